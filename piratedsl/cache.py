@@ -1,0 +1,32 @@
+"""Files that only save time: any of them may be deleted, and failing to write one is no error."""
+
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+from piratedsl.version import __version__
+
+
+def folder() -> Path:
+    if chosen := os.environ.get("PIRATEDSL_CACHE"):
+        return Path(chosen) / __version__
+    from platformdirs import user_cache_path
+
+    return user_cache_path("piratedsl", version=__version__)
+
+
+def read(name: str) -> bytes | None:
+    try:
+        return (folder() / name).read_bytes()
+    except OSError:
+        return None
+
+
+def write(name: str, data: bytes) -> None:
+    """Store the whole file or none of it."""
+    with contextlib.suppress(OSError):
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder()) as scratch:
+            Path(scratch, name).write_bytes(data)
+            Path(scratch, name).replace(folder() / name)

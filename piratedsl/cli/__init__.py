@@ -1,0 +1,1 @@
+"""The `pirate-sim` command line: one thin module a command."""

@@ -1,0 +1,67 @@
+"""The `pirate-sim` entry point."""
+
+import io
+import sys
+import warnings
+from importlib import import_module
+
+import click
+
+from piratedsl.errors import InputError, PirateError
+from piratedsl.text import printable
+from piratedsl.version import __version__
+
+_COMMANDS = (
+    "tourney",
+    "list",
+    "new",
+    "check",
+    "explain",
+    "play",
+    "replay",
+    "odds",
+    "solve",
+    "coach",
+    "compare",
+    "league",
+)
+
+
+class _Commands(click.Group):
+    """Finds each command as `command` in the module of its name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"piratedsl.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="pirate-sim")
+def pirate_sim() -> None:
+    """Play, rate and solve dice games that are written as rule files.
+
+    \b
+    Example:
+      pirate-sim tourney --rules crows-nest
+    """
+
+
+def _show_warning(message: Warning | str, *_where: object, **_more: object) -> None:
+    click.echo(f"warning: {printable(str(message))}", err=True)
+
+
+def main() -> None:
+    warnings.showwarning = _show_warning
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        pirate_sim(prog_name="pirate-sim")
+    except (PirateError, OSError) as error:
+        click.echo(printable(str(error)), err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)

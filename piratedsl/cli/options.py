@@ -1,0 +1,52 @@
+"""The options that several commands share."""
+
+import click
+
+
+def _settings(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for setting in given:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{setting!r} is not NAME=VALUE, such as rolls=3")
+        if name.strip() in settings:
+            raise click.BadParameter(f"{name.strip()!r} is set twice")
+        settings[name.strip()] = value
+    return settings
+
+
+rules = click.option(
+    "--rules", "source", required=True, metavar="RULES", help="A rule file or a bundled game."
+)
+settings = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_settings,
+    help="Override a parameter of the rules. Repeatable.",
+)
+bots = click.option(
+    "--bot",
+    "bots",
+    multiple=True,
+    metavar="[LABEL=]SPEC[:key=value,...]",
+    help="A bundled bot, a file, a folder of files or a module. Repeatable.",
+)
+players = click.option(
+    "--players", type=click.IntRange(min=1), help="Players in a game.  [default: the fewest]"
+)
+seed = click.option("--seed", type=int, help="Repeats an earlier run.  [default: random]")
+jobs = click.option(
+    "--jobs", type=click.IntRange(min=1), help="Worker processes.  [default: one a core]"
+)
+engine = click.option(
+    "--engine", type=click.Choice(["native", "interpreter"]), default="native", show_default=True
+)
+output_format = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "json", "csv"]),
+    default="table",
+    show_default=True,
+)

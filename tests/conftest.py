@@ -1,0 +1,36 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["PIRATEDSL_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def sim(tmp_path):
+    """Runs `pirate-sim` as a real process in an empty folder, and checks its exit code."""
+
+    def run(*arguments, code=0, input=None, env=None, timeout=180):
+        done = subprocess.run(
+            [sys.executable, "-m", "piratedsl", *map(str, arguments)],
+            cwd=tmp_path,
+            input=input or "",
+            env=os.environ | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    return run

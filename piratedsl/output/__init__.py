@@ -1,0 +1,1 @@
+"""Showing results: tables, JSON, CSV, progress bars and self-contained pages."""

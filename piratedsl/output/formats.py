@@ -1,0 +1,72 @@
+"""A result in each `--format`."""
+
+import csv
+import io
+import json
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from piratedsl.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+class Result(ABC):
+    """What a command found. With attrs, pass `repr=False` to keep the table in notebooks."""
+
+    @abstractmethod
+    def records(self) -> list[dict[str, Any]]:
+        """Flat rows, for a data frame or CSV."""
+
+    @abstractmethod
+    def to_json(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+
+    @abstractmethod
+    def __rich__(self) -> "RenderableType":
+        """What `--format table` prints."""
+
+    def __repr__(self) -> str:
+        from piratedsl.output.terminal import plain_text
+
+        return plain_text(self.__rich__())
+
+
+def emit(result: Result, output_format: str) -> None:
+    """Print to stdout. A closed pipe raises here, where click ends the command quietly."""
+    if output_format == "json":
+        sys.stdout.write(json_text(result.to_json()))
+    elif output_format == "csv":
+        sys.stdout.write(csv_text(result.records()))
+    else:
+        from piratedsl.output.terminal import show
+
+        show(result.__rich__())
+    sys.stdout.flush()
+
+
+def json_text(data: object) -> str:
+    return json.dumps(data, indent=2, allow_nan=False) + "\n"
+
+
+def csv_text(records: Iterable[Mapping[str, Any]]) -> str:
+    """CSV in which no text can pass for a spreadsheet formula."""
+    rows = list(records)
+    columns = list({key: None for row in rows for key in row})
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(row.get(key)) for key in columns] for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text[:1] == "\t" else text

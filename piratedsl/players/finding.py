@@ -1,0 +1,253 @@
+"""From what a user typed or passed, `[LABEL=]SPEC[:key=value,...]` or an object, to bot specs."""
+
+import ast
+import importlib.machinery
+import importlib.util
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import attrs
+
+from piratedsl.bundled import BOTS
+from piratedsl.errors import InputError
+from piratedsl.players.interface import Bot
+from piratedsl.players.spec import BotSpec, Source, UnfitBotError
+from piratedsl.text import decode, printable, suggestion
+
+if TYPE_CHECKING:
+    from piratedsl.language.rules import Rules
+
+BotLike: TypeAlias = str | PathLike[str] | Bot | Callable[..., Any] | BotSpec
+Bots: TypeAlias = Iterable[BotLike] | Mapping[str, BotLike]
+
+ENTRY_POINTS = "piratedsl.bots"
+MAX_SOURCE_BYTES = 16 * 2**20
+_ARGUMENTS = re.compile(r":(?![\\/])")  # the colon of C:\bots starts no arguments
+_COMMA = re.compile(r",(?=\s*\w+\s*=)")
+_WORDS = {"true": True, "false": False, "none": None}
+
+
+def find_field(bots: Bots | BotLike | None, rules: "Rules") -> list[BotSpec]:
+    """The entrants, with distinct labels. With no bots, the bundled ones that suit the rules."""
+    if isinstance(bots, Mapping):
+        field = [spec for name, bot in bots.items() for spec in _labelled(find_bots(bot), name)]
+    elif isinstance(bots, Iterable) and not isinstance(bots, str):
+        field = [spec for bot in bots for spec in find_bots(bot)]
+    else:
+        field = [] if bots is None else find_bots(bots)
+    return _told_apart(field or default_field(rules.names))
+
+
+def find_bot(bot: BotLike, rules: "Rules") -> BotSpec:
+    """Exactly one bot, checked against the rules."""
+    spec, *others = find_bots(bot)
+    if others:
+        raise InputError(f"{bot} holds {len(others) + 1} bots, and one is wanted here.")
+    spec.check(rules.name, rules.names)
+    return spec
+
+
+def find_bots(bot: BotLike) -> list[BotSpec]:
+    """The one bot that is meant, or all those in a folder."""
+    if isinstance(bot, BotSpec):
+        return [bot]
+    if isinstance(bot, PathLike):
+        return _locate(str(Path(bot).absolute()))
+    if not isinstance(bot, str):
+        return [_from_object(bot)]
+    label, name, arguments = _split(bot)
+    values = _parse_arguments(arguments, bot)
+    suffix = f":{arguments}" if arguments else ""
+    found = [attrs.evolve(s, label=s.label + suffix, arguments=values) for s in _locate(name)]
+    return found if label is None else _labelled(found, label)
+
+
+def bundled_bots() -> dict[str, BotSpec]:
+    paths = sorted(BOTS.glob("[!_]*.py"))
+    return {path.stem: _from_file(path) for path in paths}
+
+
+def installed_bots() -> dict[str, str]:
+    """What other packages offer, as `module` or `module:object` by name."""
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)}
+
+
+def default_field(names: Collection[str]) -> list[BotSpec]:
+    field = []
+    for name, spec in bundled_bots().items():
+        if spec.source and not spec.lacks(names):
+            for arguments in spec.source.declared("FIELD") or ():
+                label = f"{name}:{arguments}" if arguments else name
+                values = _parse_arguments(arguments, label)
+                field.append(attrs.evolve(spec, label=label, arguments=values))
+    return field
+
+
+def _split(text: str) -> tuple[str | None, str, str]:
+    if text.endswith(".py") and _exists(text):
+        return None, text, ""
+    head, *arguments = _ARGUMENTS.split(text, maxsplit=1)
+    label, equals, name = head.partition("=")
+    if not equals or _exists(head):
+        return None, head, "".join(arguments)
+    return label.strip(), name.strip(), "".join(arguments)
+
+
+def _exists(name: str) -> bool:
+    try:
+        return bool(name) and Path(name).expanduser().exists()
+    except (OSError, ValueError, RuntimeError):
+        return False
+
+
+def _parse_arguments(text: str, whole: str) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for pair in _COMMA.split(text.rstrip(", ")) if text.strip() else ():
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not (equals and value and key.isidentifier()):
+            raise InputError(f"bot {whole!r}: {pair!r} is not key=value, such as at=8.")
+        if key in values:
+            raise InputError(f"bot {whole!r}: {key!r} is given twice.")
+        try:
+            values[key] = ast.literal_eval(re.sub(r"^0+(?=\d+$)", "", value))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            values[key] = _WORDS.get(value.lower(), value)
+    return values
+
+
+def _locate(name: str) -> list[BotSpec]:
+    if name.isidentifier() and (BOTS / f"{name}.py").is_file():
+        return [_from_file(BOTS / f"{name}.py")]
+    if _exists(name):
+        path = Path(name).expanduser()
+        return _from_folder(path) if path.is_dir() else [_from_file(path)]
+    if _exists(f"{name}.py"):
+        return [_from_file(Path(f"{name}.py").expanduser())]
+    if Path(name).parent == Path("bots") and _exists(str(BOTS / Path(name).name)):
+        return [_from_file(BOTS / Path(name).name)]
+    if name.endswith(".py") or Path(name).name != name:
+        raise InputError(f"{name}: no such bot file or folder.")
+    installed = installed_bots()
+    module, _, attribute = installed.get(name, name).partition(":")
+    if spec := _from_module(module.strip()):
+        return [attrs.evolve(spec, label=name, attribute=attribute.strip() or None)]
+    hint = suggestion(name, [*bundled_bots(), *installed])
+    raise InputError(f"unknown bot {name!r}: not a bundled bot, a file or a module.\n{hint}")
+
+
+def _read(path: Path) -> Source:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_SOURCE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the bot: {error.strerror}.") from None
+    if len(data) > MAX_SOURCE_BYTES:
+        raise InputError(f"{path}: a bot file may hold {MAX_SOURCE_BYTES // 2**20} MiB at most.")
+    return Source(str(path), decode(data))
+
+
+def _from_file(path: Path) -> BotSpec:
+    source, helpers = _read(path), dict[str, Source]()
+    unread = [source]
+    while unread:
+        for name in _imports(unread.pop()):
+            beside = path.with_name(f"{name}.py")
+            # Bots get names like random.py, which must not hide the standard library.
+            taken = name in sys.stdlib_module_names or name in (path.stem, "piratedsl", *helpers)
+            if not taken and beside.is_file():
+                helpers[name] = _read(beside)
+                unread.append(helpers[name])
+    bundled = path.stem if path.resolve().parent == BOTS.resolve() else None
+    return BotSpec(printable(path.stem), source, helpers=helpers, bundled=bundled)
+
+
+def _imports(source: Source) -> Iterator[str]:
+    try:
+        tree = source.parse()
+    except UnfitBotError:
+        return  # reported when the spec is checked
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module
+
+
+def _from_folder(folder: Path) -> list[BotSpec]:
+    specs = [_from_file(path) for path in sorted(folder.glob("[!_.]*.py")) if path.is_file()]
+    imported = {name for spec in specs for name in spec.helpers}
+    bots = [
+        attrs.evolve(spec, from_folder=True)
+        for spec in specs
+        if spec.label not in imported or "def choose" in spec.sources[0].text
+    ]
+    if not bots:
+        raise InputError(f"{folder}: the folder holds no bot files (*.py).")
+    return bots
+
+
+def _from_module(name: str) -> BotSpec | None:
+    """Finds the module's file without importing it or the packages above it."""
+    top, *inner = parts = name.split(".")
+    if not all(part.isidentifier() for part in parts):
+        return None
+    find = importlib.machinery.PathFinder.find_spec
+    try:
+        found = importlib.util.find_spec(top) or find(top, [str(Path.cwd())])
+    except ValueError:
+        return None
+    for part in inner:
+        found = found and find(part, list(found.submodule_search_locations or ()))
+    if not (found and found.origin and found.origin.endswith(".py")):
+        return None
+    package = name if found.submodule_search_locations else name.rpartition(".")[0]
+    origin = Path(found.origin)
+    return BotSpec(name, _read(origin), package=package) if package else _from_file(origin)
+
+
+def _from_object(bot: object) -> BotSpec:
+    import cloudpickle
+
+    if not (callable(bot) or hasattr(bot, "choose")):
+        raise InputError(f"{bot!r} is not a bot: pass a name, a path, a function or a Bot.")
+    label = getattr(bot, "__name__", type(bot).__name__)
+    # By value, each load starts with fresh globals, and workers need not import the module.
+    name = getattr(bot, "__module__", None) or ""
+    registered = name in cloudpickle.list_registry_pickle_by_value()
+    own = None if registered or name.startswith("piratedsl.") else sys.modules.get(name)
+    if own:
+        cloudpickle.register_pickle_by_value(own)
+    try:
+        return BotSpec(label, pickled=cloudpickle.dumps(bot))
+    except Exception as error:
+        raise InputError(f"{label} cannot be sent to a worker process: {error}") from error
+    finally:
+        if own:
+            cloudpickle.unregister_pickle_by_value(own)
+
+
+def _labelled(specs: list[BotSpec], label: str) -> list[BotSpec]:
+    label = " ".join(printable(str(label)).split())
+    if not label:
+        raise InputError("a bot's label is empty: write LABEL=SPEC, such as mine=my_bot.py.")
+    return [attrs.evolve(s, label=f"{label}/{s.label}" if s.from_folder else label) for s in specs]
+
+
+def _told_apart(field: list[BotSpec]) -> list[BotSpec]:
+    taken, seen = {spec.label for spec in field}, Counter[str]()
+    distinct = []
+    for spec in field:
+        label = spec.label
+        seen[spec.label] += 1
+        if seen[spec.label] > 1:
+            while (label := f"{spec.label}#{seen[spec.label]}") in taken:
+                seen[spec.label] += 1
+        distinct.append(attrs.evolve(spec, label=label))
+    return distinct

@@ -1,0 +1,168 @@
+"""Running a bot's code. Each load starts from nothing, module globals included."""
+
+import builtins
+import inspect
+import linecache
+import pickle
+import sys
+from collections.abc import Callable
+from functools import lru_cache, partial
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+import attrs
+
+from piratedsl.players.interface import Bot, is_pure
+from piratedsl.players.spec import BotSpec, Source, UnfitBotError
+from piratedsl.text import suggestion
+
+
+@attrs.frozen
+class LoadedBot:
+    choose: Callable[[Any, Any], Any]
+    pure_key: str | None  # names the remembered answers of a @pure bot
+    start_game: Callable[[], object] | None = None
+    prepare: Callable[[Any, Any], object] | None = None  # `Bot._prepare`, of a bundled bot only
+
+
+def load_bot(spec: BotSpec) -> LoadedBot:
+    """Run the bot's code in this process. Whatever that code raises passes through."""
+    if spec.source is None:
+        found = pickle.loads(spec.pickled or b"")
+    else:
+        found = _bot_in(_Importer(spec).run(spec.source), spec)
+    if isinstance(found, type):
+        _check_call(spec, found)
+        found = found(**spec.arguments)
+        return _from_instance(found, spec)
+    if hasattr(found, "choose"):
+        _check_call(spec, lambda: None)
+        return _from_instance(found, spec)
+    _check_call(spec, found, "view", "actions")
+    choose = partial(found, **spec.arguments) if spec.arguments else found
+    return LoadedBot(choose, spec.digest if is_pure(found) else None)
+
+
+def _from_instance(bot: Any, spec: BotSpec) -> LoadedBot:
+    def overridden(name: str) -> Any:
+        method = getattr(bot, name, None)
+        return None if getattr(method, "__func__", None) is getattr(Bot, name) else method
+
+    if not overridden("choose"):
+        raise UnfitBotError(f"{_place(spec)}: the class has no choose(self, view, actions).")
+    return LoadedBot(
+        bot.choose,
+        spec.digest if is_pure(bot) else None,
+        overridden("start_game"),
+        overridden("_prepare") if spec.bundled else None,
+    )
+
+
+class _Importer:
+    """Runs a bot's file, and gives it its own fresh copies of the files beside it."""
+
+    def __init__(self, spec: BotSpec) -> None:
+        self._spec = spec
+        self._helpers: dict[str, ModuleType] = {}
+
+    def run(self, source: Source, helper: str = "") -> ModuleType:
+        module = ModuleType(f"_bot_{self._spec.digest[:12]}{helper}")
+        module.__file__, module.__package__ = source.path, self._spec.package
+        if self._spec.helpers:
+            vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
+        if self._spec.package:
+            _make_importable(self._spec.package, Path(source.path))
+        # dataclasses and pickle look a class's module up by name.
+        sys.modules[module.__name__] = self._helpers[helper] = module
+        exec(_compile(source), vars(module))
+        return module
+
+    def _import(self, name: str, *more: Any, **named: Any) -> ModuleType:
+        if name not in self._spec.helpers:
+            return __import__(name, *more, **named)
+        return self._helpers.get(name) or self.run(self._spec.helpers[name], name)
+
+
+def _make_importable(package: str, file: Path) -> None:
+    above = file.absolute().parents
+    depth = package.count(".") + 1
+    if depth < len(above) and str(above[depth]) not in sys.path:
+        sys.path.append(str(above[depth]))
+
+
+@lru_cache(maxsize=1024)
+def _compile(source: Source) -> CodeType:
+    # Tracebacks then show the text that ran, also where the file is absent or has changed.
+    linecache.cache[source.path] = (0, None, source.text.splitlines(keepends=True), source.path)
+    return compile(source.parse(), source.path, "exec", dont_inherit=True)
+
+
+def _bot_in(module: ModuleType, spec: BotSpec) -> Any:
+    if spec.attribute:
+        return getattr(module, spec.attribute)
+    if callable(choose := vars(module).get("choose")):
+        return choose
+    classes = {
+        value: None
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Bot) and value is not Bot
+    }
+    own = [bot for bot in classes if bot.__module__ == module.__name__] or list(classes)
+    leaves = [bot for bot in own if not any(bot in other.__mro__[1:] for other in own)]
+    if len(leaves) == 1:
+        return leaves[0]
+    if leaves:
+        names = " and ".join(bot.__name__ for bot in leaves)
+        raise UnfitBotError(f"{_place(spec)}: a file holds one bot, but this one has {names}.")
+    raise UnfitBotError(
+        f"{_place(spec)}: no bot in this file.\n"
+        "Define a function choose(view, actions), or a subclass of piratedsl.Bot."
+    )
+
+
+_CALLABLE: set[str] = set()  # reading a signature costs more than the rest of a load
+
+
+def _check_call(spec: BotSpec, function: Callable[..., object], *given: str) -> None:
+    if spec.digest in _CALLABLE:
+        return
+    try:
+        signature = inspect.signature(function)
+    except ValueError:
+        return
+    place = _place(spec, function)
+    try:
+        signature.bind_partial(*given)
+    except TypeError:
+        raise UnfitBotError(f"{place}: choose must take (view, actions).") from None
+    known = list(signature.parameters.values())[len(given) :]
+    names = [parameter.name for parameter in known]
+    if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in known):
+        for key in sorted(spec.arguments.keys() - names):
+            hint = suggestion(key, names) if names else "It takes none."
+            raise UnfitBotError(f"{place}: {spec.label} has no parameter {key!r}.\n{hint}")
+    for parameter in known:
+        _check_number(spec, parameter, place)
+    try:
+        signature.bind(*given, **spec.arguments)
+    except TypeError as error:
+        hint = "Give parameters after a colon, as in NAME:key=value."
+        raise UnfitBotError(f"{place}: {spec.label}: {error}.\n{hint}") from None
+    _CALLABLE.add(spec.digest)
+
+
+def _check_number(spec: BotSpec, parameter: inspect.Parameter, place: str) -> None:
+    value = spec.arguments.get(parameter.name, 0)
+    if type(parameter.default) in (int, float) and isinstance(value, str | tuple):
+        raise UnfitBotError(f"{place}: {parameter.name!r} wants a number, not {value!r}.")
+
+
+def _place(spec: BotSpec, function: object = None) -> str:
+    if spec.source is None:
+        return spec.label
+    if isinstance(function, type):
+        function = vars(function).get("__init__")
+    code = getattr(function, "__code__", None)
+    line = code.co_firstlineno if code and code.co_filename == spec.source.path else 1
+    return f"{spec.source.path}:{line}:1"

@@ -1,0 +1,107 @@
+"""A bot as data: everything needed to load it in another process or on another machine."""
+
+import ast
+import hashlib
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from piratedsl.errors import InputError
+from piratedsl.text import printable
+
+# cloudpickle gives each class a random 32-digit name, which says nothing about the bot.
+_CLASS_TRACKER = re.compile(rb"\x8c [0-9a-f]{32}")
+
+
+class UnfitBotError(InputError):
+    """A bot cannot be entered as given: bad syntax, no `choose`, wrong parameters or game."""
+
+
+@attrs.frozen
+class Source:
+    """A Python file and its text."""
+
+    path: str
+    text: str = attrs.field(repr=False)
+
+    def parse(self) -> ast.Module:
+        try:
+            tree = ast.parse(self.text, self.path)
+            compile(tree, self.path, "exec", dont_inherit=True)
+        except SyntaxError as error:
+            raise UnfitBotError(self._locate(error)) from None
+        except (ValueError, RecursionError, MemoryError) as error:
+            raise UnfitBotError(f"{self.path}:1:1: not a Python file: {error}") from None
+        return tree
+
+    def _locate(self, error: SyntaxError) -> str:
+        line, column = error.lineno or 1, max(error.offset or 1, 1)
+        shown = "".join(self.text.split("\n")[line - 1 : line])[:200].replace("\t", " ")
+        caret = " " * min(column - 1, len(shown)) + "^"
+        return f"{self.path}:{line}:{column}: {error.msg}\n    {printable(shown)}\n    {caret}"
+
+    def declared(self, name: str) -> Any:
+        """The literal that the file assigns to `name`, read without running the file."""
+        for node in self.parse().body:
+            match node:
+                case (
+                    ast.Assign(targets=[ast.Name(id=target)], value=value)
+                    | ast.AnnAssign(target=ast.Name(id=target), value=ast.expr() as value)
+                ) if target == name:
+                    try:
+                        return ast.literal_eval(value)
+                    except (ValueError, TypeError):
+                        return None
+        return None
+
+
+@attrs.frozen(slots=False)
+class BotSpec:
+    """One entrant. Making a spec runs none of the bot's code."""
+
+    label: str
+    source: Source | None = None
+    arguments: dict[str, Any] = attrs.field(factory=dict)
+    helpers: dict[str, Source] = attrs.field(factory=dict)  # files beside it that it imports
+    pickled: bytes | None = attrs.field(default=None, repr=False)  # in place of a source
+    package: str = ""  # for the relative imports of an installed bot
+    attribute: str | None = None  # the object that an entry point names
+    bundled: str | None = None  # its name among the bundled bots
+    from_folder: bool = False
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the bot's code and parameters, whatever its label."""
+        return self._hash(self.pickled or b"")
+
+    @property
+    def lasting_digest(self) -> str:
+        """Like `digest`, but the same in every run of a script that defines the bot."""
+        return self._hash(_CLASS_TRACKER.sub(b"", self.pickled or b""))
+
+    def _hash(self, pickled: bytes) -> str:
+        texts = [source.text for source in self.sources]
+        parts = (texts, sorted(self.arguments.items()), self.package, self.attribute)
+        return hashlib.sha256(ascii(parts).encode() + pickled).hexdigest()
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.source, *self.helpers.values()] if self.source else []
+
+    def lacks(self, names: Collection[str]) -> list[str]:
+        """The names in the bot's `NEEDS` that a game does not have."""
+        needs = self.source.declared("NEEDS") if self.source else None
+        if isinstance(needs, str):
+            needs = [needs]
+        return sorted({*map(str, needs)} - {*names}) if isinstance(needs, Iterable) else []
+
+    def check(self, game: str, names: Collection[str]) -> None:
+        """Refuse a bot with bad syntax, or one that was written for another game."""
+        for source in self.sources:
+            source.parse()
+        if missing := self.lacks(names):
+            listed = ", ".join(map(repr, missing))
+            raise UnfitBotError(f"{self.label} cannot play {game}, which has no {listed}.")

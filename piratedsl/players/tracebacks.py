@@ -1,0 +1,38 @@
+"""A bot's failure as its author wants to read it: its own code, and none of ours."""
+
+import traceback
+from pathlib import Path
+
+import piratedsl
+from piratedsl.bundled import BOTS
+from piratedsl.errors import PirateError
+from piratedsl.text import printable
+
+_OURS = (str(Path(piratedsl.__file__).parent), "<frozen importlib")
+_MOST_FRAMES = 12
+_MOST_CHARACTERS = 1000
+
+
+def is_ours(filename: str) -> bool:
+    return filename.startswith(_OURS) and not filename.startswith(str(BOTS))
+
+
+def describe(error: BaseException) -> str:
+    """The traceback, trimmed to the bot's code and to a readable length."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if not is_ours(f.filename)]
+    if isinstance(error, PirateError):
+        cause = str(error)
+    else:
+        cause = "".join(traceback.format_exception_only(error))
+    return with_frames(frames, cause)
+
+
+def with_frames(frames: list[traceback.FrameSummary], cause: str) -> str:
+    lines = traceback.format_list(frames[-_MOST_FRAMES:])
+    heading = ["Traceback (most recent call last):\n"] if lines else []
+    parts = [_shortened(part) for part in (*heading, *lines, cause)]
+    return printable("".join(parts)).rstrip()
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]}...\n"

@@ -1,0 +1,173 @@
+"""Who plays whom, in which seats and on which dice. The seed and the field decide it all."""
+
+import hashlib
+import math
+import random
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
+from typing import TypeAlias
+
+import attrs
+
+Lineup: TypeAlias = tuple[int, ...]  # the bots at a table, sorted, a copy as a repeat
+
+MOST_LINEUPS_A_BOT = 200
+_MOST_ORDERS = 6
+_CANDIDATES = 30
+
+
+def derive(*parts: object) -> int:
+    """128 bits that reveal nothing about the parts, or about what other parts give."""
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=16).digest())
+
+
+@attrs.frozen
+class Block:
+    """Deals that one line-up plays in every rotation. It is safe to play twice."""
+
+    table: int
+    bots: tuple[int, ...]  # by seat, in rotation 0
+    deals: range
+    dice_key: tuple[int, int] = attrs.field(repr=False)
+    bot_seed: int = attrs.field(repr=False)
+
+    @classmethod
+    def seeded(cls, seed: int, table: int, bots: Sequence[int], deals: range) -> "Block":
+        dice_key = divmod(derive("dice", seed, table, sorted(bots)), 2**64)
+        bot_seed = derive("bots", seed, table, sorted(bots), deals.start)
+        return cls(table, tuple(bots), deals, dice_key, bot_seed)
+
+    @property
+    def games(self) -> int:
+        return len(self.deals) * len(self.bots)
+
+    def seating(self, rotation: int) -> tuple[int, ...]:
+        return self.bots[rotation:] + self.bots[:rotation]
+
+    def seed_for(self, rotation: int, seat: int | None = None) -> int:
+        """The seed of a seat's `view.rng`, or with no seat that of the global `random`."""
+        return derive(self.bot_seed, rotation, seat)
+
+
+def lineups(bots: Sequence[int], seats: int, deals: int, seed: int) -> list[Lineup]:
+    """Every line-up, or a balanced sample where there are too many or too few `deals` for all."""
+    count = len(bots)
+    if count < seats:
+        copies, spare = divmod(seats, count)
+        filled = lineups(bots, spare, deals, seed) if spare else [()]
+        return [tuple(sorted([*bots] * copies + [*extra])) for extra in filled]
+    laps = max(1, min(MOST_LINEUPS_A_BOT // seats, deals // count))
+    few = math.comb(count - 1, seats - 1) <= MOST_LINEUPS_A_BOT
+    if math.comb(count, seats) <= (max(deals, count) if few else laps * count):
+        return list(combinations(sorted(bots), seats))
+    ring = list(bots)
+    chance = random.Random(derive("sample", seed))
+    chance.shuffle(ring)
+    return [
+        tuple(sorted(ring[(start + offset) % count] for offset in pattern))
+        for pattern in _patterns(count, seats, laps, chance)
+        for start in range(count)
+    ]
+
+
+def _patterns(count: int, seats: int, laps: int, chance: random.Random) -> Iterator[list[int]]:
+    """Offsets on a ring of bots. Sliding one round the ring seats every bot equally often.
+
+    Two bots meet as often as their distance is used, so each pattern favours unused distances.
+    """
+    used = [0] * count
+    for lap in range(laps):
+        pattern = [0] if lap else [0, 1]  # neighbours meet, so the field is connected
+        while len(pattern) < seats:
+            free = [offset for offset in range(count) if offset not in pattern]
+            tried = chance.sample(free, min(len(free), _CANDIDATES))
+            pattern.append(min(tried, key=lambda new: sum(used[new - old] for old in pattern)))
+        for first, second in permutations(pattern, 2):
+            used[first - second] += 1
+        yield pattern
+
+
+def seat_orders(lineup: Lineup, seed: int) -> Iterator[tuple[int, ...]]:
+    """Without end, the orders round the table, so that who follows whom varies."""
+    chance = random.Random(derive("orders", seed, lineup))
+    first, *rest = lineup
+    every = list(permutations(rest)) if math.factorial(len(rest)) <= _MOST_ORDERS else None
+    while True:
+        orders = chance.sample(every, len(every)) if every else [chance.sample(rest, len(rest))]
+        yield from ((first, *order) for order in orders)
+
+
+@attrs.frozen
+class Table:
+    """The line-ups of one table, each of which plays the same number of deals."""
+
+    seats: int
+    lineups: list[Lineup]
+    deals: int
+
+    @property
+    def games(self) -> int:
+        return self.seats * len(self.lineups) * self.deals
+
+
+@attrs.frozen
+class Schedule:
+    """A run as sweeps. A sweep gives every line-up a few more deals, so any prefix is fair."""
+
+    tables: tuple[Table, ...]
+    seed: int
+    first_block: int  # in games; later blocks grow to `largest_block`
+    largest_block: int
+
+    @classmethod
+    def plan(
+        cls,
+        bots: Sequence[int],
+        seats: Sequence[int],
+        games: int,
+        seed: int,
+        first_block: int,
+        largest_block: int,
+    ) -> "Schedule":
+        """At least `games` games, shared between tables with so many `seats`."""
+        tables = []
+        for size in seats:
+            deals = _divided_up(games, len(seats) * size)
+            chosen = lineups(bots, size, deals, seed)
+            tables.append(Table(size, chosen, _divided_up(deals, len(chosen))))
+        return cls(tuple(tables), seed, min(first_block, largest_block), largest_block)
+
+    @property
+    def games(self) -> int:
+        return sum(table.games for table in self.tables)
+
+    def blocks(self) -> Iterator[tuple[Block, bool]]:
+        """Each block, and whether it ends a sweep."""
+        sweeps = [self._sweeps(number, table) for number, table in enumerate(self.tables)]
+        while sweep := [block for table in sweeps for block in next(table, ())]:
+            yield from ((block, block is sweep[-1]) for block in sweep)
+
+    def _sweeps(self, number: int, table: Table) -> Iterator[list[Block]]:
+        orders = min(math.factorial(table.seats - 1), _MOST_ORDERS)
+        if len(table.lineups) > MOST_LINEUPS_A_BOT:
+            orders = 1  # the order varies enough between line-ups
+        smallest, largest = (
+            orders * _divided_up(games, table.seats)
+            for games in (self.first_block, self.largest_block)
+        )
+        start = 0
+        while start < table.deals:
+            size = min(max(smallest, start // 8), largest, table.deals - start)
+            cuts = sorted({start + size * part // orders for part in range(orders + 1)})
+            yield [
+                Block.seeded(self.seed, number, order, range(low, high))
+                for lineup in table.lineups
+                for low, high, order in zip(
+                    cuts, cuts[1:], seat_orders(lineup, self.seed + start), strict=False
+                )
+            ]
+            start += size
+
+
+def _divided_up(total: int, parts: int) -> int:
+    return -(-total // parts)

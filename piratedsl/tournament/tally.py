@@ -1,0 +1,105 @@
+"""All that ratings need from a line-up's games, in a size that does not grow with them."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any, TypeAlias
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.tournament.schedule import Block, Lineup
+
+Floats: TypeAlias = NDArray[np.float64]
+_FAULTED = 255  # a place of -1, read without its sign, is behind every other
+
+
+@attrs.frozen(eq=False)
+class Tally:
+    """Arrays go by `bots`. A score is a share of the win, or in a solo game the result."""
+
+    table: int
+    lineup: Lineup
+    deals: int
+    faults: Floats  # games in which the bot faulted
+    seat_scores: Floats  # [bot, seat], summed
+    products: Floats  # [bot, bot]: over deals, the products of two bots' scores in the deal
+    points: Floats  # [bot, rival]: 1 for finishing ahead, a half for level
+
+    @property
+    def key(self) -> tuple[int, Lineup]:
+        """Tallies with the same key can be added."""
+        return self.table, self.lineup
+
+    @property
+    def bots(self) -> list[int]:
+        return sorted(set(self.lineup))
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.lineup)
+
+    @property
+    def scores(self) -> Floats:
+        scores: Floats = self.seat_scores.sum(axis=1)
+        return scores
+
+    @classmethod
+    def of(
+        cls, block: Block, places: Sequence[NDArray[Any]], results: Sequence[NDArray[Any]]
+    ) -> "Tally":
+        """From the engine's [games, seats] arrays, one for each rotation of the block."""
+        lineup, deals = tuple(sorted(block.bots)), len(block.deals)
+        if len(lineup) == 1:
+            finished = results[0][places[0] >= 0].astype(np.float64)
+            faults = np.array([deals - len(finished)], np.float64)
+            total, squares = np.array([[finished.sum()]]), np.array([[(finished**2).sum()]])
+            return cls(block.table, lineup, deals, faults, total, squares, np.zeros((1, 1)))
+        return cls(block.table, lineup, deals, *_count(block, places))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        if other.key != self.key:
+            raise ValueError(f"cannot add line-up {other.key} to {self.key}")
+        sums = (getattr(self, name) + getattr(other, name) for name in _ARRAYS)
+        return Tally(self.table, self.lineup, self.deals + other.deals, *sums)
+
+    def to_json(self) -> dict[str, Any]:
+        arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}
+        return {"table": self.table, "lineup": list(self.lineup), "deals": self.deals, **arrays}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Tally":
+        arrays = (np.array(data[name], np.float64) for name in _ARRAYS)
+        return cls(data["table"], tuple(data["lineup"]), data["deals"], *arrays)
+
+
+_ARRAYS = ("faults", "seat_scores", "products", "points")
+
+
+def _count(block: Block, rotations: Sequence[NDArray[Any]]) -> tuple[Floats, ...]:
+    """Works on whole rows of bytes, which keeps the cost near ten nanoseconds a game."""
+    bots, seats = sorted(set(block.bots)), len(block.bots)
+    faults, points = np.zeros(len(bots)), np.zeros((len(bots), len(bots)))
+    seat_scores, totals = np.zeros((len(bots), seats)), np.zeros((len(bots), len(block.deals)))
+    for rotation, by_game in enumerate(rotations):
+        places = np.ascontiguousarray(by_game.T, np.int8).view(np.uint8)
+        rows = [bots.index(bot) for bot in block.seating(rotation)]
+        sound = places != _FAULTED
+        won = (places == places.min(axis=0)) & sound
+        share = 1.0 / np.maximum(won.view(np.uint8).sum(axis=0, dtype=np.uint8), 1)
+        for seat, row in enumerate(rows):
+            score = share * won[seat]
+            totals[row] += score
+            seat_scores[row, seat] += score.sum()
+        for (seat, row), (rival_seat, rival) in combinations(enumerate(rows), 2):
+            if row != rival:
+                mine, theirs = places[seat], places[rival_seat]
+                level = np.count_nonzero((mine == theirs) & sound[seat]) / 2
+                points[row, rival] += np.count_nonzero(mine < theirs) + level
+                points[rival, row] += np.count_nonzero(mine > theirs) + level
+        if not sound.all():
+            for row in set(rows):
+                faults[row] += np.count_nonzero(~sound[np.equal(rows, row)].all(axis=0))
+    # Not `@`: BLAS sums in an order that differs between machines.
+    products = np.array([[(mine * theirs).sum() for theirs in totals] for mine in totals])
+    return faults, seat_scores, products, points

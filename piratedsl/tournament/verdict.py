@@ -1,0 +1,82 @@
+"""What the ratings justify saying, in words."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist
+from typing import Any
+
+import attrs
+
+from piratedsl.tournament.ratings import Z_95, Ratings
+from piratedsl.tournament.sequential import Decision
+
+
+@attrs.frozen
+class Scale:
+    """What ratings are measured in."""
+
+    solo: bool = False
+    unit: str = "Elo"
+    lower_is_better: bool = False
+
+    @classmethod
+    def of(cls, game: Any) -> "Scale":
+        return cls(True, game.result_name, game.lower_is_better) if game.solo else cls()
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.lower_is_better else 1
+
+    def decimals(self, reach: float) -> int:
+        """Enough to show a figure that is known to within `reach`."""
+        wanted = math.ceil(math.log10(3 / reach)) if reach > 0 else 0
+        return min(max(wanted, 0), 6 if self.solo else 2)
+
+    def amount(self, value: float, reach: float, level: str = "95%") -> str:
+        shown, low, high = (
+            f"{figure:z,.{self.decimals(reach)}f}"
+            for figure in (value, value - reach, value + reach)
+        )
+        unit = f"in mean {self.unit}" if self.solo else self.unit
+        return f"{shown} {unit} ({level}: {low} to {high})"
+
+
+def verdict(
+    ratings: Ratings, order: Sequence[int], names: Mapping[int, str], scale: Scale, games: int
+) -> tuple[str, ...]:
+    if not order or not games:
+        return ("No games count, so there is no verdict.",)
+    leader, *rest = order
+    if not rest:
+        return (f"{names[leader]} is the only bot with a rating.",)
+    # Any of the bots could have come out on top by luck (Bonferroni).
+    critical = NormalDist().inv_cdf(1 - 0.05 / len(order))
+    leads = {rival: ratings.difference(leader, rival) for rival in rest}
+    close = [rival for rival, (lead, error) in leads.items() if abs(lead) <= critical * error]
+    lines = []
+    if close:
+        listed = _listed([names[bot] for bot in (leader, *close)])
+        lines.append(f"{listed} cannot be told apart in {games:,} games.")
+    if beaten := [rival for rival in rest if rival not in close]:
+        lead, error = leads[beaten[0]]
+        amount = scale.amount(abs(lead), critical * error)
+        lines.append(f"{names[leader]} is stronger than {names[beaten[0]]}, by {amount}.")
+    return tuple(lines)
+
+
+def decision_in_words(decision: Decision, scale: Scale) -> str:
+    challenger, champion = decision.challenger, decision.champion
+    margin = f"{decision.margin:g} {scale.unit}"
+    finding = {
+        "stronger": f"Decided: {challenger} is stronger than {champion}.",
+        "not stronger": f"Decided: {challenger} is not stronger than {champion} by {margin}.",
+        "undecided": f"Undecided whether {challenger} is stronger than {champion} by {margin}.",
+    }
+    lead = scale.amount(decision.lead, Z_95 * decision.error, "about 95%")
+    return f"{finding[decision.outcome]}\nIts lead is {lead}."
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > 4:
+        names = [*names[:3], f"{len(names) - 3} others"]
+    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -1,0 +1,1 @@
+"""Where work runs: in supervised processes, on this machine or on a Dask cluster."""

@@ -1,0 +1,138 @@
+"""Running jobs on several workers."""
+
+import contextlib
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from typing import Any, Generic, Self, TypeVar
+
+import attrs
+
+from piratedsl.errors import InputError
+from piratedsl.tournament.workers.worker import AbandonedError, Worker
+
+T = TypeVar("T")
+Job = Callable[[Worker], T]  # picklable, and safe to run twice; it runs beside its worker
+Results = Generator[tuple[Any, T], None, None]  # each job with its result
+
+ENGINE_MODULES = ("piratedsl.tournament.match",)
+
+
+@attrs.frozen
+class Call(Generic[T]):
+    """The plainest job: a module-level function, called in the worker process."""
+
+    function: Callable[..., T]
+    arguments: tuple[Any, ...] = ()
+
+    def __call__(self, worker: Worker) -> T:
+        return worker.call(self.function, *self.arguments)
+
+
+def always(_job: object) -> bool:
+    return True
+
+
+class Pool(ABC):
+    @abstractmethod
+    def map(
+        self, jobs: Iterable[Job[T]], wanted: Callable[[Any], bool] = always, ordered: bool = True
+    ) -> Results[T]:
+        """Each job with its result. A job's exception is raised in its turn.
+
+        `jobs` is read as workers come free, maybe from another thread. A job that stops being
+        `wanted` is dropped, even midway. Closing the generator drops all that are left.
+        """
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def run(self, job: Job[T]) -> T:
+        [(_, value)] = self.map([job])
+        return value
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+
+def open_pool(
+    jobs: int | None = None, scheduler: str | None = None, preload: Sequence[str] = ENGINE_MODULES
+) -> Pool:
+    """Open it early: local workers import the `preload` modules while the caller does its part."""
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be 1 or more, not {jobs}.")
+    if scheduler is None:
+        return LocalPool(jobs, preload)
+    from piratedsl.tournament.workers.cluster import ClusterPool
+
+    return ClusterPool(scheduler)
+
+
+class LocalPool(Pool):
+    """joblib's threads hand out the jobs, and each drives a process that may die on its own."""
+
+    def __init__(self, jobs: int | None, preload: Sequence[str]) -> None:
+        self._jobs, self._preload = jobs, preload
+        self._idle = [Worker(preload)]
+        self._all = list(self._idle)
+        self._closed = False
+
+    def run(self, job: Job[T]) -> T:
+        with self._lend(lambda: True) as worker:
+            return job(worker)
+
+    def map(
+        self, jobs: Iterable[Job[T]], wanted: Callable[[Any], bool] = always, ordered: bool = True
+    ) -> Results[T]:
+        from joblib import Parallel, cpu_count, delayed
+
+        running = True
+
+        def attempt(job: Job[T]) -> tuple[Job[T], Any, Exception | None]:
+            try:
+                with self._lend(lambda: running and wanted(job)) as worker:
+                    return job, job(worker), None
+            except Exception as error:
+                return job, None, error
+
+        results = Parallel(
+            n_jobs=self._jobs or cpu_count(),
+            backend="threading",
+            batch_size=1,
+            return_as="generator" if ordered else "generator_unordered",
+        )(delayed(attempt)(job) for job in jobs if wanted(job))
+        try:
+            for job, value, error in results:
+                if wanted(job):
+                    if error:
+                        raise error
+                    yield job, value
+        finally:
+            running = False
+            with warnings.catch_warnings(action="ignore"):  # joblib regrets unused results
+                results.close()
+
+    def close(self) -> None:
+        self._closed = True
+        for worker in self._all:
+            worker.close()
+
+    @contextlib.contextmanager
+    def _lend(self, wanted: Callable[[], bool]) -> Iterator[Worker]:
+        if self._closed or not wanted():
+            raise AbandonedError
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            worker = Worker(self._preload)
+            self._all.append(worker)
+            if self._closed:
+                worker.close()
+        worker.wanted = wanted
+        try:
+            yield worker
+        finally:
+            self._idle.append(worker)

@@ -24,6 +24,7 @@ class LoadedBot:
     pure_key: str | None  # names the remembered answers of a @pure bot
     start_game: Callable[[], object] | None = None
     prepare: Callable[[Any, Any], object] | None = None  # `Bot._prepare`, of a bundled bot only
+    another: Callable[[], "LoadedBot"] | None = None  # one more instance from the same module
 
 
 def load_bot(spec: BotSpec) -> LoadedBot:
@@ -34,8 +35,7 @@ def load_bot(spec: BotSpec) -> LoadedBot:
         found = _bot_in(_Importer(spec).run(spec.source), spec)
     if isinstance(found, type):
         _check_call(spec, found)
-        found = found(**spec.arguments)
-        return _from_instance(found, spec)
+        return _from_class(found, spec)
     if hasattr(found, "choose"):
         _check_call(spec, lambda: None)
         return _from_instance(found, spec)
@@ -44,7 +44,13 @@ def load_bot(spec: BotSpec) -> LoadedBot:
     return LoadedBot(choose, spec.digest if is_pure(found) else None)
 
 
-def _from_instance(bot: Any, spec: BotSpec) -> LoadedBot:
+def _from_class(kind: type, spec: BotSpec) -> LoadedBot:
+    return _from_instance(kind(**spec.arguments), spec, partial(_from_class, kind, spec))
+
+
+def _from_instance(
+    bot: Any, spec: BotSpec, another: Callable[[], LoadedBot] | None = None
+) -> LoadedBot:
     def overridden(name: str) -> Any:
         method = getattr(bot, name, None)
         return None if getattr(method, "__func__", None) is getattr(Bot, name) else method
@@ -56,6 +62,7 @@ def _from_instance(bot: Any, spec: BotSpec) -> LoadedBot:
         spec.digest if is_pure(bot) else None,
         overridden("start_game"),
         overridden("_prepare") if spec.bundled else None,
+        another,
     )
 
 

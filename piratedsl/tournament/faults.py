@@ -1,6 +1,16 @@
 """What is kept about a bot's failure."""
 
+import shlex
+import sys
+from collections.abc import Iterable
+from subprocess import list2cmdline
+from textwrap import indent
+
 import attrs
+
+from piratedsl.text import printable
+
+STRIKES = 3  # hangs, crashes and endless games that get a bot withdrawn
 
 
 @attrs.frozen(order=True)
@@ -12,6 +22,12 @@ class Spot:
     seat: int
 
 
+@attrs.frozen(order=True)
+class Failure:
+    spot: Spot
+    traceback: str
+
+
 @attrs.frozen
 class FaultReport:
     """A bot's first fault, as its author needs it."""
@@ -19,4 +35,33 @@ class FaultReport:
     bot: str
     traceback: str
     withdrawal: str | None = None  # why it was withdrawn, if it was
-    record: str | None = None  # a file that `pirate-sim replay` shows
+    record: str | None = None  # the game, as a file for `pirate-sim replay`
+
+    def __str__(self) -> str:
+        if self.withdrawal:
+            heading = f"{self.bot} was withdrawn: {self.withdrawal}."
+        else:
+            heading = f"{self.bot} lost the games in which it faulted. Its first fault:"
+        lines = [heading, indent(self.traceback, "    ")]
+        if self.record:
+            quote = list2cmdline if sys.platform == "win32" else shlex.join
+            lines.append(f"To see that game: {quote(['pirate-sim', 'replay', self.record])}")
+        return "\n".join(lines)
+
+
+def troubles(printed: str, faults: Iterable[FaultReport]) -> str:
+    heard = indent(printable(printed.strip()), "    ")
+    parts = [f"The bots printed, beginning with:\n{heard}"] if heard else []
+    return "\n\n".join([*parts, *map(str, faults)])
+
+
+class ForfeitError(Exception):
+    """Raised in place of a bot that is known to hang, crash or stall in this game."""
+
+
+@attrs.define(auto_exc=True)
+class UnloadableError(Exception):
+    """A bot's file or constructor failed."""
+
+    bot: int
+    traceback: str

@@ -149,7 +149,8 @@ class _Model:
 
     def _information(self, strengths: Floats) -> Floats:
         games = self._by_pair(self.decided[:, None, None] * _spread(self._chances(strengths)))
-        return games + np.diag(1e-9 + 0.25 / np.cosh(strengths / 2) ** 2)
+        prior: Floats = np.diag(1e-9 + 0.25 / np.cosh(strengths / 2) ** 2)
+        return games + prior
 
     def _by_bot(self, values: Floats) -> Floats:
         return np.bincount(self.bots.ravel(), values.ravel(), self.size).astype(np.float64)

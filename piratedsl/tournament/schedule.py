@@ -3,7 +3,8 @@
 import hashlib
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, permutations
 from typing import TypeAlias
 
@@ -109,6 +110,9 @@ class Table:
     def games(self) -> int:
         return self.seats * len(self.lineups) * self.deals
 
+    def among(self, bots: Collection[int]) -> "Table":
+        return attrs.evolve(self, lineups=list(filter(set(bots).issuperset, self.lineups)))
+
 
 @attrs.frozen
 class Schedule:
@@ -141,6 +145,13 @@ class Schedule:
     def games(self) -> int:
         return sum(table.games for table in self.tables)
 
+    def games_among(self, bots: Collection[int]) -> int:
+        return sum(table.among(bots).games for table in self.tables)
+
+    def seats_all_of(self, bots: Collection[int]) -> bool:
+        """Whether each of these bots still has a game at every table once the others are gone."""
+        return all(set().union(*t.among(bots).lineups) == set(bots) for t in self.tables)
+
     def blocks(self) -> Iterator[tuple[Block, bool]]:
         """Each block, and whether it ends a sweep."""
         sweeps = [self._sweeps(number, table) for number, table in enumerate(self.tables)]
@@ -155,13 +166,18 @@ class Schedule:
             orders * _divided_up(games, table.seats)
             for games in (self.first_block, self.largest_block)
         )
+        # A sample may hold a line-up twice. The second then plays other deals.
+        seen, offsets = Counter[Lineup](), []
+        for lineup in table.lineups:
+            offsets.append(seen[lineup] * table.deals)
+            seen[lineup] += 1
         start = 0
         while start < table.deals:
             size = min(max(smallest, start // 8), largest, table.deals - start)
             cuts = sorted({start + size * part // orders for part in range(orders + 1)})
             yield [
-                Block.seeded(self.seed, number, order, range(low, high))
-                for lineup in table.lineups
+                Block.seeded(self.seed, number, order, range(offset + low, offset + high))
+                for lineup, offset in zip(table.lineups, offsets, strict=True)
                 for low, high, order in zip(
                     cuts, cuts[1:], seat_orders(lineup, self.seed + start), strict=False
                 )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from piratedsl.output.formats import Result
-from piratedsl.tournament.faults import FaultReport
+from piratedsl.tournament.faults import FaultReport, troubles
 from piratedsl.tournament.ratings import Ratings, fit_elo, fit_means
 from piratedsl.tournament.sequential import Decision
 from piratedsl.tournament.tally import Tally
@@ -72,6 +72,11 @@ class Standings(Result):
         decided = [decision_in_words(self.decision, self.scale)] if self.decision else []
         return "\n".join(decided or self.findings)
 
+    @property
+    def troubles(self) -> str:
+        """What the bots printed, and each bot's first fault."""
+        return troubles(self.printed, self.faults)
+
     def records(self) -> list[dict[str, Any]]:
         key = "mean" if self.scale.solo else "elo"
         renamed = {"rating": key, "low": f"{key}_low", "high": f"{key}_high"}
@@ -118,9 +123,9 @@ def _rounded(value: Any) -> Any:
     return round(value, 6) + 0.0 if isinstance(value, float) else value
 
 
-def fit(
-    tallies: Iterable[Tally], bots: Collection[int], scale: Scale, anchors: Collection[int] = ()
-) -> Ratings:
+def fit(tallies: Collection[Tally], scale: Scale, anchors: Collection[int] = ()) -> Ratings:
+    """Rates the bots that have played."""
+    bots = {bot for tally in tallies for bot in tally.lineup}
     return fit_means(tallies) if scale.solo else fit_elo(tallies, bots, anchors)
 
 
@@ -141,7 +146,7 @@ def rank(
     withdrawn = withdrawn or {}
     active = {bot for bot in names if bot not in withdrawn}
     kept = sorted((t for t in tallies if active.issuperset(t.lineup)), key=lambda t: t.key)
-    ratings = fit(kept, active, scale, anchors)
+    ratings = fit(kept, scale, anchors)
     order = sorted(ratings.index, key=lambda bot: (-scale.sign * round(ratings.value(bot), 6), bot))
     rows = _counted(kept, {bot: names[bot] for bot in (*order, *sorted(active))}, scale)
     for bot in order:

@@ -77,7 +77,7 @@ _ARRAYS = ("faults", "seat_scores", "products", "points")
 
 
 def _count(block: Block, rotations: Sequence[NDArray[Any]]) -> tuple[Floats, ...]:
-    """Works on whole rows of bytes, which keeps the cost near ten nanoseconds a game."""
+    """Works on whole rows of bytes, which keeps the cost small beside that of playing."""
     bots, seats = sorted(set(block.bots)), len(block.bots)
     faults, points = np.zeros(len(bots)), np.zeros((len(bots), len(bots)))
     seat_scores, totals = np.zeros((len(bots), seats)), np.zeros((len(bots), len(block.deals)))

@@ -18,7 +18,7 @@ from typing import BinaryIO
 from piratedsl.errors import PirateError
 from piratedsl.tournament.workers.beacon import Beacon
 
-MOST_PRINTED = 4000
+MOST_PRINTED = 1000
 
 
 class _Printed(io.TextIOWrapper):

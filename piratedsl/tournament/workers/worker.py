@@ -31,8 +31,12 @@ _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THR
 class Limits:
     """Seconds that a bot may take."""
 
-    decision: float = 5.0
-    startup: float = 30.0
+    decision: float
+    startup: float
+
+    @classmethod
+    def of(cls, decision: float | None = None, startup: float | None = None) -> "Limits":
+        return cls(decision or 5.0, startup or 30.0)
 
 
 class AbandonedError(Exception):

@@ -1,0 +1,1 @@
+"""Checks names and types, and lowers rules to the blocks that both engines run."""

@@ -1,0 +1,80 @@
+"""Checks the pieces in force for one table, and lays the result out as a `Game`."""
+
+from piratedsl.language import syntax
+from piratedsl.language.checker.declarations import declare
+from piratedsl.language.checker.expressions import check_expression
+from piratedsl.language.checker.flow import Flow
+from piratedsl.language.checker.probes import view_contents
+from piratedsl.language.checker.scope import LASTING, Scope
+from piratedsl.language.checker.skeleton import write_game
+from piratedsl.language.checker.unit import Seating, TooLarge, Unit
+from piratedsl.language.code import DICE, TRUTH, Const, Expr, Finish, Variable
+from piratedsl.language.diagnostics import Problems
+from piratedsl.language.game import STEPS, Game, words_for_dice
+from piratedsl.language.merge import Merged
+from piratedsl.language.parser import parse_ranking
+
+
+def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) -> Game:
+    unit, flow = Unit(merged, seating, problems, check_expression), Flow()
+    settings = merged.section("settings")
+    ranking = (seating.seats == 1 and settings.get("solo_ranking")) or settings["ranking"]
+    try:
+        declare(unit)
+        write_game(unit, flow)
+        with problems.gathered():
+            criteria = parse_ranking(ranking.value)
+            scope = Scope(unit, ranking.title, LASTING)
+            flow.pause(Finish(tuple(_scores(criteria, seat, scope) for seat in range(unit.seats))))
+        constants, probes = view_contents(unit, ranking.key)
+    except TooLarge as stop:
+        problems.add(stop.failure.problems)
+    problems.raise_any()
+    slots, move_words, words = _lay_out(unit, flow)
+    lowest_first = tuple(criterion.direction.text != "highest" for criterion in criteria)
+    result_name = " ".join(criteria[0].value.span.text.split())
+    return Game(
+        name=name,
+        seats=unit.seats,
+        program=flow.program(),
+        actions=flow.actions,
+        constants=constants,
+        probes=probes,
+        rule_names=tuple(merged.section("rules")),
+        lowest_first=lowest_first,
+        result_name=result_name,
+        counts_turns=lowest_first == (True,) and result_name == "turns",
+        top_face=unit.top_face,
+        slots=slots,
+        move_words=move_words,
+        state_words=words - STEPS,
+        size=unit.size,
+        actor=flow.actor,
+        turn_seat=flow.turn_seat,
+        round=unit.round,
+        turns=unit.turns,
+    )
+
+
+def _scores(criteria: tuple[syntax.Criterion, ...], seat: int, scope: Scope) -> tuple[Expr, ...]:
+    """Ranking by a truth counts it as 1 or 0."""
+    player = scope.for_player(Const(seat))
+    values = ((player.single(criterion.value), criterion.value) for criterion in criteria)
+    return tuple(v.expr if v.type == TRUTH else player.number(node) for v, node in values)
+
+
+def _lay_out(unit: Unit, flow: Flow) -> tuple[dict[Variable, int], int, int]:
+    """The first word of each variable, the words of a move, and the words of all of them."""
+    slots: dict[Variable, int] = {}
+
+    def in_a_row(variables: tuple[Variable, ...], word: int) -> int:
+        for variable in variables:
+            slots[variable] = word
+            word += variable.size * (words_for_dice(unit.top_face) if variable.type == DICE else 1)
+        return word
+
+    moves = [(flow.outcome,), *(kind.arguments for kind in flow.actions.values())]
+    move_words = max([in_a_row(values, 1) for values in moves])
+    counters = (flow.actor, flow.turn_seat, flow.closing, flow.again, unit.first_player)
+    rest = (*counters, unit.round, unit.turns, *unit.state.values(), *flow.temporaries)
+    return slots, move_words, in_a_row(rest, move_words)

@@ -1,0 +1,47 @@
+"""Checks the words, parameters and state that a game declares."""
+
+from piratedsl.language.checker import names
+from piratedsl.language.checker.scope import Scope
+from piratedsl.language.checker.unit import Unit
+from piratedsl.language.checker.values import Typed
+from piratedsl.language.code import Const, Type
+from piratedsl.language.diagnostics import Snippet, error
+from piratedsl.language.document import NAME, Piece, scalar
+from piratedsl.language.parser import is_keyword
+from piratedsl.language.yaml_tree import Items
+
+_RESERVED = (*names.BUILT_INS, "player", "remove", "rng", "fork")
+
+
+def declare(unit: Unit) -> None:
+    for piece in unit.values.values():
+        with unit.problems.gathered():
+            _check_free(piece.name, piece.key)
+            if piece.section == "words":
+                _declare_words(piece, unit)
+    for piece in unit.values.values():
+        with unit.problems.gathered():
+            if piece.section == "params":
+                names.parameter(piece, piece.key, Scope(unit, piece.title))
+            elif piece.section == "state":
+                names.state_variable(piece, piece.key, Scope(unit, piece.title))
+
+
+def _check_free(name: str, where: Snippet) -> None:
+    if not NAME.fullmatch(name) or name in _RESERVED or is_keyword(name):
+        hint = "Pick another: letters, digits and _, and not a word of the language."
+        raise error(where, f"'{name}' cannot be a name", hint)
+
+
+def _declare_words(piece: Piece, unit: Unit) -> None:
+    if not isinstance(piece.value, Items) or not piece.value.items:
+        hint = f"Write them as in '{piece.name}: [first, second]'."
+        raise error(piece.value.place, "this must be a list of words", hint)
+    words = [scalar(item, "a word") for item in piece.value.items]
+    type = Type(piece.name, tuple(word.text for word in words))
+    unit.word_lists[piece.name] = type
+    for position, word in enumerate(words):
+        _check_free(word.text, word)
+        if word.text in unit.words or word.text in unit.values:
+            raise error(word, f"'{word.text}' already means something else", "Pick another word.")
+        unit.words[word.text] = Typed(Const(position), type)

@@ -1,0 +1,105 @@
+"""Arithmetic, comparison and logic."""
+
+from piratedsl.language import syntax
+from piratedsl.language.checker.scope import Scope, positive
+from piratedsl.language.checker.values import ONE, ZERO, Seq, Typed, Value, choose, let, op, staged
+from piratedsl.language.code import DICE, NUMBER, TRUTH, Check, Const, Expr
+from piratedsl.language.diagnostics import Where
+from piratedsl.language.evaluate import TOP_FACE
+
+_ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "//": "divide", "%": "remainder"}
+Operand = tuple[Value, Where]
+
+
+def unary(node: syntax.Unary, scope: Scope) -> Value:
+    if node.operator.text == "not":
+        return Typed(op("not", scope.truth(node.operand)), TRUTH)
+    return Typed(op("subtract", 0, scope.number(node.operand)), NUMBER)
+
+
+def binary(node: syntax.Binary, scope: Scope) -> Value:
+    operator = " ".join(node.operator.text.split())
+    if operator in ("and", "or"):
+        first, second = scope.truth(node.left), scope.truth(node.right)
+        then, otherwise = (second, ZERO) if operator == "and" else (ONE, second)
+        return Typed(choose(first, then, otherwise), TRUTH)
+    left = scope.value(node.left), node.left.span
+    right = scope.value(node.right), node.right.span
+    if operator in _ARITHMETIC:
+        return arithmetic(operator, left, right, node.span, scope)
+    if operator == "has":
+        return Typed(_contains(left, right, scope), TRUTH)
+    if operator in ("in", "not in"):
+        found = _contains(right, left, scope)
+        return Typed(found if operator == "in" else op("not", found), TRUTH)
+    return Typed(_comparison(operator, left, right, scope), TRUTH)
+
+
+def arithmetic(operator: str, left: Operand, right: Operand, where: Where, scope: Scope) -> Typed:
+    if operator in "+-" and (isinstance(left[0], Seq) or left[0].type == DICE):
+        bag = scope.as_type(left[0], DICE, left[1])
+        if operator == "+":
+            other = scope.as_type(right[0], DICE, right[1])
+            return Typed(scope.merged_dice(bag, other, where), DICE)
+        if isinstance(right[0], Typed):
+            scope.as_type(right[0], DICE, right[1])  # "cup - 1" could mean a face or a count
+        return Typed(op("without", bag, scope.dice_to_take(*right)), DICE)
+    first, second = (scope.as_type(value, NUMBER, at) for value, at in (left, right))
+    if operator in ("//", "%"):
+        site = scope.site(right[1], "division by zero", "Test it first: '... if x != 0 else 0'.")
+        divisor = let(second, lambda x: Check(op("not", op("equal", x, 0)), site, x))
+        return Typed(op(_ARITHMETIC[operator], first, scope.unit.folded(divisor)), NUMBER)
+    return Typed(scope.not_too_big(op(_ARITHMETIC[operator], first, second), where), NUMBER)
+
+
+def conditional(node: syntax.Conditional, scope: Scope) -> Value:
+    condition = scope.truth(node.condition)
+    first, second = scope.value(node.then), scope.value(node.otherwise)
+    if isinstance(first, Seq) and isinstance(second, Seq) and isinstance(condition, Const):
+        return first if condition.value else second
+    then = scope.as_single(first, node.then.span)
+    otherwise = scope.as_type(second, then.type, node.otherwise.span)
+    return Typed(choose(condition, then.expr, otherwise), then.type)
+
+
+def _comparison(operator: str, left: Operand, right: Operand, scope: Scope) -> Expr:
+    single = scope.as_single(*left)
+    type = single.type if operator in ("==", "!=") or single.type.words else NUMBER
+    first, second = scope.as_type(single, type, left[1]), scope.as_type(right[0], type, right[1])
+    if operator in ("==", "!="):
+        holds = op("equal", first, second)
+    elif operator in ("<", ">="):
+        holds = op("less", first, second)
+    else:
+        holds = let(first, lambda value: op("less", second, value))
+    return holds if operator in ("==", "<", ">") else op("not", holds)
+
+
+def _contains(whole: Operand, part: Operand, scope: Scope) -> Expr:
+    holder, sought = whole[0], part[0]
+    holds_dice = isinstance(holder, Seq) and holder.element.type == DICE
+    if not holds_dice and (isinstance(sought, Seq) or sought.type == DICE):
+        return _has_dice(scope.as_type(holder, DICE, whole[1]), part, scope)
+    if isinstance(holder, Typed) and holder.type == DICE:
+        return positive(op("count", holder.expr, scope.as_type(sought, NUMBER, part[1])))
+    seq = scope.as_list(*whole)
+    item = scope.as_type(sought, seq.element.type, part[1])
+    if seq.is_range:
+        return staged(seq.setup, op("within", item, seq.low, seq.high))
+    return positive(occurrences(seq, item, whole[1], scope))
+
+
+def occurrences(seq: Seq, item: Expr, where: Where, scope: Scope) -> Expr:
+    def count(sought: Expr) -> Expr:
+        return scope.fold(seq, ZERO, lambda n, x: op("add", n, op("equal", x, sought)), where)
+
+    return let(item, count)
+
+
+def _has_dice(bag: Expr, part: Operand, scope: Scope) -> Expr:
+    sought, where = part
+    wanted = scope.dice_to_take(sought, where)
+    if isinstance(sought, Typed) or isinstance(wanted, Const):
+        return op("has", bag, wanted)
+    real = scope.fold(sought, ONE, lambda ok, x: op("min", ok, op("within", x, 1, TOP_FACE)), where)
+    return choose(real, op("has", bag, wanted), ZERO)

@@ -1,0 +1,215 @@
+"""What an expression may see where it stands, and asking for a value of a certain type."""
+
+from collections.abc import Callable, Mapping
+
+from attrs import evolve, field, frozen
+
+from piratedsl.language import dice, limits, syntax
+from piratedsl.language.checker.unit import Unit
+from piratedsl.language.checker.values import (
+    NO_DICE,
+    ZERO,
+    Bind,
+    Keep,
+    Seq,
+    Typed,
+    Value,
+    counting,
+    describe,
+    let,
+    mapped,
+    op,
+    over_dice,
+    staged,
+)
+from piratedsl.language.code import (
+    DICE,
+    NUMBER,
+    PLAYER,
+    TRUTH,
+    Check,
+    Const,
+    Expr,
+    Local,
+    Site,
+    Type,
+)
+from piratedsl.language.diagnostics import GameError, RuleError, Where, error
+from piratedsl.language.evaluate import TOP_FACE
+
+LASTING = frozenset({"game", "player"})
+IN_ROUND = LASTING | {"round"}
+IN_TURN = IN_ROUND | {"turn"}
+_CONVERSIONS = {
+    (DICE, NUMBER): "Use sum(...) for their total, or count(...) for how many there are.",
+    (NUMBER, TRUTH): "Compare it with something, as in '... > 0'.",
+    (TRUTH, NUMBER): "Write '1 if ... else 0'.",
+    (PLAYER, TRUTH): "Compare it, as in '... != nobody'.",
+    (PLAYER, NUMBER): "Add '.seat' for the number of the seat, or name a value, as in '.score'.",
+    (NUMBER, DICE): "Put it in square brackets for one die with that face.",
+}
+
+
+@frozen
+class Scope:
+    unit: Unit
+    title: str  # of the piece being checked
+    visible: frozenset[str] = frozenset()  # the scopes of state that exist here
+    subject: Expr | None = None  # whose state a bare name means
+    me: Expr | None = None
+    locals: Mapping[str, Value] = field(factory=dict)
+    expanding: tuple[str, ...] = ()
+    used_at: Where | None = None  # the outermost use of a term being expanded
+    depth: int = 0
+
+    def binding(self, name: str, value: Value) -> "Scope":
+        return evolve(self, locals={**self.locals, name: value})
+
+    def for_player(self, seat: Expr) -> "Scope":
+        return evolve(self, subject=seat, me=seat)
+
+    def value(self, node: syntax.Expression) -> Value:
+        return self.unit.check(node, self)
+
+    def single(self, node: syntax.Expression) -> Typed:
+        return self.as_single(self.value(node), node.span)
+
+    def as_single(self, value: Value, where: Where) -> Typed:
+        """One value. A list of numbers counts as dice."""
+        if isinstance(value, Typed):
+            return value
+        return Typed(self.as_type(value, DICE, where), DICE)
+
+    def of_type(self, node: syntax.Expression, wanted: Type) -> Expr:
+        return self.as_type(self.value(node), wanted, node.span)
+
+    def as_type(self, value: Value, wanted: Type, where: Where) -> Expr:
+        if isinstance(value, Typed) and value.type == wanted:
+            return value.expr
+        if isinstance(value, Seq) and wanted == DICE and value.element.type == NUMBER:
+            return self._as_dice(value, where)
+        raise mismatch(value, wanted, where)
+
+    def number(self, node: syntax.Expression) -> Expr:
+        return self.of_type(node, NUMBER)
+
+    def truth(self, node: syntax.Expression) -> Expr:
+        return self.of_type(node, TRUTH)
+
+    def somebody(self, node: syntax.Expression) -> Expr:
+        site = self.site(node.span, "this is nobody", "Test it first: 'if ... != nobody'.")
+        return self.within(self.of_type(node, PLAYER), 0, self.unit.seats - 1, site)
+
+    def list(self, node: syntax.Expression) -> Seq:
+        return self.as_list(self.value(node), node.span)
+
+    def as_list(self, value: Value, where: Where) -> Seq:
+        """A list. Dice count as the list of their faces, lowest first."""
+        if isinstance(value, Seq):
+            return value
+        if value.type != DICE:
+            hint = "Write a range such as 1..6, a list such as [2, 5], or 'everyone'."
+            raise error(where, f"this is {value.type}, but a list or dice is needed", hint)
+
+        def each_die(bag: Expr) -> Seq:
+            positions = counting(1, self.unit.folded(op("size", bag)))
+            return mapped(positions, lambda position: op("nth", bag, position), NUMBER)
+
+        return over_dice(value.expr, each_die)
+
+    def dice_to_take(self, value: Value, where: Where) -> Expr:
+        """Dice that are to be looked for, so a face that no die has does no harm."""
+        if isinstance(value, Typed) and value.type == NUMBER:
+            face = value.expr
+            value = mapped(counting(1, 1), lambda _: face, NUMBER)
+        if isinstance(value, Seq) and value.element.type == NUMBER and not self._faces(value):
+            local = Local()
+            real = value.then(Bind(local, value.element), Keep(op("within", local, 1, TOP_FACE)))
+            value = evolve(real, element=Typed(local, NUMBER))
+        return self.as_type(value, DICE, where)
+
+    def constant(self, expr: Expr, where: Where) -> int:
+        try:
+            value = self.unit.constant(expr)
+        except GameError as failure:
+            raise RuleError(*failure.problems) from None
+        if value is None:
+            hint = "Use only numbers and parameters here."
+            raise error(where, "this must be known before the game starts", hint)
+        return value
+
+    def constant_items(self, seq: Seq) -> tuple[int, ...] | None:
+        """The items of a short list that never changes."""
+        low, high = (self.unit.folded(staged(seq.setup, end)) for end in (seq.low, seq.high))
+        if not (isinstance(low, Const) and isinstance(high, Const)):
+            return None
+        if high.value - low.value >= limits.STATE_VALUES:
+            return None
+        items = []
+        for cursor in range(low.value, high.value + 1):
+            stages = (*seq.setup, Bind(seq.cursor, Typed(Const(cursor), NUMBER)), *seq.stages)
+            kept, item = (self.unit.folded(staged(stages, x)) for x in (Const(1), seq.element.expr))
+            if not (isinstance(kept, Const) and isinstance(item, Const)):
+                return None
+            items += [item.value] * kept.value
+        return tuple(items)
+
+    def site(self, where: Where, what: str, hint: str = "") -> Site:
+        return Site(where, f"in {self.title}: {what}", hint)
+
+    def fold(
+        self, seq: Seq, initial: Expr, step: Callable[[Expr, Expr], Expr], where: Where
+    ) -> Expr:
+        what = f"this looks at more than {limits.WORK:,} values"
+        return seq.fold(initial, step, self.site(where, what, "Go through shorter lists."))
+
+    def within(self, value: Expr, low: Expr | int, high: Expr | int, site: Site) -> Expr:
+        return self.unit.folded(let(value, lambda x: Check(op("within", x, low, high), site, x)))
+
+    def not_too_big(self, number: Expr, where: Where) -> Expr:
+        hint = f"Numbers run from -{limits.NUMBER:,} to {limits.NUMBER:,}."
+        site = self.site(where, "the number overflows", hint)
+        return self.within(number, -limits.NUMBER, limits.NUMBER, site)
+
+    def merged_dice(self, first: Expr, second: Expr, where: Where) -> Expr:
+        site = self.site(where, f"more than {limits.DICE} dice together", "Use fewer dice.")
+        return let(
+            op("merge", first, second),
+            lambda bag: Check(op("less", op("size", bag), limits.DICE + 1), site, bag),
+        )
+
+    def die(self, face: Expr, where: Where) -> Expr:
+        site = self.site(where, "no die has this face", "Faces run from 1 to the most sides.")
+        return op("die", self.within(face, 1, TOP_FACE, site))
+
+    def _faces(self, seq: Seq) -> tuple[int, ...] | None:
+        """The items, if they are constant and could all be dice."""
+        items = self.constant_items(seq)
+        if items is None or len(items) > limits.DICE:
+            return None
+        return items if all(1 <= item <= limits.SIDES for item in items) else None
+
+    def _as_dice(self, seq: Seq, where: Where) -> Expr:
+        if (faces := self._faces(seq)) is not None:
+            self.unit.top_face = max((self.unit.top_face, *faces))
+            return Const(dice.pack(faces), is_dice=True)
+        if self.constant_items(seq) is not None:
+            hint = f"Up to {limits.DICE} dice, with faces from 1 to {limits.SIDES}, are allowed."
+            raise error(where, "this list cannot be used as dice", hint)
+        return self.fold(
+            seq, NO_DICE, lambda bag, x: self.merged_dice(bag, self.die(x, where), where), where
+        )
+
+
+def mismatch(value: Value, wanted: Type, where: Where) -> RuleError:
+    if isinstance(value, Seq):
+        hint = "Use sum(...), count(...), max(...) or any(...), or pick one item with [...]."
+    elif wanted.words:
+        hint = f"Choose from: {', '.join(wanted.words)}."
+    else:
+        hint = _CONVERSIONS.get((value.type, wanted), f"Put {wanted} here.")
+    return error(where, f"this is {describe(value)}, but {wanted} is needed", hint)
+
+
+def positive(number: Expr) -> Expr:
+    return op("less", ZERO, number)

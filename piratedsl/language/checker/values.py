@@ -1,0 +1,158 @@
+"""Checked values, and the means to build code from them."""
+
+from collections.abc import Callable, Sequence
+
+from attrs import evolve, frozen
+
+from piratedsl.language.code import DICE, NUMBER, Const, Expr, Fold, If, Let, Local, Op, Site, Type
+
+ZERO, ONE = Const(0), Const(1)
+NO_DICE = Const(0, is_dice=True)
+
+
+@frozen
+class Typed:
+    expr: Expr
+    type: Type
+
+
+@frozen
+class Bind:
+    local: Local
+    value: Typed
+
+
+@frozen
+class Keep:
+    condition: Expr
+
+
+@frozen
+class Seq:
+    """A list. It never exists at run time: it is a loop that whatever uses it completes.
+
+    After the `setup`, the cursor runs from `low` to `high`. Each cursor that passes the
+    `stages` gives one `element`. If there is a `key`, the cursor is also an index of that type.
+    """
+
+    cursor: Local
+    low: Expr
+    high: Expr
+    element: Typed
+    setup: tuple[Bind, ...] = ()
+    stages: tuple[Bind | Keep, ...] = ()
+    key: Type | None = None
+    is_table: bool = False
+
+    @property
+    def filtered(self) -> bool:
+        return any(isinstance(stage, Keep) for stage in self.stages)
+
+    @property
+    def is_range(self) -> bool:
+        return self.element.expr is self.cursor and not self.stages
+
+    def then(self, *stages: Bind | Keep) -> "Seq":
+        return evolve(self, stages=(*self.stages, *stages))
+
+    def after(self, *setup: Bind) -> "Seq":
+        return evolve(self, setup=(*setup, *self.setup))
+
+    def at(self, cursor: Expr) -> Expr:
+        """The element of an unfiltered list."""
+        element = staged(self.stages, self.element.expr)
+        return staged(self.setup, Let(self.cursor, cursor, element))
+
+    def fold(self, initial: Expr, step: Callable[[Expr, Expr], Expr], site: Site) -> Expr:
+        """`step` takes the total so far and an element."""
+        total = Local()
+        body = staged(self.stages, let(self.element.expr, lambda item: step(total, item)), total)
+        fold = Fold(self.cursor, self.low, self.high, total, initial, body, site)
+        return staged(self.setup, fold)
+
+    def parts(self) -> list[Expr]:
+        stages = (*self.setup, *self.stages)
+        staged_parts = [s.value.expr if isinstance(s, Bind) else s.condition for s in stages]
+        return [self.low, self.high, self.element.expr, *staged_parts]
+
+
+Value = Typed | Seq
+
+
+def describe(value: Value) -> str:
+    return "a list" if isinstance(value, Seq) else str(value.type)
+
+
+def op(name: str, *operands: Expr | int) -> Expr:
+    return Op(name, tuple(Const(x) if isinstance(x, int) else x for x in operands))
+
+
+def choose(condition: Expr, then: Expr, otherwise: Expr) -> Expr:
+    if isinstance(condition, Const):
+        return then if condition.value else otherwise
+    return If(condition, then, otherwise)
+
+
+def let(value: Expr, body: Callable[[Expr], Expr]) -> Expr:
+    """Evaluates the value once, however often the body uses it."""
+    if isinstance(value, Const | Local):
+        return body(value)
+    local = Local()
+    return Let(local, value, body(local))
+
+
+def named(value: Typed, setup: list[Bind]) -> Typed:
+    """Like `let`, for a body that may turn out to be a list."""
+    if isinstance(value.expr, Const | Local):
+        return value
+    setup.append(Bind(Local(), value))
+    return Typed(setup[-1].local, value.type)
+
+
+def under(setup: Sequence[Bind], value: Value) -> Value:
+    if isinstance(value, Seq):
+        return value.after(*setup)
+    return Typed(staged(setup, value.expr), value.type)
+
+
+def staged(stages: Sequence[Bind | Keep], body: Expr, dropped: Expr = ZERO) -> Expr:
+    for stage in reversed(stages):
+        if isinstance(stage, Bind):
+            body = Let(stage.local, stage.value.expr, body)
+        else:
+            body = choose(stage.condition, body, dropped)
+    return body
+
+
+def counting(low: Expr | int, high: Expr | int, type: Type = NUMBER) -> Seq:
+    setup: list[Bind] = []
+    ends = (Const(end) if isinstance(end, int) else end for end in (low, high))
+    first, last = (_fixed(end, NUMBER, setup) for end in ends)
+    cursor = Local()
+    return Seq(cursor, first, last, Typed(cursor, type), tuple(setup), key=type)
+
+
+def over_dice(bag: Expr, build: Callable[[Expr], Seq]) -> Seq:
+    setup: list[Bind] = []
+    return build(_fixed(bag, DICE, setup)).after(*setup)
+
+
+def mapped(seq: Seq, element: Callable[[Expr], Expr], type: Type) -> Seq:
+    return evolve(seq, element=Typed(element(seq.element.expr), type))
+
+
+def listing(items: Sequence[Typed]) -> Seq:
+    def pick(cursor: Expr, first: int, last: int) -> Expr:
+        if first >= last:
+            return items[first - 1].expr if items else ZERO
+        middle = (first + last + 1) // 2
+        earlier, later = pick(cursor, first, middle - 1), pick(cursor, middle, last)
+        return If(op("less", cursor, middle), earlier, later)
+
+    type = items[0].type if items else NUMBER
+    return mapped(counting(1, len(items)), lambda cursor: pick(cursor, 1, len(items)), type)
+
+
+def _fixed(expr: Expr, type: Type, setup: list[Bind]) -> Expr:
+    """A value that stays put while the body of a `for each` changes the state."""
+    return named(Typed(expr, type), setup).expr

@@ -1,0 +1,156 @@
+"""Places in rule files, and the errors that point at them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from attrs import field, frozen
+
+from piratedsl.errors import InputError
+
+_SHOWN_WIDTH = 160
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2212\u00d7", "''\"\"--*")
+
+
+def as_typed(text: str) -> str:
+    """The text before a word processor curled its quotes and stretched its dashes."""
+    return text.translate(_TYPOGRAPHY)
+
+
+@frozen
+class Source:
+    """A file, or a flag that stands in for one."""
+
+    path: str
+    text: str = field(repr=False)
+
+
+@frozen
+class Place:
+    """The characters from `start` up to `end` of a source."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    def __str__(self) -> str:
+        return f"{self.source.path}:{self.line}"
+
+    def excerpt(self) -> str:
+        """The line, and carets under this place."""
+        whole = self.source.text[self.start - self.column + 1 :].partition("\n")[0].rstrip()
+        skipped = max(len(whole) - len(whole.lstrip()), self.column - _SHOWN_WIDTH // 2)
+        skipped = min(skipped, self.column - 1)
+        shown, offset = whole[skipped : skipped + _SHOWN_WIDTH], self.column - 1 - skipped
+        carets = "^" * max(1, min(self.end - self.start, len(shown) - offset))
+        return f"    {shown}\n    {' ' * offset}{carets}"
+
+
+@frozen
+class Snippet:
+    """A YAML scalar: its text, and the place where that text is spelt."""
+
+    text: str
+    place: Place
+
+    def locate(self, start: int, end: int) -> Place:
+        """Where part of the text stands. YAML folds and unquotes, so match letter by letter."""
+        spelling = self.place.source.text
+        first, cursor = None, self.place.start
+        for index, letter in enumerate(self.text[:end]):
+            found = -1 if letter.isspace() else spelling.find(letter, cursor, self.place.end)
+            if found >= 0:
+                cursor = found + 1
+                if first is None and index >= start:
+                    first = found
+        return Place(self.place.source, cursor if first is None else first, cursor)
+
+
+@frozen
+class Span:
+    """Part of a snippet. Finding its place is slow, so that waits for an error."""
+
+    snippet: Snippet
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return as_typed(self.snippet.text[self.start : self.end])
+
+    @property
+    def place(self) -> Place:
+        return self.snippet.locate(self.start, self.end)
+
+
+Where = Place | Snippet | Span
+
+
+@frozen
+class Problem:
+    place: Place
+    message: str
+    hint: str = ""
+
+    def __str__(self) -> str:
+        head = f"{self.place}:{self.place.column}: {self.message}"
+        return "\n".join(filter(None, (head, self.place.excerpt(), self.hint)))
+
+
+class RuleError(InputError):
+    """One or more problems in a rule file."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.problems))
+
+
+class GameError(RuleError):
+    """A problem that shows only in play."""
+
+    endless = False
+
+
+def problem(where: Where, message: str, hint: str = "") -> Problem:
+    return Problem(where if isinstance(where, Place) else where.place, message, hint)
+
+
+def error(where: Where, message: str, hint: str = "") -> RuleError:
+    return RuleError(problem(where, message, hint))
+
+
+class Problems:
+    """Gathers problems, so that a file's author sees all of them at once."""
+
+    _MOST = 50
+
+    def __init__(self) -> None:
+        self._found: dict[Place, Problem] = {}
+
+    def add(self, problems: Iterable[Problem]) -> None:
+        for found in problems:
+            self._found.setdefault(found.place, found)
+        if len(self._found) >= self._MOST:
+            self.raise_any()
+
+    @contextmanager
+    def gathered(self) -> Iterator[None]:
+        try:
+            yield
+        except RuleError as failure:
+            self.add(failure.problems)
+
+    def raise_any(self) -> None:
+        if self._found:
+            places = sorted(self._found, key=lambda place: (place.source.path, place.start))
+            raise RuleError(*(self._found[place] for place in places))

@@ -1,0 +1,40 @@
+"""A bag of dice as one integer: a byte for each face, from 1 up, that counts its dice."""
+
+import math
+from collections.abc import Iterable
+
+FACES_IN_A_WORD = 8
+
+
+def pack(faces: Iterable[int]) -> int:
+    return sum(1 << 8 * (face - 1) for face in faces)
+
+
+def counts(bag: int) -> bytes:
+    return bag.to_bytes((bag.bit_length() + 7) // 8, "little")
+
+
+def faces(bag: int) -> tuple[int, ...]:
+    """The faces, lowest first."""
+    return tuple(face for face, count in enumerate(counts(bag), 1) for _ in range(count))
+
+
+def count(bag: int, face: int) -> int:
+    return bag >> 8 * (face - 1) & 0xFF if face >= 1 else 0
+
+
+def common(first: int, second: int) -> int:
+    return int.from_bytes(bytes(map(min, counts(first), counts(second))), "little")
+
+
+def count_subsets(bag: int) -> int:
+    return math.prod(count + 1 for count in counts(bag))
+
+
+def subset(bag: int, number: int) -> int:
+    """The subset with this number, counting like an odometer whose fastest wheel is face 1."""
+    chosen = 0
+    for position, count in enumerate(counts(bag)):
+        number, taken = divmod(number, count + 1)
+        chosen |= taken << 8 * position
+    return chosen

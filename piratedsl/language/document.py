@@ -1,0 +1,181 @@
+"""One rule file, as the named pieces that it adds, replaces or removes."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from attrs import frozen
+
+from piratedsl.language.diagnostics import Problems, Snippet, Source, as_typed, error
+from piratedsl.language.yaml_tree import Items, Node, Table, read_tree
+from piratedsl.text import suggestion
+
+LANGUAGE_VERSION = 1
+SETTINGS = ("players", "table_size", "plays", "ends", "ranking", "solo_ranking")
+SCOPES = ("game", "round", "player", "turn")
+ACTION_KEYS = ("when", "do", "decides")
+VALUE_SECTIONS = ("words", "params", "state", "terms")
+KEYS = (
+    *("language", "name", "about", "extends"),
+    *(*VALUE_SECTIONS, "rules", "actions"),
+    *(*SETTINGS, "examples"),
+)
+NAME = re.compile(r"[^\W\d_]\w*")
+_SIGNATURE = re.compile(rf"({NAME.pattern})\s*(\(.*)?", re.S)
+
+
+@frozen
+class Piece:
+    """The unit that a variant replaces.
+
+    An action is several pieces, told apart by `part`: "" for its name, then "arguments" and
+    each of its keys. For state, `part` is the scope.
+    """
+
+    section: str
+    name: str
+    key: Snippet
+    value: Node
+    part: str = ""
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """Values share one namespace, so a variant can turn a parameter into state."""
+        if self.section in VALUE_SECTIONS:
+            return "values", self.name, ""
+        return self.section, self.name, self.part
+
+    @property
+    def removes(self) -> bool:
+        return isinstance(self.value, Snippet) and self.value.text.strip() == "remove"
+
+    @property
+    def text(self) -> str:
+        return text_of(self.value)
+
+    @property
+    def title(self) -> str:
+        """How a message names this piece."""
+        noun = {"params": "parameter", "terms": "term", "rules": "rule", "actions": "action"}
+        return f"{noun.get(self.section, self.section)} '{self.name}'".removeprefix("settings ")
+
+
+@frozen
+class Document:
+    source: Source
+    name: str
+    about: str
+    extends: tuple[Snippet, ...]
+    pieces: tuple[Piece, ...]
+    examples: Node | None
+
+
+def text_of(node: Node) -> str:
+    if isinstance(node, Items):
+        return f"[{', '.join(map(text_of, node.items))}]"
+    return node.text.strip() if isinstance(node, Snippet) else ""
+
+
+def rule_name(text: str) -> str:
+    return " ".join(as_typed(text).split())
+
+
+def read_document(source: Source, problems: Problems) -> Document:
+    found = known_keys(read_tree(source), KEYS, "a rule file", problems)
+    texts = {"name": "", "about": ""}
+    extends: tuple[Snippet, ...] = ()
+    pieces: dict[tuple[str, str, str], Piece] = {}
+    if "language" in found:
+        _check_version(found["language"][1])
+    for name, (key, value) in found.items():
+        with problems.gathered():
+            if name in texts:
+                texts[name] = " ".join(scalar(value, f"'{name}'").text.split())
+            elif name == "extends":
+                parents = value.items if isinstance(value, Items) else (value,)
+                extends = tuple(scalar(parent, "'extends'") for parent in parents)
+            for piece in _pieces(name, key, value, problems):
+                if (first := pieces.setdefault(piece.identity, piece)) is not piece:
+                    hint = f"It is also defined on line {first.key.place.line}. Rename one."
+                    raise error(piece.key, f"'{piece.name}' is defined twice", hint)
+    examples = found["examples"][1] if "examples" in found else None
+    name, about = texts.values()
+    return Document(source, name, about, extends, tuple(pieces.values()), examples)
+
+
+def known_keys(
+    node: Node, known: Sequence[str], what: str, problems: Problems
+) -> dict[str, tuple[Snippet, Node]]:
+    """The entries of a table whose keys are fixed. Their case does not matter."""
+    found: dict[str, tuple[Snippet, Node]] = {}
+    for key, value in entries(node, what):
+        with problems.gathered():
+            name = re.sub(r"[\s-]+", "_", key.text.casefold())
+            if name not in known:
+                raise error(key, f"unknown key '{key.text}' in {what}", suggestion(name, known))
+            if name in found:
+                raise error(key, f"'{name}' is given twice", "Keep one, or join the two.")
+            found[name] = key, value
+    return found
+
+
+def entries(node: Node, what: str) -> tuple[tuple[Snippet, Node], ...]:
+    if isinstance(node, Table):
+        return node.entries
+    if isinstance(node, Snippet) and not node.text:
+        return ()
+    hint = "Write one 'name: value' a line, with a space after the colon and no dash in front."
+    raise error(node.place, f"{what} needs named entries", hint)
+
+
+def scalar(node: Node, what: str) -> Snippet:
+    if not isinstance(node, Snippet):
+        hint = "If the text holds ': ' or starts with a bracket, put it in quotes."
+        raise error(node.place, f"{what} must be one piece of text", hint)
+    return node
+
+
+def _check_version(node: Node) -> None:
+    version = scalar(node, "'language'")
+    if version.text != str(LANGUAGE_VERSION):
+        hint = f"This piratedsl reads language {LANGUAGE_VERSION}. A later one needs an upgrade."
+        raise error(version, f"unknown language version '{version.text}'", hint)
+
+
+def _pieces(section: str, key: Snippet, node: Node, problems: Problems) -> Iterator[Piece]:
+    if section in SETTINGS:
+        yield Piece("settings", section, key, node)
+    elif section == "state":
+        for scope, (_, values) in known_keys(node, SCOPES, "'state'", problems).items():
+            yield from _named("state", values, problems, scope)
+    elif section in VALUE_SECTIONS:
+        yield from _named(section, node, problems)
+    elif section == "rules":
+        for name, rule in entries(node, "'rules'"):
+            yield Piece("rules", rule_name(name.text), name, rule)
+    elif section == "actions":
+        for action in _named(section, node, problems):
+            with problems.gathered():
+                yield from _action_parts(action, problems)
+
+
+def _named(section: str, node: Node, problems: Problems, part: str = "") -> Iterator[Piece]:
+    for key, value in entries(node, f"'{part or section}'"):
+        with problems.gathered():
+            signature = _SIGNATURE.fullmatch(key.text)
+            if not signature or (signature[2] and section not in ("terms", "actions")):
+                hint = "A name starts with a letter and holds letters, digits and _."
+                raise error(key, f"'{key.text}' cannot be a name", hint)
+            yield Piece(section, signature[1], key, value, part)
+
+
+def _action_parts(action: Piece, problems: Problems) -> Iterator[Piece]:
+    name, key = action.name, action.key
+    if action.removes:
+        yield action
+        return
+    parts = known_keys(action.value, ACTION_KEYS, action.title, problems)
+    yield Piece("actions", name, key, Snippet("", key.place))
+    if "(" in key.text:
+        yield Piece("actions", name, key, key, "arguments")
+    for part, (part_key, value) in parts.items():
+        yield Piece("actions", name, part_key, value, part)

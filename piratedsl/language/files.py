@@ -1,0 +1,116 @@
+"""Finding a rule file and the files that it extends."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from attrs import frozen
+
+from piratedsl import bundled
+from piratedsl.errors import InputError
+from piratedsl.language import limits
+from piratedsl.language.diagnostics import Problems, Snippet, Source, error
+from piratedsl.language.document import Document, read_document
+from piratedsl.text import decode, suggestion
+
+_SUFFIXES = (".yaml", ".yml")
+
+
+@frozen(eq=False)
+class RuleFile:
+    document: Document
+    parents: tuple["RuleFile", ...]
+
+    def lineage(self) -> list["RuleFile"]:
+        """This file and all that it extends, parents first, each once."""
+        ordered: list[RuleFile] = []
+
+        def visit(file: RuleFile) -> None:
+            if file not in ordered:
+                for parent in file.parents:
+                    visit(parent)
+                ordered.append(file)
+
+        visit(self)
+        return ordered
+
+
+def read_files(name: str | Path, problems: Problems) -> RuleFile:
+    path = _find(str(name), Path(), InputError)
+    return _Reader(problems).read(path, ())
+
+
+def _find(
+    name: str, folder: Path, failure: Callable[[str], Exception], child: Path | None = None
+) -> Path:
+    """A file in the folder, or else a bundled one. A file may extend its bundled namesake."""
+    games = bundled.rule_files()
+    stem = name.removesuffix(".yaml").removesuffix(".yml")
+    try:
+        candidates = [folder / f"{name}{suffix}" for suffix in ("", *_SUFFIXES)]
+        candidates += [
+            path
+            for path in games.values()
+            if f"/{path.relative_to(bundled.ROOT).with_suffix('').as_posix()}".endswith(
+                f"/{Path(stem).as_posix()}"
+            )
+        ]
+        found = [path for path in candidates if path.is_file()]
+    except (OSError, ValueError):
+        found = []
+    if not found:
+        hint = suggestion(Path(stem).name, games)
+        raise failure(f"there is no rule file or bundled game '{name}'\n{hint}")
+    return min(found, key=lambda path: child is not None and path.samefile(child))
+
+
+def _shown(path: Path) -> str:
+    in_wheel = path.is_absolute() and path.parent in bundled.RULE_FOLDERS
+    return path.relative_to(bundled.ROOT).as_posix() if in_wheel else str(path)
+
+
+class _Reader:
+    def __init__(self, problems: Problems) -> None:
+        self._problems = problems
+        self._files: dict[str, RuleFile] = {}
+        self._read: set[Path] = set()
+        self._bytes = 0
+
+    def read(self, path: Path, children: tuple[Path, ...]) -> RuleFile:
+        source = self._source(path)
+        # A user's copy of a bundled file and the bundled one are the same parent.
+        if source.text not in self._files:
+            document = read_document(source, self._problems)
+            chain = (*children, path)
+            parents = tuple(self._parent(name, chain) for name in document.extends)
+            self._files[source.text] = RuleFile(document, parents)
+        return self._files[source.text]
+
+    def _parent(self, name: Snippet, chain: tuple[Path, ...]) -> RuleFile:
+        child = chain[-1]
+        path = _find(name.text, child.parent, lambda why: error(name, *why.rsplit("\n", 1)), child)
+        if any(path.samefile(other) for other in chain):
+            cycle = " -> ".join(other.name for other in (*chain, path))
+            raise error(name, f"'extends' goes in a circle: {cycle}", "Remove one of the links.")
+        if len(chain) > limits.EXTENDS_DEPTH:
+            message = f"'extends' goes more than {limits.EXTENDS_DEPTH} files deep"
+            raise error(name, message, "Join some of the files.")
+        if len(self._read) >= limits.FILES and path.resolve() not in self._read:
+            message = f"the game is made of more than {limits.FILES} files"
+            raise error(name, message, "Join some of the files.")
+        return self.read(path, chain)
+
+    def _source(self, path: Path) -> Source:
+        try:
+            with path.open("rb") as file:
+                data = file.read(limits.FILE_BYTES + 1)
+        except OSError as failure:
+            raise InputError(f"{path}: cannot be read: {failure.strerror}") from None
+        if path.resolve() not in self._read:
+            self._read.add(path.resolve())
+            self._bytes += len(data)
+        if len(data) > limits.FILE_BYTES or self._bytes > limits.TOTAL_BYTES:
+            raise InputError(
+                f"{path}: too large: a rule file may hold {limits.FILE_BYTES:,} bytes, "
+                f"and {limits.TOTAL_BYTES:,} with all that it extends"
+            )
+        return Source(_shown(path), decode(data))

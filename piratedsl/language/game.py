@@ -1,0 +1,116 @@
+"""A checked game for one table: all that an engine needs."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from attrs import field, frozen
+
+from piratedsl.language import dice
+from piratedsl.language.code import (
+    DICE,
+    NOBODY,
+    PLAYER,
+    TRUTH,
+    Block,
+    Expr,
+    Keys,
+    Local,
+    Type,
+    Variable,
+)
+
+# A state is a flat array of 64-bit words: the block to run, the values of the last move, the
+# variables, and then these, counted from the end. The last three hold the secret of the dice.
+STEPS, WORK, STREAM, KEY0, KEY1 = range(-5, 0)
+SECRET_WORDS = 3
+
+
+@frozen
+class ActionKind:
+    """An action, as one decision offers it. The move to its block fills `arguments`."""
+
+    name: str
+    argument_names: tuple[str, ...]
+    arguments: tuple[Variable, ...]
+
+
+@frozen(eq=False)
+class Probe:
+    """How to compute what a view shows under one name, for the seat bound to `subject`.
+
+    A list or a table emits its items; anything else is the value of the expression.
+    """
+
+    name: str
+    type: Type
+    expr: Expr = field(repr=False)
+    subject: Local = field(factory=Local)
+    arguments: tuple[tuple[Local, Type], ...] = ()
+    is_list: bool = False
+    keys: Keys | None = None
+
+
+@frozen(eq=False, repr=False)
+class Game:
+    name: str
+    seats: int
+    program: tuple[Block, ...]  # play starts at block 0
+    actions: Mapping[int, ActionKind]  # by the block that carries them out
+    constants: Mapping[str, object]  # what a view shows that never changes
+    probes: Mapping[str, Probe]
+    rule_names: tuple[str, ...]
+    lowest_first: tuple[bool, ...]  # for each ranking value
+    result_name: str
+    counts_turns: bool  # the ranking is "fewest turns" alone
+    top_face: int
+    slots: Mapping[Variable, int]
+    move_words: int
+    state_words: int
+    size: int  # a rough measure: its expressions and steps
+    actor: Variable  # the seat that is deciding
+    turn_seat: Variable
+    round: Variable
+    turns: Variable
+
+    @property
+    def solo(self) -> bool:
+        return self.seats == 1
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.lowest_first[0]
+
+    @property
+    def dice_words(self) -> int:
+        return words_for_dice(self.top_face)
+
+    def width(self, type: Type) -> int:
+        """The words that one value takes."""
+        return self.dice_words if type == DICE else 1
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name!r} for {self.seats}>"
+
+
+def words_for_dice(top_face: int) -> int:
+    return -(-top_face // dice.FACES_IN_A_WORD)
+
+
+def to_python(type: Type, value: int) -> object:
+    """A value as a bot sees it."""
+    if type.words:
+        return type.words[value]
+    if type == DICE:
+        return dice.faces(value)
+    if type == PLAYER:
+        return None if value == NOBODY else value
+    return bool(value) if type == TRUTH else value
+
+
+def list_to_python(type: Type, keys: Keys | None, values: list[int]) -> object:
+    """A list as a tuple, and a table as a read-only mapping."""
+    items = tuple(to_python(type, value) for value in values)
+    if keys is None:
+        return items
+    named = (to_python(keys.type, keys.low + offset) for offset in range(keys.count))
+    return MappingProxyType(dict(zip(named, items, strict=True)))

@@ -1,0 +1,224 @@
+"""A rule file with all that it extends, ready to be checked for any number of players."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve
+
+from piratedsl.errors import InputError
+from piratedsl.language import limits
+from piratedsl.language.checker.check import check_game
+from piratedsl.language.checker.unit import Seating
+from piratedsl.language.diagnostics import Place, Problem, Problems, Snippet, Source, error
+from piratedsl.language.document import Piece, read_document
+from piratedsl.language.files import RuleFile, read_files
+from piratedsl.language.game import Game
+from piratedsl.language.merge import merge
+from piratedsl.text import suggestion
+
+BUNDLE_VERSION = 1
+_REQUIRED = {
+    "players": "players: 2..4",
+    "ends": "ends: round == 5",
+    "ranking": "ranking: highest score",
+}
+
+
+def load_rules(
+    source: "str | Path | Rules", settings: Mapping[str, object] | None = None
+) -> "Rules":
+    """Read and check a rule file, or a bundled game by name. `settings` override parameters.
+
+    >>> load_rules("ship-deck", {"rolls": 3}).players
+    range(2, 9)
+    """
+    texts = {name: _as_text(value) for name, value in (settings or {}).items()}
+    if isinstance(source, Rules):
+        return source.changed(settings=texts) if texts else source
+    problems = Problems()
+    with problems.gathered():
+        return Rules(read_files(source, problems), texts, {}, problems)
+    problems.raise_any()
+    raise AssertionError("a failure to load is always gathered")
+
+
+class Rules:
+    """The rules of a game. Make them with `load_rules`.
+
+    `name`, `about` and `players` (a range) are public.
+    """
+
+    def __init__(
+        self,
+        file: RuleFile,
+        settings: Mapping[str, str],
+        terms: Mapping[str, tuple[str, str]],
+        problems: Problems,
+    ) -> None:
+        self.file, self.settings, self._terms = file, dict(settings), dict(terms)
+        self.name = file.document.name or Path(file.document.source.path).stem
+        self.about = file.document.about
+        self.merged = merge(file, problems)
+        self._apply_flags()
+        self._tables: dict[int, tuple[Game, ...]] = {}
+        self._check_required(problems)
+        self.players = self._range("players")
+        self._table_size = self._range("table_size")[-1]
+        self._checked(self.players[0], problems)
+
+    def tables(self, players: int | None = None) -> tuple[Game, ...]:
+        """The game of each table. Tables are as even as can be, the first being the larger."""
+        players = self.players[0] if players is None else players
+        if players not in self.players:
+            low, high = self.players[0], self.players[-1]
+            allowed = f"{low} to {high} players" if low < high else f"exactly {low}"
+            raise InputError(f"{self.name} is for {allowed}, not {players}")
+        return self._tables.get(players) or self._checked(players, Problems())
+
+    @property
+    def warnings(self) -> tuple[Problem, ...]:
+        return tuple(self.merged.warnings)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """What a view shows, and the actions."""
+        game = self.tables()[0]
+        actions = (kind.name for kind in game.actions.values())
+        return frozenset({*game.constants, *game.probes, *actions, "others", "rng", "fork"})
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same pieces in force, whatever files they came from."""
+        pieces = self.merged.pieces.values()
+        content = [
+            (p.section, p.name, p.part, "(" in p.key.text and p.key.text, p.text) for p in pieces
+        ]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+    def changed(
+        self,
+        settings: Mapping[str, str] | None = None,
+        terms: Mapping[str, tuple[str, str]] | None = None,
+    ) -> "Rules":
+        """With more settings, or more terms: for each name, the flag it came from and its text."""
+        all_settings = self.settings | dict(settings or {})
+        return Rules(self.file, all_settings, self._terms | dict(terms or {}), Problems())
+
+    def bundle(self) -> dict[str, Any]:
+        """All that is needed to load these rules again with no files, as plain data."""
+        files = self.file.lineage()
+        return {
+            "version": BUNDLE_VERSION,
+            "files": [
+                {
+                    "name": Path(file.document.source.path).name,
+                    "text": file.document.source.text,
+                    "extends": [files.index(parent) for parent in file.parents],
+                }
+                for file in files
+            ],
+            "settings": self.settings,
+            "terms": {name: list(term) for name, term in self._terms.items()},
+        }
+
+    @staticmethod
+    def from_bundle(bundle: Mapping[str, Any]) -> "Rules":
+        problems = Problems()
+        files: list[RuleFile] = []
+        try:
+            if bundle["version"] != BUNDLE_VERSION:
+                raise InputError(
+                    "these rules were stored by a later piratedsl; upgrade to use them"
+                )
+            stored = bundle["files"]
+            if (
+                len(stored) > limits.FILES
+                or sum(len(f["text"]) for f in stored) > limits.TOTAL_BYTES
+            ):
+                raise InputError("the stored rules are too large")
+            for file in stored:
+                document = read_document(Source(str(file["name"]), str(file["text"])), problems)
+                files.append(RuleFile(document, tuple(files[i] for i in file["extends"])))
+            settings = {str(name): str(text) for name, text in bundle["settings"].items()}
+            terms = {str(name): (str(a), str(b)) for name, (a, b) in bundle["terms"].items()}
+            root = files[-1]
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise InputError("the stored rules are damaged") from None
+        return Rules(root, settings, terms, problems)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        paths = [file.document.source.path for file in self.file.lineage()]
+        return _unpickle, (json.dumps([self.bundle(), paths]),)
+
+    def __repr__(self) -> str:
+        return f"<Rules {self.name!r}>"
+
+    def _apply_flags(self) -> None:
+        params = self.merged.section("params")
+        for name, text in self.settings.items():
+            key, value = _flag("--set", name, f"{name}=", text)
+            if name not in params:
+                raise error(key, f"unknown parameter '{name}'", suggestion(name, params))
+            self.merged.put(evolve(params[name], key=key, value=value))
+        for name, (flag, text) in self._terms.items():
+            self.merged.put(Piece("terms", name, *_flag(flag, name, "", text)))
+
+    def _check_required(self, problems: Problems) -> None:
+        settings = self.merged.section("settings")
+        missing = [name for name in _REQUIRED if name not in settings]
+        if missing:
+            problems.raise_any()
+            hint = f"Add '{_REQUIRED[missing[0]]}' or the like, or name a game under 'extends'."
+            listed = ", ".join(f"'{name}'" for name in missing)
+            raise error(Place(self.file.document.source, 0, 0), f"the game has no {listed}", hint)
+
+    def _range(self, setting: str) -> range:
+        piece = self.merged.section("settings").get(setting)
+        if piece is None:
+            return range(1, limits.PLAYERS + 1)
+        written = re.fullmatch(r"([0-9]{1,9})(?:\s*\.\.\s*([0-9]{1,9}))?", piece.text)
+        low, high = (int(written[1]), int(written[2] or written[1])) if written else (0, 0)
+        if not 1 <= low <= high <= limits.PLAYERS or (setting == "table_size" and low != high):
+            form = "a number, or a range such as 2..4," if setting == "players" else "a number"
+            hint = f"Write {form} from 1 to {limits.PLAYERS}."
+            raise error(piece.value.place, f"'{setting}' cannot be '{piece.text}'", hint)
+        return range(low, high + 1)
+
+    def _checked(self, players: int, problems: Problems) -> tuple[Game, ...]:
+        count = -(-players // self._table_size)
+        sizes = [(players + count - table) // count for table in range(1, count + 1)]
+        if sizes[-1] == 1 < players:
+            size = self.merged.section("settings")["table_size"].value.place
+            raise error(size, f"one of {players} players would sit alone", "Use larger tables.")
+        seatings = (Seating(players, count, table, seats) for table, seats in enumerate(sizes, 1))
+        games = tuple(check_game(self.name, self.merged, seating, problems) for seating in seatings)
+        return self._tables.setdefault(players, games)
+
+
+def _flag(flag: str, name: str, prefix: str, text: str) -> tuple[Snippet, Snippet]:
+    """A name and a value from the command line, located as if they stood in a file."""
+    if len(text) > limits.FILE_BYTES:
+        raise InputError(f"{flag}: the value is longer than {limits.FILE_BYTES:,} characters")
+    source = Source(flag, prefix + text)
+    key = Snippet(name, Place(source, 0, len(prefix) - 1 if prefix else len(text)))
+    return key, Snippet(text, Place(source, len(prefix), len(source.text)))
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list | tuple | range):
+        return f"[{', '.join(map(_as_text, value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+@lru_cache(maxsize=8)
+def _unpickle(stored: str) -> Rules:
+    """A worker is sent the same rules with every block, and checks them once."""
+    bundle, paths = json.loads(stored)
+    for file, path in zip(bundle["files"], paths, strict=True):
+        file["name"] = path
+    return Rules.from_bundle(bundle)

@@ -1,0 +1,78 @@
+name: Buccaneer Bones
+about: Sail six ships to their islands with pairs and triples, and bring three treasures home.
+players: 2..4
+
+params:
+  dice: 4
+  rerolls: 1
+  treasures: 3
+  wrap: false   # may a 6 be adjusted to a 1, and a 1 to a 6?
+
+state:
+  game:
+    last_round: false
+  player:
+    ships: port for each lane in lanes
+    treasure: 0
+    scouting: 0      # the island that the first mate scouts, if any
+    victim: nobody   # the player whose treasure the first mate sits on
+  turn:
+    cup: dice + powers([1, 6]) d 6
+    adjusts_left: powers([2, 5])
+    rerolls_left: rerolls + powers([3, 4])
+    spent: 0         # the face that was used to steal, if any
+    idle: true
+
+terms:
+  port: 0
+  sea: 1
+  island: 2
+  lanes: 1..6
+  powers(islands): count(each lane in islands with ships[lane] == island or scouting == lane)
+  finds_treasure(lane): count(cup, lane) >= 3
+  distance: sum(ships)
+
+rules:
+  first throw: at turn start, roll cup
+  move ships: |
+    at turn end, for each lane in lanes with count(cup, lane) >= 2 and lane != spent
+      if ships[lane] != island then
+        ships[lane] = min(ships[lane] + count(cup, lane) - 1, island), idle = false
+      else if finds_treasure(lane) then
+        ships[lane] = port, treasure += 1, idle = false
+  last call: at turn end, if treasure >= treasures then last_round = true
+  mate comes home: at turn end, scouting = 0, victim = nobody
+  place mate: at turn end, if idle then decide mate
+
+actions:
+  sail:
+    do: end turn
+  reroll(dice in subsets(cup)):
+    when: rerolls_left > 0
+    do: rerolls_left -= 1, roll dice in cup
+  adjust(face in cup, by in [-1, 1]):
+    when: adjusts_left > 0 and (wrap or face + by in 1..6)
+    do: |
+      cup = cup - [face] + [(face + by - 1) % 6 + 1]
+      adjusts_left -= 1, rerolls_left = 0
+  steal(face in cup):
+    when: count(cup, face) >= 3 and victim != nobody and victim.treasure > 0
+    do: pay 1 from victim.treasure to treasure, spent = face, idle = false, end turn
+
+  scout(lane in lanes):
+    decides: mate
+    when: ships[lane] != island
+    do: scouting = lane
+  thief(player in others):
+    decides: mate
+    when: player.treasure > treasure
+    do: victim = player
+  defend(player in others):
+    decides: mate
+    when: player.victim == me
+    do: player.victim = nobody
+  pass:
+    decides: mate
+
+ends: last_round
+ranking: highest treasure, highest distance

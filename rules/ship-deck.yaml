@@ -1,0 +1,63 @@
+name: Ship Deck
+about: Find a Ship, a Captain and a Crew. The dice left over are your booty, and the best booty takes the pot.
+players: 2..8
+table_size: 4
+
+words:
+  starters: [rotate, winner, fixed]
+
+params:
+  dice: 5
+  sides: 6
+  rolls: 5
+  need: [6, 5, 4]   # Ship, Captain, Crew
+  in_order: true
+  rounds: 5
+  ante: 1
+  purse: 40
+  starter: rotate
+  playoff: false
+
+state:
+  game:
+    pot: (purse % all_players + tables - table) // tables   # an odd piece goes to the first table
+  player:
+    gold: purse // all_players
+    score: 0
+  turn:
+    cup: dice d sides
+    aboard: no dice
+    rolls_left: rolls
+
+terms:
+  qualified: aboard has need
+  booty: sum(cup) if qualified else 0
+  to_beat: max(score for each player)
+  taker: the only player with highest score
+
+rules:
+  ante up: at round start, if round <= rounds then for each player, pay ante from gold to pot
+  fresh start: at round start, for each player, score = 0
+  first throw: at turn start, roll cup
+  count rolls: after roll of cup, rolls_left -= 1
+  board: |
+    after roll of cup
+      if in_order then collect need from cup into aboard in order
+      else collect need from cup into aboard
+  tally: at turn end, score = booty
+  take pot: at round end, if taker != nobody then taker.gold += pot, pot = 0
+  pass the start: |
+    at round end
+      if starter == rotate then first_player = next(first_player)
+      if starter == winner and taker != nobody then first_player = taker
+
+actions:
+  stand:
+    when: qualified or rolls_left <= 0
+    do: end turn
+  reroll:
+    when: rolls_left > 0
+    do: roll cup
+
+ends: round >= rounds and (pot == 0 or not playoff)
+ranking: highest gold

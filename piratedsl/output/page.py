@@ -12,7 +12,7 @@ _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2730; background: #fff;
        max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 h1 { margin-bottom: .25rem } h2 { margin: 2.25rem 0 .25rem; font-size: 1.2rem }
-.note { color: #5a6872; margin-top: 0 } .wide { overflow-x: auto }
+.note { color: #5a6872; margin-top: 0 } .wide { overflow-x: auto; margin: 1rem 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap }
 th, td { padding: .3rem .8rem; text-align: right; border-bottom: 1px solid #dde3e7 }
 th:first-child, td:first-child { text-align: left; padding-left: 0 }

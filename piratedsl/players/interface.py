@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from piratedsl.engine.actions import Action
     from piratedsl.engine.view import View
+    from piratedsl.language.game import Game
     from piratedsl.language.rules import Rules
 
 _Marked = TypeVar("_Marked", bound=Callable[..., object])
@@ -32,7 +33,7 @@ class Bot:
     def start_game(self) -> None:
         """Called before the bot's first decision in each game."""
 
-    def _prepare(self, rules: Rules, game: Any) -> None:
+    def _prepare(self, rules: Rules, game: Game) -> None:
         """Shows a bundled bot its rules and table, after each load and outside any time limit."""
 
 

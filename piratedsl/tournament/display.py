@@ -12,13 +12,14 @@ _WIDEST_MATRIX = 12
 
 def summary(standings: Standings) -> RenderableType:
     table = Table(*standings_table(standings))
-    return Group(text(heading(standings), "bold"), "", table, "", text(standings.verdict))
+    heading = text(f"{standings.title}: {extent(standings)}", "bold")
+    return Group(heading, "", table, "", text(standings.verdict))
 
 
-def heading(standings: Standings) -> str:
+def extent(standings: Standings) -> str:
     seed = "" if standings.seed is None else f", seed {standings.seed}"
     so_far = "" if standings.complete else " so far"
-    return f"{standings.title}: {standings.games:,} games{so_far}{seed}"
+    return f"{standings.games:,} games{so_far}{seed}"
 
 
 def standings_table(standings: Standings) -> tuple[list[Column], list[list[str]]]:

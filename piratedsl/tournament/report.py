@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from piratedsl.output import page
 from piratedsl.output.terminal import Column
-from piratedsl.tournament.display import heading, seat_table, standings_table
+from piratedsl.tournament.display import extent, seat_table, standings_table
 from piratedsl.tournament.standings import Standings
 
 _LONGEST_LABEL = 28
@@ -16,7 +16,7 @@ def report(standings: Standings) -> str:
 
 
 def _parts(standings: Standings) -> Iterator[str]:
-    yield page.note(heading(standings))
+    yield page.note(extent(standings))
     yield from map(page.paragraph, standings.verdict.splitlines())
     yield page.heading("Ratings")
     yield page.note("Each bar is a 95% interval.")

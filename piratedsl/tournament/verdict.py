@@ -3,12 +3,15 @@
 import math
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING
 
 import attrs
 
 from piratedsl.tournament.ratings import Z_95, Ratings
 from piratedsl.tournament.sequential import Decision
+
+if TYPE_CHECKING:
+    from piratedsl.language.game import Game
 
 
 @attrs.frozen
@@ -20,7 +23,7 @@ class Scale:
     lower_is_better: bool = False
 
     @classmethod
-    def of(cls, game: Any) -> "Scale":
+    def of(cls, game: "Game") -> "Scale":
         return cls(True, game.result_name, game.lower_is_better) if game.solo else cls()
 
     @property

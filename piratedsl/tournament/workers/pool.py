@@ -15,7 +15,11 @@ T = TypeVar("T")
 Job = Callable[[Worker], T]  # picklable, and safe to run twice; it runs beside its worker
 Results = Generator[tuple[Any, T], None, None]  # each job with its result
 
-ENGINE_MODULES = ("piratedsl.tournament.match",)
+ENGINE_MODULES = (
+    "piratedsl.tournament.match",
+    "piratedsl.language.rules",
+    "piratedsl.engine.native.engine",
+)
 
 
 @attrs.frozen

@@ -1,0 +1,103 @@
+"""`pirate-sim tourney`: play a round robin and rate the bots."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from piratedsl.cli import options
+
+if TYPE_CHECKING:
+    from piratedsl.tournament.standings import Standings
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@options.rules
+@options.settings
+@options.bots
+@options.players
+@click.option("--games", type=int, help="Games in all.  [default: a few seconds' worth]")
+@options.seed
+@options.jobs
+@options.engine
+@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="For a decision.  [default: 5]")
+@click.option(
+    "--startup-limit", type=float, metavar="SECONDS", help="For loading a bot.  [default: 30]"
+)
+@click.option(
+    "--until-decided",
+    is_flag=True,
+    help="Play the first bot against the second until a sequential test settles whether it is "
+    "stronger. --games is then the most to play.  [default: 1,000,000]",
+)
+@click.option("--margin", type=float, metavar="ELO", help="The lead that matters.  [default: 5]")
+@click.option("--min-games", type=int, help="The fewest games before deciding.  [default: 1,000]")
+@click.option("--out", type=_PATH, metavar="DIR", help="Save progress here, and resume from it.")
+@click.option("--record", type=_PATH, metavar="DIR", help="Save some games here, for `replay`.")
+@click.option("--record-games", type=int, help="How many games to save.  [default: 10]")
+@click.option("--html", type=_PATH, metavar="FILE", help="Also write a page with charts.")
+@click.option("--details", is_flag=True, help="Also show head to head and results by seat.")
+@options.output_format
+def command(
+    source: str,
+    settings: dict[str, str],
+    bots: tuple[str, ...],
+    jobs: int | None,
+    scheduler: str | None,
+    html: Path | None,
+    details: bool,
+    output_format: str,
+    **chosen: Any,
+) -> None:
+    """Play a round robin and rate the bots.
+
+    With no --bot, the quick bundled bots that suit the game play.
+
+    \b
+    Examples:
+      pirate-sim tourney --rules crows-nest
+      pirate-sim tourney --rules ship-deck --players 4 --bot my_bot.py --bot hold:at=8
+      pirate-sim tourney --rules mutiny --bot new.py --bot old.py --until-decided
+    """
+    from piratedsl.output.files import check_writable, write_whole
+    from piratedsl.tournament.options import Options
+    from piratedsl.tournament.runner import run_on
+    from piratedsl.tournament.workers.pool import open_pool
+
+    checked = Options(**chosen)
+    if html:
+        check_writable(html)
+    with open_pool(jobs, scheduler) as pool:
+        from piratedsl.language.rules import load_rules
+        from piratedsl.tournament.run import Interrupted
+
+        try:
+            standings = run_on(pool, load_rules(source, settings), bots, checked, progress=True)
+        except Interrupted as interruption:
+            standings = interruption.standings
+    _show(standings, output_format, details)
+    if html:
+        write_whole(html, standings.to_html())
+    if not standings.complete:
+        resume = "The same command resumes." if checked.out else "With --out DIR a run can resume."
+        click.echo(f"Interrupted. {resume}", err=True)
+    if not standings.complete or all(row.withdrawn for row in standings.rows):
+        raise SystemExit(1)
+
+
+def _show(standings: "Standings", output_format: str, details: bool) -> None:
+    from piratedsl.output.formats import emit
+
+    if troubles := standings.troubles:
+        click.echo(f"{troubles}\n", err=True)
+    if output_format == "csv":
+        click.echo(f"seed {standings.seed}", err=True)
+    emit(standings, output_format)
+    if details and output_format == "table":
+        from piratedsl.output.terminal import show
+        from piratedsl.tournament import display
+
+        show(display.details(standings))

@@ -1,0 +1,89 @@
+"""The running totals of a tournament."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import attrs
+
+from piratedsl.players.spec import BotSpec
+from piratedsl.tournament.faults import STRIKES, FaultReport, Spot
+from piratedsl.tournament.outcome import BlockResult
+from piratedsl.tournament.schedule import Block, Lineup
+from piratedsl.tournament.standings import Standings, rank
+from piratedsl.tournament.tally import Tally
+from piratedsl.tournament.verdict import Scale
+from piratedsl.tournament.workers.serve import MOST_PRINTED
+
+
+@attrs.frozen
+class Scene:
+    """What it takes to play one game of a block again."""
+
+    block: Block
+    forfeits: tuple[Spot, ...]
+    spot: Spot
+
+
+@attrs.define
+class Ledger:
+    """Blocks are entered in the schedule's order, so no total depends on who finished first."""
+
+    field: Sequence[BotSpec]
+    tallies: dict[tuple[int, Lineup], Tally] = attrs.field(factory=dict)
+    withdrawn: dict[int, str] = attrs.field(factory=dict)  # with the reason
+    tracebacks: dict[int, str] = attrs.field(factory=dict)
+    scenes: dict[int, Scene] = attrs.field(factory=dict)  # each bot's first faulted game
+    printed: str = ""
+    _strikes: Counter[int] = attrs.field(factory=Counter)
+    _faults: Counter[int] = attrs.field(factory=Counter)
+
+    @property
+    def active(self) -> list[int]:
+        return [bot for bot in range(len(self.field)) if bot not in self.withdrawn]
+
+    def wants(self, block: Block) -> bool:
+        return not any(bot in self.withdrawn for bot in block.bots)
+
+    def counted(self) -> list[Tally]:
+        return [t for t in self.tallies.values() if self.withdrawn.keys().isdisjoint(t.lineup)]
+
+    def turn_away(self, bot: int, traceback: str) -> None:
+        self.withdrawn[bot] = "it could not be loaded"
+        self.tracebacks[bot] = traceback
+        self.scenes.pop(bot, None)
+        self._faults[bot] += 1
+
+    def enter(self, block: Block, result: BlockResult) -> None:
+        if tally := result.tally:
+            earlier = self.tallies.get(tally.key)
+            self.tallies[tally.key] = earlier + tally if earlier else tally
+            if result.failures:
+                self._faults.update(dict(zip(tally.bots, map(int, tally.faults), strict=True)))
+        for bot, failure in result.failures.items():
+            self.tracebacks.setdefault(bot, failure.traceback)
+            self.scenes.setdefault(bot, Scene(block, result.forfeits, failure.spot))
+        for spot in result.forfeits:
+            bot = block.seating(spot.rotation)[spot.seat]
+            self._strikes[bot] += 1
+            self._faults[bot] += not result.tally
+            if self._strikes[bot] >= STRIKES:
+                self.withdrawn[bot] = f"it hung, crashed or stalled {STRIKES} times"
+        for bot, traceback in result.unloadable.items():
+            self.turn_away(bot, traceback)
+        self.hear(result.printed)
+
+    def hear(self, printed: str) -> None:
+        self.printed += printed[: MOST_PRINTED - len(self.printed)]
+
+    def standings(self, title: str, scale: Scale, records: dict[int, str]) -> Standings:
+        names = {bot: spec.label for bot, spec in enumerate(self.field)}
+        perfect = next((bot for bot in self.active if self.field[bot].bundled == "perfect"), None)
+        withdrawn = {bot: self._faults[bot] for bot in self.withdrawn}
+        ranked = rank(
+            self.tallies.values(), names, title, scale, withdrawn=withdrawn, perfect=perfect
+        )
+        faults = tuple(
+            FaultReport(names[bot], traceback, self.withdrawn.get(bot), records.get(bot))
+            for bot, traceback in sorted(self.tracebacks.items())
+        )
+        return attrs.evolve(ranked, faults=faults, printed=self.printed)

@@ -1,0 +1,56 @@
+"""The settings of a tournament, checked once."""
+
+import math
+from pathlib import Path
+
+import attrs
+
+from piratedsl.errors import InputError
+
+MOST_GAMES = 10**12
+DEFAULT_RECORD_GAMES = 10
+DEFAULT_MARGIN = 5.0
+DEFAULT_MIN_GAMES = 1_000
+DEFAULT_MAX_GAMES = 1_000_000
+
+
+def _count(_options: object, field: "attrs.Attribute[int | None]", value: int | None) -> None:
+    if value is not None and not (isinstance(value, int) and 1 <= value <= MOST_GAMES):
+        name = field.name.replace("_", "-")
+        raise InputError(f"{name} must be a whole number from 1 to {MOST_GAMES:,}, not {value!r}.")
+
+
+def _positive(
+    _options: object, field: "attrs.Attribute[float | None]", value: float | None
+) -> None:
+    if value is not None and (math.isnan(value) or value <= 0):
+        raise InputError(f"{field.name.replace('_', '-')} must be more than 0, not {value:g}.")
+
+
+@attrs.frozen(kw_only=True)
+class Options:
+    players: int | None = attrs.field(default=None, validator=_count)
+    games: int | None = attrs.field(default=None, validator=_count)
+    seed: int | None = None
+    engine: str = "native"
+    time_limit: float | None = attrs.field(default=None, validator=_positive)
+    startup_limit: float | None = attrs.field(default=None, validator=_positive)
+    until_decided: bool = False
+    margin: float | None = attrs.field(default=None, validator=_positive)
+    min_games: int | None = attrs.field(default=None, validator=_count)
+    out: Path | None = None
+    record: Path | None = None
+    record_games: int | None = attrs.field(default=None, validator=_count)
+
+    def __attrs_post_init__(self) -> None:
+        if self.engine not in ("native", "interpreter"):
+            raise InputError(f"engine must be 'native' or 'interpreter', not {self.engine!r}.")
+        if not self.until_decided and (self.margin or self.min_games):
+            raise InputError("--margin and --min-games go with --until-decided.")
+        if self.record_games and not self.record:
+            raise InputError("--record-games goes with --record DIR.")
+        if self.margin == math.inf:
+            raise InputError("margin must be a finite number.")
+        most = self.games or DEFAULT_MAX_GAMES
+        if self.min_games and self.min_games > most:
+            raise InputError(f"--min-games is more than the greatest number of games, {most:,}.")

@@ -1,0 +1,34 @@
+"""What comes back from a block."""
+
+from typing import Any
+
+import attrs
+
+from piratedsl.tournament.faults import Failure, Spot
+from piratedsl.tournament.tally import Tally
+
+
+@attrs.frozen
+class BlockResult:
+    tally: Tally | None = None  # None when a bot made the block unplayable
+    failures: dict[int, Failure] = attrs.field(factory=dict)  # each bot's first
+    forfeits: tuple[Spot, ...] = ()  # where a bot hung, crashed or stalled
+    unloadable: dict[int, str] = attrs.field(factory=dict)  # tracebacks
+    printed: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "tally": self.tally and self.tally.to_json(),
+            "failures": [[bot, *attrs.astuple(first)] for bot, first in self.failures.items()],
+            "forfeits": [attrs.astuple(spot) for spot in self.forfeits],
+            "unloadable": list(self.unloadable.items()),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "BlockResult":
+        return cls(
+            data["tally"] and Tally.from_json(data["tally"]),
+            {bot: Failure(Spot(*spot), text) for bot, spot, text in data["failures"]},
+            tuple(Spot(*spot) for spot in data["forfeits"]),
+            dict(data["unloadable"]),
+        )

@@ -1,0 +1,196 @@
+"""One tournament, from the bots' auditions to the standings."""
+
+import secrets
+import warnings
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing
+from itertools import chain
+from typing import Any
+
+import attrs
+
+from piratedsl.errors import InputError
+from piratedsl.language.rules import Rules
+from piratedsl.output.progress import OnProgress
+from piratedsl.players.spec import BotSpec, UnfitBotError
+from piratedsl.tournament import sizing
+from piratedsl.tournament.jobs import Audition, Match
+from piratedsl.tournament.journal import Journal
+from piratedsl.tournament.ledger import Ledger
+from piratedsl.tournament.match import survey
+from piratedsl.tournament.options import (
+    DEFAULT_MARGIN,
+    DEFAULT_MAX_GAMES,
+    DEFAULT_MIN_GAMES,
+    Options,
+)
+from piratedsl.tournament.outcome import BlockResult
+from piratedsl.tournament.recording import Recorder
+from piratedsl.tournament.schedule import Block, Schedule
+from piratedsl.tournament.sequential import Decision
+from piratedsl.tournament.stage import Stage
+from piratedsl.tournament.standings import Standings, fit
+from piratedsl.tournament.verdict import Scale
+from piratedsl.tournament.workers.pool import Call, Job, Pool
+from piratedsl.tournament.workers.worker import Limits
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the standings so far."""
+
+    def __init__(self, standings: Standings) -> None:
+        super().__init__()
+        self.standings = standings
+
+
+class Run:
+    def __init__(self, pool: Pool, rules: Rules, field: Sequence[BotSpec], options: Options):
+        self._pool, self._rules, self._options = pool, rules, options
+        players = options.players or rules.players[0]
+        self._tables = rules.tables(players)
+        self._scale = Scale.of(self._tables[0])
+        self._stage = Stage.of(rules, players, options.engine)
+        self._limits = Limits.of(options.time_limit, options.startup_limit)
+        self._ledger = Ledger(field)
+        self._recorder = Recorder(pool, self._stage, field, self._limits, options)
+        self._journal: Journal | None = None
+        self._seed = secrets.randbelow(10**9) if options.seed is None else options.seed
+        self._check_field()
+
+    def play(self, report: OnProgress) -> Standings:
+        with ExitStack() as stack:
+            if self._options.out:
+                self._journal = stack.enter_context(closing(Journal(self._options.out)))
+                self._claim(self._journal)
+            try:
+                decisions = self._audition()
+                while self._ledger.active and not self._play_out(self._plan(decisions), report):
+                    self._ledger.tallies.clear()
+                self._recorder.save_games()
+                return self._standings(self._recorder.save_faults(self._ledger.scenes))
+            except KeyboardInterrupt:
+                raise Interrupted(attrs.evolve(self._standings({}), complete=False)) from None
+
+    def _check_field(self) -> None:
+        field = self._ledger.field
+        if self._options.until_decided and len(field) != 2:
+            raise InputError("--until-decided takes two bots: the challenger, then the champion.")
+        if self._options.until_decided and self._scale.solo and not self._options.margin:
+            raise InputError(f"In a solo game, give --margin in {self._scale.unit}.")
+        for bot, spec in enumerate(field):
+            try:
+                spec.check(self._rules.name, self._rules.names)
+            except UnfitBotError as error:
+                if not spec.from_folder:
+                    raise
+                self._ledger.turn_away(bot, str(error))
+
+    def _claim(self, journal: Journal) -> None:
+        options = self._options
+        if options.seed is None:
+            self._seed = journal.run.get("seed", self._seed)
+        journal.claim(
+            {
+                "rules": self._rules.digest,
+                "bots": [spec.lasting_digest for spec in self._ledger.field],
+                "seed": self._seed,
+                "number of players": self._stage.players,
+                "number of games": options.games,
+                "stopping rule": [options.until_decided, options.margin, options.min_games],
+                "time limits": list(attrs.astuple(self._limits)),
+            }
+        )
+
+    def _audition(self) -> float:
+        """Loads each bot once, and returns the decisions in a game."""
+        bots = self._ledger.active
+        auditions = [Audition(self._stage, self._ledger.field[bot], self._limits) for bot in bots]
+        jobs: list[Job[Any]] = [Call(survey, (self._stage,)), *auditions]
+        (decisions, notes), *results = (result for _, result in self._pool.map(jobs))
+        for note in notes:
+            warnings.warn(note, stacklevel=1)
+        for bot, result in zip(bots, results, strict=True):
+            for traceback in result.unloadable.values():
+                self._ledger.turn_away(bot, traceback)
+            self._ledger.hear(result.printed)
+        return float(decisions)
+
+    def _plan(self, decisions: float) -> Schedule:
+        options, seats = self._options, [table.seats for table in self._tables]
+        if options.until_decided:
+            games = options.games or DEFAULT_MAX_GAMES
+            first = sizing.first_block(8 * self._min_games)
+        else:
+            games = options.games or sizing.default_games(decisions, self._tables[0].size)
+            first = sizing.first_block(games)
+        largest = sizing.largest_block(decisions)
+        return Schedule.plan(self._ledger.active, seats, games, self._seed, first, largest)
+
+    def _play_out(self, schedule: Schedule, report: OnProgress) -> bool:
+        """False when withdrawals leave too few bots for its line-ups, and it must be redrawn."""
+        sequential, ledger = self._options.until_decided, self._ledger
+        if sequential and ledger.withdrawn:
+            return True
+        played, withdrawals = 0, len(ledger.withdrawn)
+        total = None if sequential else schedule.games
+        with closing(self._results(schedule)) as results:
+            for block, ends_sweep, result in results:
+                ledger.enter(block, result)
+                self._recorder.consider(block, result, schedule)
+                played += block.games
+                report(played, total)
+                if len(ledger.withdrawn) > withdrawals:
+                    withdrawals = len(ledger.withdrawn)
+                    if not schedule.seats_all_of(ledger.active):
+                        return False
+                    total = total and schedule.games_among(ledger.active)
+                    played = sum(t.games for t in ledger.counted())
+                if sequential and ends_sweep and played >= self._min_games:
+                    decision = self._decision()
+                    if decision and decision.outcome != "undecided":
+                        break
+        return True
+
+    def _results(
+        self, schedule: Schedule
+    ) -> Generator[tuple[Block, bool, BlockResult], None, None]:
+        """The saved results, which always come first in the schedule, and then new ones."""
+        journal, ledger = self._journal, self._ledger
+        blocks = (entry for entry in schedule.blocks() if ledger.wants(entry[0]))
+        for block, ends_sweep in blocks:
+            if saved := journal and journal.find(block):
+                yield block, ends_sweep, saved
+                continue
+            matches = (self._match(*entry) for entry in chain([(block, ends_sweep)], blocks))
+            with closing(self._pool.map(matches, lambda job: ledger.wants(job.block))) as played:
+                for match, result in played:
+                    if journal:
+                        journal.save(match.block, result)
+                    yield match.block, match.ends_sweep, result
+            return
+
+    def _match(self, block: Block, ends_sweep: bool) -> Match:
+        specs = {bot: self._ledger.field[bot] for bot in block.bots}
+        return Match(self._stage, block, specs, self._limits, ends_sweep)
+
+    @property
+    def _min_games(self) -> int:
+        return self._options.min_games or DEFAULT_MIN_GAMES
+
+    def _decision(self) -> Decision | None:
+        ledger = self._ledger
+        if not self._options.until_decided or ledger.withdrawn or not ledger.tallies:
+            return None
+        ratings = fit(ledger.tallies.values(), self._scale)
+        if len(ratings.index) < 2:
+            return None
+        lead, error = ratings.difference(0, 1)
+        challenger, champion = (spec.label for spec in ledger.field)
+        margin = self._options.margin or DEFAULT_MARGIN
+        return Decision(challenger, champion, margin, self._scale.sign * lead, error)
+
+    def _standings(self, records: dict[int, str]) -> Standings:
+        players = self._stage.players
+        title = self._rules.name if players == 1 else f"{self._rules.name}, {players} players"
+        standings = self._ledger.standings(title, self._scale, records)
+        return attrs.evolve(standings, seed=self._seed, decision=self._decision())

@@ -1,11 +1,14 @@
 """Files that only save time: any of them may be deleted, and failing to write one is no error."""
 
 import contextlib
+import hashlib
 import os
 import tempfile
 from pathlib import Path
 
 from piratedsl.version import __version__
+
+_CHECKSUM_BYTES = 32
 
 
 def folder() -> Path:
@@ -17,10 +20,13 @@ def folder() -> Path:
 
 
 def read(name: str) -> bytes | None:
+    """What was written under this name, unless it is gone or damaged."""
     try:
-        return (folder() / name).read_bytes()
+        stored = (folder() / name).read_bytes()
     except OSError:
         return None
+    data = stored[_CHECKSUM_BYTES:]
+    return data if stored[:_CHECKSUM_BYTES] == _checksum(data) else None
 
 
 def write(name: str, data: bytes) -> None:
@@ -28,5 +34,9 @@ def write(name: str, data: bytes) -> None:
     with contextlib.suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder()) as scratch:
-            Path(scratch, name).write_bytes(data)
+            Path(scratch, name).write_bytes(_checksum(data) + data)
             Path(scratch, name).replace(folder() / name)
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()

@@ -19,6 +19,7 @@ from piratedsl.language.code import (
     Variable,
 )
 
+MOST_SUBSETS = 2 * limits.WORK  # more than any loop gets through
 OPERATIONS: dict[str, Callable[..., int]] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -41,10 +42,9 @@ OPERATIONS: dict[str, Callable[..., int]] = {
     "pips": lambda bag: sum(dice.faces(bag)),
     "count": lambda bag, face: dice.count(bag, face) if face <= limits.SIDES else 0,
     "nth": lambda bag, position: dice.faces(bag)[position - 1],
-    "subsets": lambda bag: min(dice.count_subsets(bag), limits.NUMBER),
+    "subsets": lambda bag: min(dice.count_subsets(bag), MOST_SUBSETS),
     "subset": dice.subset,
 }
-GIVE_DICE = frozenset({"ones", "die", "merge", "common", "without", "subset"})
 TOP_FACE = Op("top face", ())  # known only once the whole game is checked
 
 Locals = Mapping[Local, int]

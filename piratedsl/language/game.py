@@ -23,6 +23,7 @@ from piratedsl.language.code import (
 # variables, and then these, counted from the end. The last three hold the secret of the dice.
 STEPS, WORK, STREAM, KEY0, KEY1 = range(-5, 0)
 SECRET_WORDS = 3
+WORK_IN_A_STEP = 1024  # so many list items count as one more step
 
 
 @frozen

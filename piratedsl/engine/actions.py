@@ -1,0 +1,72 @@
+"""Actions, and how a bot's answer is matched to one."""
+
+import reprlib
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import field, frozen
+
+from piratedsl.engine.state import from_words
+from piratedsl.errors import InputError
+from piratedsl.language.game import Game, to_python
+
+Move = tuple[int, ...]  # the first words of a state: the block to go on at, and its values
+_MOST_SHOWN = 8
+
+
+class IllegalAnswer(InputError):
+    """The answer is not one of the legal actions."""
+
+
+@frozen(eq=False, repr=False)
+class Action:
+    """A legal action. It equals its name, so `"stand" in actions` works.
+
+    In `args`, dice are a sorted tuple of faces, a player is a seat and a word is a string.
+    """
+
+    name: str
+    args: tuple[Any, ...] = ()
+    _move: Move = field(default=(), alias="_move")
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Action):
+            return self.name == other.name and self.args == other.args
+        return self.name == other if isinstance(other, str) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.args) if self.args else self.name)
+
+    def __repr__(self) -> str:
+        shown = (str(list(arg) if isinstance(arg, tuple) else arg) for arg in self.args)
+        return f"{self.name}({', '.join(shown)})" if self.args else self.name
+
+
+def action_for(game: Game, row: Sequence[int]) -> Action:
+    """The action of a move. The row may run on past the move's last word."""
+    kind = game.actions[row[0]]
+    args, end = [], 1
+    for argument in kind.arguments:
+        start, end = end, end + game.width(argument.type)
+        args.append(to_python(argument.type, from_words(row[start:end])))
+    return Action(sys.intern(kind.name), tuple(args), tuple(row[:end]))
+
+
+def move_of(action: Action) -> Move:
+    return action._move
+
+
+def chosen(answer: object, actions: Sequence[Action]) -> int:
+    """Which of the actions an answer means."""
+    is_answer = isinstance(answer, str | Action)
+    matches = [index for index, action in enumerate(actions) if is_answer and action == answer]
+    if matches and all(actions[index] == actions[matches[0]] for index in matches):
+        identical = (index for index in matches if actions[index] is answer)
+        return next(identical, matches[0])
+    meant = [actions[index] for index in matches] or actions
+    listed = ", ".join(map(str, meant[:_MOST_SHOWN])) + (", ..." * (len(meant) > _MOST_SHOWN))
+    if matches:
+        raise IllegalAnswer(f"{answer!r} could be any of {listed}; give one of those actions")
+    shown = repr(answer) if isinstance(answer, Action) else reprlib.repr(answer)
+    raise IllegalAnswer(f"{shown} is not a legal action here; choose from {listed}")

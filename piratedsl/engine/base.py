@@ -1,0 +1,229 @@
+"""What every engine does, and the plain way to play games with one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from enum import IntEnum
+from functools import cached_property
+from random import Random
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from attrs import define, field, frozen
+from numpy.typing import NDArray
+
+from piratedsl.engine import streams
+from piratedsl.engine.actions import Action, Move, chosen, move_of
+from piratedsl.engine.state import State, blank, read, to_words
+from piratedsl.engine.streams import Key
+from piratedsl.engine.view import View, ViewSource, argument_values, view_class, views_around
+from piratedsl.errors import PirateError
+from piratedsl.language import dice
+from piratedsl.language.code import Roll
+from piratedsl.language.game import Game, Probe
+
+if TYPE_CHECKING:
+    from piratedsl.engine.position import Position
+
+FAULTED = -1  # in place of a place
+CALLS, WAITING_FOR, DEAL = range(3)  # the words of a beacon
+Buffer: TypeAlias = Any  # anything writable with the buffer protocol
+_SAMPLE_GAMES = 4
+
+
+class Stop(IntEnum):
+    """Why play has stopped."""
+
+    DECISION = 0
+    ROLL = 1
+    OVER = 2
+
+
+class BrokenPromise(PirateError):
+    """A `@pure` bot gave two answers to one view."""
+
+
+@frozen
+class Seat:
+    """A bot at the table. A `pure_key` names the answers that may be remembered for it."""
+
+    choose: Callable[[View, Sequence[Action]], object]
+    rng: Random = field(factory=lambda: Random(0))
+    pure_key: str | None = None
+
+
+@frozen
+class Fault:
+    deal: int
+    error: BaseException
+
+
+@frozen
+class Outcomes:
+    """By game and seat. A place counts the seats that did better; a faulted seat has none."""
+
+    places: NDArray[np.int8]
+    results: NDArray[np.int64]  # the first ranking value
+    faults: dict[int, Fault]  # each seat's first
+
+
+@frozen
+class Choice:
+    seat: int
+    action: Action
+    by_stand_in: bool
+
+
+@define
+class Trace:
+    """One game: the faces of each roll and each choice among several actions, in order."""
+
+    events: list[tuple[int, ...] | Choice] = field(factory=list)
+    faults: dict[int, Fault] = field(factory=dict)
+    places: tuple[int, ...] = ()
+    results: tuple[int, ...] = ()
+
+
+class Engine(ABC):
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    @abstractmethod
+    def advance(self, state: State, rolls: bool = True) -> Stop:
+        """Plays on to a choice among several actions, the end, or if not `rolls` a roll."""
+
+    @abstractmethod
+    def actions(self, state: State) -> tuple[Action, ...]:
+        """The legal actions at a decision."""
+
+    @abstractmethod
+    def dice_to_roll(self, state: State) -> int:
+        """How many dice a roll is waiting for."""
+
+    @abstractmethod
+    def scores(self, state: State) -> list[tuple[int, ...]]:
+        """Each seat's ranking values, once the game is over."""
+
+    @abstractmethod
+    def observe(self, state: State, probe: Probe, seat: int, arguments: Sequence[int] = ()) -> Any:
+        """What a view shows."""
+
+    def start(self, key: Key, deal: int = 0, origin: "State | None" = None) -> State:
+        """A new game, or a copy of `origin`, with the dice of a deal."""
+        state = origin[:] if origin else blank(self.game.state_words)
+        streams.deal_into(state, key, deal)
+        return state
+
+    def actor(self, state: State) -> int:
+        return read(self.game, state, self.game.actor)
+
+    def pending_roll(self, state: State) -> Roll:
+        roll = self.game.program[state[0]].exit
+        assert isinstance(roll, Roll)
+        return roll
+
+    def take(self, state: State, move: Move) -> None:
+        for position, word in enumerate(move):
+            state[position] = word
+
+    def roll(self, state: State, faces: Sequence[int] | None = None) -> tuple[int, ...]:
+        """Makes the roll that is waiting, with the given faces or else with the state's dice."""
+        roll = self.pending_roll(state)
+        if faces is None:
+            faces = streams.roll(state, self.dice_to_roll(state), roll.sides)
+        self.take(state, (roll.target, *to_words(dice.pack(faces), self.game.dice_words)))
+        return tuple(sorted(faces))
+
+    def places(self, state: State, faulted: Collection[int] = ()) -> tuple[int, ...]:
+        signs = [1 if lowest else -1 for lowest in self.game.lowest_first]
+        keys = [[s * x for s, x in zip(signs, row, strict=True)] for row in self.scores(state)]
+        rivals = [key for seat, key in enumerate(keys) if seat not in faulted]
+        return tuple(
+            FAULTED if seat in faulted else sum(rival < key for rival in rivals)
+            for seat, key in enumerate(keys)
+        )
+
+    def view(self, state: State, rng: Random, seat: int | None = None) -> View:
+        """The view of a seat, or of whoever is deciding, which follows the state as it changes."""
+        return views_around(self._view_classes, _StateSource(self, state, rng, seat))[0]
+
+    def play(
+        self, seats: Sequence[Seat], key: Key, deals: range, beacon: Buffer = None
+    ) -> Outcomes:
+        """One game for each deal. A bot that faults loses, and a stand-in finishes for it."""
+        return self._outcomes([self.trace(seats, key, deal, beacon) for deal in deals])
+
+    def playouts(self, origin: State, key: Key, count: int) -> Outcomes:
+        """Finishes a game many times with random choices."""
+        return self._outcomes([self._finish(self.start(key, n, origin), n) for n in range(count)])
+
+    def trace(self, seats: Sequence[Seat], key: Key, deal: int, beacon: Buffer = None) -> Trace:
+        return self._finish(self.start(key, deal), deal, seats, beacon)
+
+    def decisions_per_game(self) -> float:
+        """A rough figure from random play, which depends on the rules alone."""
+        games = (self._finish(self.start((0, 0), deal), deal) for deal in range(_SAMPLE_GAMES))
+        return sum(isinstance(e, Choice) for game in games for e in game.events) / _SAMPLE_GAMES
+
+    def _finish(
+        self, state: State, deal: int, seats: Sequence[Seat] = (), beacon: Buffer = None
+    ) -> Trace:
+        trace = Trace()
+        signal = memoryview(blank(3) if beacon is None else beacon).cast("B").cast("q")
+        signal[WAITING_FOR], signal[DEAL] = -1, deal
+        views = [self.view(state, seat.rng) for seat in seats]
+        while (stop := self.advance(state, rolls=False)) != Stop.OVER:
+            if stop == Stop.ROLL:
+                trace.events.append(self.roll(state))
+                continue
+            actor, actions = self.actor(state), self.actions(state)
+            index = streams.random_choice(state, len(actions))
+            if seats and actor not in trace.faults:
+                signal[CALLS], signal[WAITING_FOR] = signal[CALLS] + 1, actor
+                try:
+                    index = chosen(seats[actor].choose(views[actor], actions), actions)
+                except KeyboardInterrupt:
+                    raise
+                except BaseException as error:
+                    trace.faults[actor] = Fault(deal, error)
+                signal[WAITING_FOR] = -1
+            trace.events.append(Choice(actor, actions[index], not seats or actor in trace.faults))
+            self.take(state, move_of(actions[index]))
+        trace.places = self.places(state, trace.faults)
+        trace.results = tuple(scores[0] for scores in self.scores(state))
+        return trace
+
+    def _outcomes(self, games: list[Trace]) -> Outcomes:
+        shape = (len(games), self.game.seats)
+        places = np.array([game.places for game in games], np.int8).reshape(shape)
+        results = np.array([game.results for game in games], np.int64).reshape(shape)
+        faults = {seat: fault for game in reversed(games) for seat, fault in game.faults.items()}
+        return Outcomes(places, results, faults)
+
+    @cached_property
+    def _view_classes(self) -> list[type[View]]:
+        def shifted(offset: int) -> Callable[[Probe], Callable[..., object]]:
+            return lambda probe: lambda view, *given: view._source.observe(probe, offset, given)
+
+        return [view_class(self.game, shifted(offset)) for offset in range(self.game.seats)]
+
+
+@frozen
+class _StateSource(ViewSource):
+    engine: Engine
+    state: State
+    own_rng: Random
+    seat: int | None
+
+    def observe(self, probe: Probe, offset: int, given: tuple[object, ...]) -> object:
+        game = self.engine.game
+        seat = self.engine.actor(self.state) if self.seat is None else self.seat
+        arguments = argument_values(game, probe, given)
+        return self.engine.observe(self.state, probe, (seat + offset) % game.seats, arguments)
+
+    def rng(self) -> Random:
+        return self.own_rng
+
+    def fork(self) -> "Position":
+        from piratedsl.engine.position import fork  # a position has views, and a view has forks
+
+        return fork(self.engine, self.state, self.own_rng)

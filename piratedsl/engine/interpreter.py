@@ -1,0 +1,139 @@
+"""The interpreter: the definition of what a checked game does."""
+
+from collections.abc import Sequence
+from typing import Any, assert_never
+
+from piratedsl.engine import streams
+from piratedsl.engine.actions import Action, action_for, move_of
+from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.state import State, read, to_words, write
+from piratedsl.language import code
+from piratedsl.language.code import Variable
+from piratedsl.language.evaluate import Evaluator
+from piratedsl.language.game import (
+    STEPS,
+    WORK,
+    WORK_IN_A_STEP,
+    Game,
+    Probe,
+    list_to_python,
+    to_python,
+)
+
+
+class Listener:
+    """Hears what the interpreter does. Override what you need."""
+
+    def noted(self, note: code.Note, state: State) -> None:
+        pass
+
+    def changed(self, variable: Variable, index: int, old: int, new: int) -> None:
+        pass
+
+    def forced(self, seat: int, action: Action) -> None:
+        """The only legal action is being taken."""
+
+
+class _Reader(Evaluator):
+    def __init__(self, game: Game, state: State) -> None:
+        super().__init__()
+        self._game, self._state = game, state
+
+    def read(self, variable: Variable, index: int) -> int:
+        return read(self._game, self._state, variable, index)
+
+    def top_face(self) -> int:
+        return self._game.top_face
+
+
+class Interpreter(Engine):
+    def __init__(self, game: Game, listener: Listener | None = None) -> None:
+        super().__init__(game)
+        self._listener = listener or Listener()
+
+    def advance(self, state: State, rolls: bool = True) -> Stop:
+        reader = _Reader(self.game, state)
+        reader.work = state[WORK]
+        stop = None
+        while stop is None:
+            block = self.game.program[state[0]]
+            for step in block.steps:
+                self._run(step, state, reader)
+            stop = self._leave(block.exit, state, reader, rolls)
+        state[WORK] = reader.work
+        return stop
+
+    def _run(self, step: code.Step, state: State, reader: _Reader) -> None:
+        match step:
+            case code.Set(code.Read(variable, position), value):
+                index, new = reader.value(position, {}), reader.value(value, {})
+                self._listener.changed(variable, index, reader.read(variable, index), new)
+                write(self.game, state, variable, index, new)
+            case code.Tick(limit, site):
+                state[STEPS] += 1 + reader.work // WORK_IN_A_STEP
+                reader.work = 0
+                if state[STEPS] > limit:
+                    raise site.error()
+            case code.Reseed(stream):
+                streams.reseed(state, reader.value(stream, {}))
+            case code.Note():
+                self._listener.noted(step, state)
+
+    def _leave(self, exit: code.Exit, state: State, reader: _Reader, rolls: bool) -> Stop | None:
+        match exit:
+            case code.Jump(target):
+                state[0] = target
+            case code.Branch(condition, then, otherwise):
+                state[0] = then if reader.value(condition, {}) else otherwise
+            case code.Roll():
+                if not rolls and self.dice_to_roll(state):
+                    return Stop.ROLL
+                self.roll(state)
+            case code.Decide():
+                actions = self._offered(exit, reader)
+                if not actions:
+                    raise exit.site.error()
+                if len(actions) > 1:
+                    return Stop.DECISION
+                self._listener.forced(self.actor(state), actions[0])
+                self.take(state, move_of(actions[0]))
+            case code.Finish():
+                self.scores(state)
+                return Stop.OVER
+            case _:
+                assert_never(exit)
+        return None
+
+    def _offered(self, decision: code.Decide, reader: _Reader) -> tuple[Action, ...]:
+        reader.rows = []
+        for offer in decision.offers:
+            reader.value(offer, {})
+        return tuple(self._action(*row) for row in reader.rows)
+
+    def _action(self, target: int, *values: int) -> Action:
+        widths = (self.game.width(v.type) for v in self.game.actions[target].arguments)
+        words = (
+            word for x, width in zip(values, widths, strict=True) for word in to_words(x, width)
+        )
+        return action_for(self.game, (target, *words))
+
+    def actions(self, state: State) -> tuple[Action, ...]:
+        decision = self.game.program[state[0]].exit
+        assert isinstance(decision, code.Decide)
+        return self._offered(decision, _Reader(self.game, state))
+
+    def dice_to_roll(self, state: State) -> int:
+        return _Reader(self.game, state).value(self.pending_roll(state).count, {})
+
+    def scores(self, state: State) -> list[tuple[int, ...]]:
+        finish, reader = self.game.program[state[0]].exit, _Reader(self.game, state)
+        assert isinstance(finish, code.Finish)
+        return [tuple(reader.value(score, {}) for score in seat) for seat in finish.scores]
+
+    def observe(self, state: State, probe: Probe, seat: int, arguments: Sequence[int] = ()) -> Any:
+        reader = _Reader(self.game, state)
+        bound = dict(zip((local for local, _ in probe.arguments), arguments, strict=True))
+        value = reader.value(probe.expr, {probe.subject: seat, **bound})
+        if probe.is_list:
+            return list_to_python(probe.type, probe.keys, [item for (item,) in reader.rows])
+        return to_python(probe.type, value)

@@ -1,0 +1,1 @@
+"""Compiles a game to machine code with LLVM."""

@@ -1,0 +1,76 @@
+"""The native engine."""
+
+import threading
+from array import array
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from piratedsl.engine.actions import Action
+from piratedsl.engine.base import Buffer, Engine, Outcomes, Seat, Stop
+from piratedsl.engine.native.machine import Machine, address_of
+from piratedsl.engine.native.program import COUNT, ROWS
+from piratedsl.engine.native.table import BotTable, Table
+from piratedsl.engine.state import State
+from piratedsl.engine.streams import Key
+from piratedsl.language.game import WORK, Game, Probe
+
+_STOPS = tuple(Stop)
+
+
+class _Workspace(threading.local):
+    """Each thread's own memory. A bot that searches uses `scratch` while `bots` is in play."""
+
+    def __init__(self, engine: "NativeEngine") -> None:
+        self._engine = engine
+        self.scratch = Table(engine.machine)
+
+    @cached_property
+    def bots(self) -> BotTable:
+        return BotTable(self._engine, self._engine.machine)
+
+
+class NativeEngine(Engine):
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.machine = Machine(game)
+        self.workspace = _Workspace(self)
+
+    def advance(self, state: State, rolls: bool = True) -> Stop:
+        stop = self.machine.advance(address_of(state), self.workspace.scratch.moves.address, rolls)
+        return _STOPS[stop] if stop >= 0 else self.machine.fail(stop)
+
+    def _output_at(self, state: State) -> memoryview:
+        """Stops again where the state has stopped."""
+        again = state[:]
+        again[WORK] = 0
+        self.advance(again, rolls=False)
+        return self.workspace.scratch.moves.words
+
+    def actions(self, state: State) -> tuple[Action, ...]:
+        return self.machine.actions(self._output_at(state))
+
+    def dice_to_roll(self, state: State) -> int:
+        return self._output_at(state)[COUNT]
+
+    def scores(self, state: State) -> list[tuple[int, ...]]:
+        rows, width = self._output_at(state)[ROWS:], len(self.game.lowest_first)
+        return [tuple(rows[seat * width : (seat + 1) * width]) for seat in range(self.game.seats)]
+
+    def observe(self, state: State, probe: Probe, seat: int, arguments: Sequence[int] = ()) -> Any:
+        machine, output = self.machine, self.workspace.scratch.moves
+        words = array("q", machine.argument_words(probe, arguments))
+        number = machine.probe_numbers[probe]
+        if site := machine.observe(
+            address_of(state), output.address, number, seat, address_of(words)
+        ):
+            machine.fail(site)
+        return machine.observed(probe, output.words)
+
+    def play(
+        self, seats: Sequence[Seat], key: Key, deals: range, beacon: Buffer = None
+    ) -> Outcomes:
+        return self.workspace.bots.play(seats, key, deals, beacon)
+
+    def playouts(self, origin: State, key: Key, count: int) -> Outcomes:
+        return self.workspace.scratch.play_from(origin, key, range(count))

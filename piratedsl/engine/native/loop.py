@@ -1,0 +1,95 @@
+"""The native loop over games."""
+
+from piratedsl.engine.base import DEAL, FAULTED, Stop
+from piratedsl.engine.native import streams
+from piratedsl.engine.native.bridge import NO_ANSWER
+from piratedsl.engine.native.ir import Function, Memory, Module, Word
+from piratedsl.engine.native.memo import UNKNOWN
+from piratedsl.engine.native.program import COUNT, DIGEST, ROWS
+from piratedsl.engine.native.records import BROKE_PROMISE, RAISED, TRAIL_LIMIT, Chair, Run
+from piratedsl.engine.streams import GOLDEN
+from piratedsl.language.game import KEY1, STEPS, Game
+
+# One remembered answer in 2**bits is checked against the bot: often at first, then rarely.
+_EARLY_CHECK_BITS, _CHECK_BITS = 2, 11
+
+
+def write_play(module: Module, game: Game) -> None:
+    """play(run, resuming) -> 0, RAISED, BROKE_PROMISE or a site's number.
+
+    After a bot's fault, Python marks the seat and resumes at the same decision.
+    """
+    function, (run,), (resuming,) = module.function("play", 1, 1)
+    state, moves = run[Run.STATE].memory(), run[Run.MOVES].memory()
+    tail = state.at(game.state_words)
+    next_game, onward, decide = function.label(), function.label(), function.label()
+    function.jump_if(resuming, decide, rarely=True)
+
+    function.start(next_game)
+    with function.when(run[Run.GAME].equals(run[Run.GAMES]), rarely=True):
+        function.give(0)
+    deal = run[Run.FIRST_DEAL] + run[Run.GAME] * run[Run.DEAL_STEP]
+    state.copy_from(run[Run.ORIGIN].memory(), game.state_words)
+    streams.deal_into(tail, run[Run.KEY0], run[Run.KEY1], deal)
+    run[Run.FAULTED] = 0
+    run[Run.BEACON].memory().publish(DEAL, deal)
+
+    function.start(onward)
+    stop = function.call("advance", state, moves, 1)
+    function.jump_if(stop.equals(Stop.DECISION), decide)
+    with function.when(stop < 0, rarely=True):
+        function.give(stop)
+    store_outcome(game, moves, run[Run.FAULTED], run, run[Run.GAME])
+    run[Run.GAME] += 1
+    function.jump(next_game)
+
+    function.start(decide)
+    index = _choose(function, game, run, state, moves)
+    state.copy_from(moves.at(index * game.move_words + ROWS), game.move_words)
+    function.jump(onward)
+
+
+def _choose(function: Function, game: Game, run: Memory, state: Memory, moves: Memory) -> Word:
+    seat, tail = state[game.slots[game.actor]], state.at(game.state_words)
+    index, chosen = function.cell(), function.label()
+    with function.when(((run[Run.FAULTED] >> seat) & 1) | run[Run.NO_BOTS]):
+        index.value = streams.random_word(tail).high_product(moves[COUNT])
+        function.jump(chosen)
+    chair = run[Run.SEATS].memory().at(seat * len(Chair))
+    root = streams.chain(chair[Chair.MEMO_ROOT], moves[DIGEST])
+    index.value = UNKNOWN
+    with function.when(chair[Chair.MEMO_ROOT]):
+        index.value = function.call("recall", run, state, root)
+        early = chair[Chair.EARLY_CHECKS] > 0
+        lot = (tail[KEY1] + tail[STEPS]) * GOLDEN
+        unchecked = lot >> early.pick(64 - _EARLY_CHECK_BITS, 64 - _CHECK_BITS)
+        function.jump_if(index.value.differs(UNKNOWN) & unchecked.differs(0), chosen)
+    recalled = index.value
+    index.value = answer = function.call("ask", run, chair, seat)
+    with function.when(answer.equals(NO_ANSWER), rarely=True):
+        function.give(RAISED)
+    function.jump_if(run[Run.TRAIL_LENGTH] > TRAIL_LIMIT, chosen)
+    with function.when(recalled.differs(UNKNOWN)):
+        with function.when(recalled.differs(answer), rarely=True):
+            function.give(BROKE_PROMISE)
+        chair[Chair.EARLY_CHECKS] -= 1
+    function.call("remember", run, root, answer)
+    function.start(chosen)
+    return index.value
+
+
+def store_outcome(game: Game, scores: Memory, faulted: Word, run: Memory, number: Word) -> None:
+    """Turns the output of a finished game into row `number` of the places and the results."""
+    function, criteria = faulted.function, len(game.lowest_first)
+    places, results = run[Run.PLACES].memory(), run[Run.RESULTS].memory()
+    with function.counting(0, game.seats) as seat:
+        mine, place = scores.at(seat * criteria + ROWS), function.cell(0)
+        with function.counting(0, game.seats) as rival:
+            theirs, better = scores.at(rival * criteria + ROWS), function.constant(0)
+            for index, lowest in reversed(list(enumerate(game.lowest_first))):
+                ahead = theirs[index] < mine[index] if lowest else theirs[index] > mine[index]
+                better = theirs[index].equals(mine[index]).pick(better, ahead)
+            place.value += better & ((faulted >> rival) ^ 1)
+        cell = number * game.seats + seat
+        places.store_byte(cell, ((faulted >> seat) & 1).pick(FAULTED, place.value))
+        results[cell] = mine[0]

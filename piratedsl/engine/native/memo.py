@@ -1,0 +1,80 @@
+"""The remembered answers of pure bots.
+
+They form a decision tree, kept in a hash table. The key of the root is a digest of the bot and
+the legal moves. Under a key stands either the answer, as ~index, or the address of the
+`Reading` that the bot made next, whose value leads to the next key. So a bot is asked again
+only if something that it really looked at has changed.
+
+The table is a cache: any entry may be overwritten or, when the table grows, lost.
+"""
+
+from piratedsl.engine.native.ir import Function, Memory, Module, Word
+from piratedsl.engine.native.program import DIGEST
+from piratedsl.engine.native.records import MEMO_MOST_SLOTS, TRAIL_LIMIT, Reading, Run
+from piratedsl.engine.native.streams import chain
+from piratedsl.language.game import Game
+
+UNKNOWN = -1
+
+
+def observe_reading(function: Function, game: Game, run: Memory, state: Memory, at: Word) -> Word:
+    """Calls `observe` for the `Reading` at an address."""
+    reading = at.memory()
+    seat = state[game.slots[game.actor]] + reading[Reading.OFFSET]
+    seat -= (seat >= game.seats).pick(game.seats, 0)
+    items, arguments = run[Run.ITEMS].memory(), at + 8 * Reading.ARGUMENTS
+    return function.call("observe", state, items, reading[Reading.PROBE], seat, arguments)
+
+
+def write_recall(module: Module, game: Game) -> None:
+    """recall(run, state, root key) -> the index of the remembered answer, or UNKNOWN."""
+    function, (run, state), (root,) = module.function("recall", 2, 1, inline=True)
+    key = function.cell(root)
+    function.start(deeper := function.label())
+    entry = _entry(run, key.value)
+    with function.when(entry[0].differs(key.value), rarely=True):
+        function.give(UNKNOWN)
+    with function.when((stored := entry[1]) < 0):
+        function.give(stored ^ -1)
+    with function.when(observe_reading(function, game, run, state, stored), rarely=True):
+        function.give(UNKNOWN)
+    key.value = chain(key.value, run[Run.ITEMS].memory()[DIGEST])
+    function.jump(deeper)
+
+
+def write_remember(module: Module) -> None:
+    """remember(run, root key, index) stores an answer under the trail of what was read."""
+    function, (run,), (root, index) = module.function("remember", 1, 2)
+    length, trail = run[Run.TRAIL_LENGTH], run[Run.TRAIL].memory()
+    with function.when(length > TRAIL_LIMIT):
+        function.give(0)
+    key = function.cell(root)
+    with function.counting(0, length + 1) as step:
+        entry = _entry_to_fill(function, run, key.value)
+        entry[0], entry[1] = key.value, (step < length).pick(trail[step * 2], index ^ -1)
+        key.value = chain(key.value, trail[step * 2 + 1])
+    mask = run[Run.MEMO_MASK]
+    with function.when((run[Run.MEMO_STORED] > (mask >> 2)) & (mask < MEMO_MOST_SLOTS - 1)):
+        run[Run.MEMO_MASK], run[Run.MEMO_STORED] = mask * 2 + 1, 0
+    function.give(0)
+
+
+def _slots(run: Memory, key: Word) -> tuple[Word, Word]:
+    """The addresses of the two entries that may hold a key."""
+    offset = (key & run[Run.MEMO_MASK]) * 16
+    return run[Run.MEMO] + offset, run[Run.MEMO] + (offset ^ 16)
+
+
+def _entry(run: Memory, key: Word) -> Memory:
+    first, second = _slots(run, key)
+    return first.memory()[0].equals(key).pick(first, second).memory()
+
+
+def _entry_to_fill(function: Function, run: Memory, key: Word) -> Memory:
+    first, second = _slots(run, key)
+    in_first, in_second = first.memory()[0], second.memory()[0]
+    with function.when(in_first.differs(key) & in_second.differs(key)):
+        run[Run.MEMO_STORED] += 1
+        with function.when(in_first):
+            second.memory().copy_from(first.memory(), 2)  # the older of the two makes way
+    return in_second.equals(key).pick(second, first).memory()

@@ -1,0 +1,61 @@
+"""engine/streams.py as native code."""
+
+from piratedsl.engine import streams
+from piratedsl.engine.native.ir import Function, Memory, Word
+from piratedsl.engine.native.operations import Operations, Value
+from piratedsl.engine.streams import DICE_IN_A_DRAW, GOLDEN
+from piratedsl.language.game import KEY0, KEY1, STEPS, STREAM, Game
+
+# `tail` is the end of a state, from which its private words are counted back.
+
+
+def mix(word: Word) -> Word:
+    for shift, multiplier in streams.MIX_ROUNDS:
+        word = (word ^ (word >> shift)) * multiplier
+    return word ^ (word >> streams.MIX_LAST_SHIFT)
+
+
+def chain(digest: Word, word: Word) -> Word:
+    """A 64-bit digest of a row of words, one word at a time."""
+    product = (digest + word) * GOLDEN
+    return product ^ (product >> 29)
+
+
+def deal_into(tail: Memory, key0: Word, key1: Word, deal: Word) -> None:
+    tail[KEY0] = tail[STREAM] = first = mix(key0 + deal * GOLDEN)
+    tail[KEY1] = mix(key1 ^ first)
+
+
+def reseed(tail: Memory, stream: Word) -> None:
+    tail[STREAM] = mix(tail[KEY0] + stream * GOLDEN)
+
+
+def random_word(tail: Memory) -> Word:
+    """Depends on the deal and on how far the game has come."""
+    return mix(tail[KEY1] + tail[STEPS] * GOLDEN)
+
+
+def roll(function: Function, game: Game, tail: Memory, count: Word, sides: int) -> Value:
+    operations = Operations(function, game)
+    bag, left = [function.cell(0) for _ in range(game.dice_words)], function.cell(count)
+    function.start(again := function.label())
+    with function.when((wanted := left.value) > 0):
+        tail[STREAM] = stream = tail[STREAM] + GOLDEN
+        draw = mix(mix(stream) ^ tail[KEY1])
+        unfair = (draw * sides**DICE_IN_A_DRAW).below(streams.least_fair_draw(sides))
+        function.jump_if(unfair, again, rarely=True)
+
+        def add_dice(digits: range) -> None:
+            for digit in digits:
+                position = (draw * sides**digit).high_product(sides)
+                dice = operations.dice_showing(position, wanted > digit)
+                for cell, word in zip(bag, dice, strict=True):
+                    cell.value += word
+
+        # How many dice are rolled is hard to predict, so all six digits are taken, and masked.
+        add_dice(range(1))
+        with function.when(wanted > 1):
+            add_dice(range(1, DICE_IN_A_DRAW))
+            left.value = wanted - DICE_IN_A_DRAW
+            function.jump_if(wanted > DICE_IN_A_DRAW, again, rarely=True)
+    return [cell.value for cell in bag]

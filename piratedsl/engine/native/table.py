@@ -1,0 +1,168 @@
+"""Runs the native loop: the memory that it works in, and the Python side of asking bots."""
+
+import ctypes
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from random import Random
+
+import numpy as np
+from attrs import frozen
+
+from piratedsl.engine import streams
+from piratedsl.engine.actions import Action, chosen
+from piratedsl.engine.base import WAITING_FOR, BrokenPromise, Buffer, Engine, Fault, Outcomes, Seat
+from piratedsl.engine.native import records
+from piratedsl.engine.native.machine import Machine, Words, address_of
+from piratedsl.engine.native.program import DIGEST
+from piratedsl.engine.native.readings import Readings
+from piratedsl.engine.native.records import Chair, Menu, Run
+from piratedsl.engine.position import Position, fork
+from piratedsl.engine.state import State, blank
+from piratedsl.engine.streams import Key
+from piratedsl.engine.view import ViewSource, views_around
+
+_EARLY_CHECKS = 500
+
+
+class Table:
+    """Plays with random choices. Only one run can use a table at a time."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.run, self.moves = Words(len(Run)), machine.output()
+        self.state, self._no_beacon = blank(machine.game.state_words), blank(3)
+        self._set(
+            STATE=address_of(self.state),
+            MOVES=self.moves.address,
+            BEACON=address_of(self._no_beacon),
+            NO_BOTS=1,
+        )
+
+    def play_from(self, origin: State, key: Key, deals: range) -> Outcomes:
+        shape = (len(deals), self.machine.game.seats)
+        outcomes = Outcomes(np.empty(shape, np.int8), np.empty(shape, np.int64), {})
+        self._set(
+            ORIGIN=address_of(origin),
+            KEY0=streams.signed(key[0]),
+            KEY1=streams.signed(key[1]),
+            FIRST_DEAL=deals.start,
+            DEAL_STEP=deals.step,
+            GAME=0,
+            GAMES=len(deals),
+            PLACES=outcomes.places.ctypes.data,
+            RESULTS=outcomes.results.ctypes.data,
+        )
+        if status := self._play(deals, outcomes):
+            self.machine.fail(status)
+        return outcomes
+
+    def _play(self, deals: range, outcomes: Outcomes) -> int:
+        return self.machine.play(self.run.address, 0)
+
+    def _set(self, **words: int) -> None:
+        for name, word in words.items():
+            self.run.words[Run[name]] = word
+
+
+class BotTable(Table):
+    """Plays with bots, and remembers the answers of the pure ones for as long as it lives."""
+
+    def __init__(self, engine: Engine, machine: Machine) -> None:
+        super().__init__(machine)
+        self.engine = engine
+        self._items, self._trail = machine.output(), Words(2 * (records.TRAIL_LIMIT + 1))
+        self._menus, self._memo = (
+            Words(records.MENU_SLOTS * len(Menu)),
+            Words(2 * records.MEMO_MOST_SLOTS),
+        )
+        self._on_menus: dict[int, tuple[tuple[Action, ...], State]] = {}
+        self._checks_left: dict[str | None, int] = {}
+        self._beacon = memoryview(self._no_beacon)
+        self._callbacks = {"LOAD_MENU": self._load_menu, "RESOLVE": chosen, "FAIL": machine.fail}
+        self._set(
+            NO_BOTS=0,
+            ITEMS=self._items.address,
+            TRAIL=self._trail.address,
+            MENUS=self._menus.address,
+            MEMO=self._memo.address,
+            MEMO_MASK=records.MEMO_FIRST_SLOTS - 1,
+            FALSE=id(False),
+            TRUE=id(True),
+            **{name: id(callback) for name, callback in self._callbacks.items()},
+        )
+
+    @cached_property
+    def readings(self) -> Readings:
+        return Readings(self.machine, self.run, self._items, owner=self)
+
+    def play(self, seats: Sequence[Seat], key: Key, deals: range, beacon: Buffer) -> Outcomes:
+        assert len(seats) == self.machine.game.seats
+        views = [views_around(self.readings.view_classes, _Source(self, s.rng))[0] for s in seats]
+        chairs = blank(len(seats) * len(Chair))
+        for number, (seat, view) in enumerate(zip(seats, views, strict=True)):
+            chair = memoryview(chairs)[number * len(Chair) :]
+            chair[Chair.CHOOSE], chair[Chair.VIEW] = id(seat.choose), id(view)
+            chair[Chair.MEMO_ROOT] = memo_root(seat.pure_key)
+            chair[Chair.EARLY_CHECKS] = self._checks_left.get(seat.pure_key, _EARLY_CHECKS)
+        with (
+            memoryview(self._no_beacon if beacon is None else beacon).cast("B").cast("q") as signal
+        ):
+            signal[WAITING_FOR], self._beacon = -1, signal
+            address = ctypes.addressof((ctypes.c_int64 * 3).from_buffer(signal))
+            self._set(SEATS=address_of(chairs), BEACON=address)
+            outcomes = self.play_from(blank(len(self.state)), key, deals)
+        left = chairs[Chair.EARLY_CHECKS :: len(Chair)]
+        self._checks_left.update(zip((seat.pure_key for seat in seats), left, strict=True))
+        return outcomes
+
+    def _play(self, deals: range, outcomes: Outcomes) -> int:
+        resuming = 0
+        while True:
+            try:
+                if (status := self.machine.play(self.run.address, resuming)) <= 0:
+                    return status
+                message = "it is marked @pure, but gave two different answers to the same view"
+                error: BaseException = BrokenPromise(message)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as raised:
+                if self._beacon[WAITING_FOR] < 0 and self.run.words[Run.GAME] == len(deals):
+                    raise
+                error = raised
+            seat, resuming = self.engine.actor(self.state), 1
+            self._beacon[WAITING_FOR] = -1
+            self.run.words[Run.FAULTED] |= 1 << seat
+            outcomes.faults.setdefault(seat, Fault(deals[self.run.words[Run.GAME]], error))
+
+    def _load_menu(self) -> None:
+        actions, digest = self.machine.actions(self.moves.words), self.moves.words[DIGEST]
+        uses = Counter(action.name for action in actions)
+        replies = array("q")
+        for action in actions:
+            replies.extend((id(action), id(action.name) if uses[action.name] == 1 else 0))
+        slot = digest % records.MENU_SLOTS
+        self._on_menus[slot] = actions, replies
+        menu = self._menus.words[slot * len(Menu) :]
+        menu[Menu.DIGEST], menu[Menu.ACTIONS] = digest, id(actions)
+        menu[Menu.REPLIES] = address_of(replies)
+
+
+def memo_root(pure_key: str | None) -> int:
+    return 0 if pure_key is None else streams.signed(streams.key_from(pure_key)[0] | 1)
+
+
+@frozen
+class _Source(ViewSource):
+    """An answer that rests on chance is never remembered."""
+
+    table: BotTable
+    own_rng: Random
+
+    def rng(self) -> Random:
+        self.table.readings.forget_this_answer()
+        return self.own_rng
+
+    def fork(self) -> Position:
+        return fork(self.table.engine, self.table.state, self.rng())

@@ -1,0 +1,162 @@
+"""Stepping through one game."""
+
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+
+from piratedsl.engine import streams
+from piratedsl.engine.actions import Action, chosen, move_of
+from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.select import make_engine
+from piratedsl.engine.state import State
+from piratedsl.engine.view import View
+from piratedsl.errors import InputError
+from piratedsl.language.game import KEY0, KEY1
+from piratedsl.language.rules import Rules, load_rules
+
+
+class Position:
+    """A game in progress. It waits wherever a player has more than one legal action.
+
+    >>> position = Position("crows-nest", seed=1)
+    >>> while not position.over:
+    ...     position.take(position.actions[0])
+    >>> sum(position.shares)
+    1.0
+
+    With `manual_dice` it also waits at each roll, for `roll` to give the faces. Where the
+    players fill several tables, `table` picks one, from 1.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | str | Path,
+        players: int | None = None,
+        *,
+        seed: int | None = None,
+        manual_dice: bool = False,
+        table: int = 1,
+        engine: str = "native",
+    ) -> None:
+        games = load_rules(rules).tables(players)
+        if not 1 <= table <= len(games):
+            raise InputError(f"there is no table {table}: these players sit at {len(games)}")
+        seed = secrets.randbits(64) if seed is None else seed
+        player = make_engine(games[table - 1], engine)
+        self._begin(player, player.start(streams.key_from(seed, table)), Random(seed), manual_dice)
+
+    def _begin(self, engine: Engine, state: State, rng: Random, manual_dice: bool) -> None:
+        self._engine, self._state, self._rng, self._manual_dice = engine, state, rng, manual_dice
+        self._advance()
+
+    def _advance(self) -> None:
+        """Works on a copy, so that an error in the rules leaves the position where it was."""
+        ahead = self._state[:]
+        self._stop = self._engine.advance(ahead, rolls=not self._manual_dice)
+        self._state[:] = ahead
+        self._actions: tuple[Action, ...] | None = None
+
+    @property
+    def over(self) -> bool:
+        return self._stop == Stop.OVER
+
+    @property
+    def seat(self) -> int | None:
+        """Who is to choose, if anyone is."""
+        return self._engine.actor(self._state) if self._stop == Stop.DECISION else None
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        """The legal actions: none at a roll or at the end."""
+        if self._actions is None:
+            self._actions = () if self.seat is None else self._engine.actions(self._state)
+        return self._actions
+
+    @property
+    def dice_to_roll(self) -> int:
+        """How many faces `roll` is waiting for, or 0."""
+        return self._engine.dice_to_roll(self._state) if self._stop == Stop.ROLL else 0
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat sees; by default, whoever is to choose or else whose turn it is."""
+        game = self._engine.game
+        if seat is None:
+            seat = self._state[game.slots[game.turn_seat]] if self.seat is None else self.seat
+        if not 0 <= seat < game.seats:
+            raise InputError(f"there is no seat {seat}: seats run from 0 to {game.seats - 1}")
+        return self._engine.view(self._state[:], self._rng, seat)
+
+    def take(self, action: Action | str) -> None:
+        """Takes one of the legal actions, or the one with this name."""
+        if not self.actions:
+            raise InputError("the game is over" if self.over else "a roll comes first")
+        self._engine.take(self._state, move_of(self.actions[chosen(action, self.actions)]))
+        self._advance()
+
+    def roll(self, faces: Sequence[int] | None = None) -> None:
+        """With `manual_dice`, makes the roll that is waiting: these faces, or random ones."""
+        if not (count := self.dice_to_roll):
+            raise InputError("no roll is waiting")
+        sides = self._engine.pending_roll(self._state).sides
+        if faces is not None and (len(faces) != count or not set(faces) <= {*range(1, sides + 1)}):
+            raise InputError(f"this roll needs {count} faces from 1 to {sides}, not {list(faces)}")
+        self._engine.roll(self._state, faces)
+        self._advance()
+
+    def copy(self) -> "Position":
+        """The same position with the same dice to come."""
+        twin = object.__new__(Position)
+        vars(twin).update(vars(self), _state=self._state[:])
+        return twin
+
+    __copy__ = copy
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        """For each seat, how many seats did better."""
+        return self._engine.places(self._finished())
+
+    @property
+    def results(self) -> tuple[int, ...]:
+        """For each seat, the first value of the ranking."""
+        return tuple(scores[0] for scores in self._engine.scores(self._finished()))
+
+    @property
+    def shares(self) -> tuple[float, ...]:
+        """Each seat's share of the win."""
+        places = self.places
+        return tuple((place == 0) / places.count(0) for place in places)
+
+    def playouts(self, count: int) -> tuple[float, ...]:
+        """How well each seat does from here, over `count` games finished with random choices.
+
+        That is its mean share of the win or, alone, its mean result: negated where lower is
+        better, so that more is always better. Copies of a position use the same dice for this.
+        """
+        if count < 1:
+            raise InputError("playouts need a count of at least 1")
+        game = self._engine.game
+        played = self._engine.playouts(self._state, (self._state[KEY0], self._state[KEY1]), count)
+        if game.solo:
+            return (float(played.results.mean()) * (-1 if game.lower_is_better else 1),)
+        won = played.places == 0
+        return tuple(((1 / won.sum(axis=1)) @ won / count).tolist())
+
+    def _finished(self) -> State:
+        if not self.over:
+            raise InputError("the game is not over")
+        return self._state
+
+    def __repr__(self) -> str:
+        waiting = "over" if self.over else "at a roll"
+        waiting = waiting if self.seat is None else f"with seat {self.seat} to choose"
+        return f"<Position of {self._engine.game.name!r}, {waiting}>"
+
+
+def fork(engine: Engine, state: State, rng: Random) -> Position:
+    """A position that keeps nothing of the state's dice."""
+    position = object.__new__(Position)
+    copy = engine.start((rng.getrandbits(64), rng.getrandbits(64)), origin=state)
+    position._begin(engine, copy, rng, manual_dice=False)
+    return position

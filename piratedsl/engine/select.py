@@ -1,0 +1,26 @@
+"""Picks an engine for a game."""
+
+import warnings
+from functools import lru_cache
+
+from piratedsl.engine.base import Engine
+from piratedsl.engine.interpreter import Interpreter
+from piratedsl.errors import InputError
+from piratedsl.language.game import Game
+
+
+@lru_cache(maxsize=16)
+def make_engine(game: Game, kind: str = "native") -> Engine:
+    if kind == "interpreter":
+        return Interpreter(game)
+    if kind != "native":
+        raise InputError(f"unknown engine {kind!r}; choose 'native' or 'interpreter'")
+    try:
+        from piratedsl.engine.native.engine import NativeEngine
+
+        return NativeEngine(game)
+    except (ImportError, OSError) as failure:
+        reason = str(failure).partition("\n")[0]
+        message = f"the native engine cannot load ({reason}); using the far slower interpreter"
+        warnings.warn(message, stacklevel=1)
+        return Interpreter(game)

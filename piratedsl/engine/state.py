@@ -1,0 +1,56 @@
+"""A state as Python sees it: a flat array of 64-bit words, laid out as `Game` says."""
+
+from array import array
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from piratedsl.language import dice, limits
+from piratedsl.language.code import DICE, NOBODY, PLAYER, TRUTH, Type, Variable
+from piratedsl.language.game import Game
+from piratedsl.text import suggestion
+
+State: TypeAlias = "array[int]"
+_WORD_MASK = (1 << 64) - 1
+
+
+def blank(words: int) -> State:
+    return array("q", bytes(8 * words))
+
+
+def to_words(value: int, width: int) -> list[int]:
+    return [value] if width == 1 else [value >> 64 * word & _WORD_MASK for word in range(width)]
+
+
+def from_words(words: Sequence[int]) -> int:
+    return sum(word << 64 * position for position, word in enumerate(words))
+
+
+def read(game: Game, state: Sequence[int], variable: Variable, index: int = 0) -> int:
+    width = game.width(variable.type)
+    first = game.slots[variable] + index * width
+    return state[first] if width == 1 else from_words(state[first : first + width])
+
+
+def write(game: Game, state: State, variable: Variable, index: int, value: int) -> None:
+    width = game.width(variable.type)
+    for offset, word in enumerate(to_words(value, width)):
+        state[game.slots[variable] + index * width + offset] = word
+
+
+def from_python(game: Game, type: Type, value: object) -> int:
+    """The value that a bot means, or a `ValueError`."""
+    if type.words:
+        if value not in type.words:
+            raise ValueError(f"{value!r} is not {type}. {suggestion(str(value), type.words)}")
+        return type.words.index(value)
+    if type == DICE and isinstance(value, Sequence) and len(value) <= limits.DICE:
+        if all(isinstance(face, int) and 1 <= face <= game.top_face for face in value):
+            return dice.pack(value)
+    elif type == PLAYER:
+        if value is None or (isinstance(value, int) and 0 <= value < game.seats):
+            return NOBODY if value is None else value
+    elif type == TRUTH:
+        return int(bool(value))
+    elif type != DICE and isinstance(value, int) and abs(value) <= limits.NUMBER:
+        return value
+    raise ValueError(f"{value!r} is not {type} of this game")

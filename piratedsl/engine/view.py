@@ -1,0 +1,84 @@
+"""What a bot sees of a position."""
+
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from piratedsl.engine.state import from_python
+from piratedsl.language.game import Game, Probe
+
+if TYPE_CHECKING:
+    from piratedsl.engine.position import Position
+
+
+def _refuse(_target: object, name: str, *_value: object) -> NoReturn:
+    raise AttributeError(f"a view is read-only: '{name}' cannot be changed")
+
+
+class _ReadOnlyClass(type):
+    __setattr__ = __delattr__ = _refuse
+
+
+class View(metaclass=_ReadOnlyClass):
+    """A position as one player sees it: every parameter, state value and term, by its name.
+
+    `others` holds the views of the other players, in the order in which they follow this one.
+    A view shows the position as it is now, so keep its values and not the view.
+    """
+
+    __slots__ = ("_source", "others")
+    __setattr__ = __delattr__ = _refuse
+    others: tuple["View", ...]
+    _source: "ViewSource"
+
+    @property
+    def rng(self) -> Random:
+        """The bot's own source of randomness, seeded so that a run can be repeated."""
+        return self._source.rng()
+
+    def fork(self) -> "Position":
+        """A copy of the position to play on with. Its dice are the bot's own, never the real."""
+        return self._source.fork()
+
+    def __repr__(self) -> str:
+        shown = (name for name, value in vars(type(self)).items() if isinstance(value, property))
+        return f"View({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+class ViewSource:
+    """What stands behind the views of one bot."""
+
+    def rng(self) -> Random:
+        raise NotImplementedError
+
+    def fork(self) -> "Position":
+        raise NotImplementedError
+
+
+def view_class(game: Game, reader: Callable[[Probe], Callable[..., object]]) -> type[View]:
+    """A class of views. A reader takes the view, then the arguments of its term."""
+    shown: Mapping[str, object] = {
+        name: reader(probe) if probe.arguments else property(reader(probe))
+        for name, probe in game.probes.items()
+    }
+    return _ReadOnlyClass("View", (View,), {"__slots__": (), **game.constants, **shown})
+
+
+def views_around(classes: list[type[View]], source: ViewSource) -> list[View]:
+    """A view for each player, from the classes that show them in turn order."""
+    views = [kind() for kind in classes]
+    for offset, view in enumerate(views):
+        object.__setattr__(view, "_source", source)
+        object.__setattr__(view, "others", (*views[offset + 1 :], *views[:offset]))
+    return views
+
+
+def argument_values(game: Game, probe: Probe, given: tuple[object, ...]) -> tuple[int, ...]:
+    if len(given) != len(probe.arguments):
+        raise TypeError(f"{probe.name}() takes {len(probe.arguments)} arguments, not {len(given)}")
+    types = (type for _, type in probe.arguments)
+    return tuple(from_python(game, type, value) for type, value in zip(types, given, strict=True))

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
+from typing import TYPE_CHECKING
 
 from piratedsl.engine import streams
 from piratedsl.engine.actions import Action, chosen, move_of
@@ -13,7 +14,9 @@ from piratedsl.engine.state import State
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError
 from piratedsl.language.game import KEY0, KEY1
-from piratedsl.language.rules import Rules, load_rules
+
+if TYPE_CHECKING:
+    from piratedsl.language.rules import Rules
 
 
 class Position:
@@ -31,7 +34,7 @@ class Position:
 
     def __init__(
         self,
-        rules: Rules | str | Path,
+        rules: "Rules | str | Path",
         players: int | None = None,
         *,
         seed: int | None = None,
@@ -39,6 +42,8 @@ class Position:
         table: int = 1,
         engine: str = "native",
     ) -> None:
+        from piratedsl.language.rules import load_rules  # workers start without the parser
+
         games = load_rules(rules).tables(players)
         if not 1 <= table <= len(games):
             raise InputError(f"there is no table {table}: these players sit at {len(games)}")

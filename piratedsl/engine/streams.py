@@ -1,8 +1,8 @@
 """The dice: a counter-based generator, keyed by deal, with a stream for each turn.
 
-A deal has a 128-bit key. Each draw puts the stream's counter through the SplitMix64 finaliser
-twice, with half of the key before each pass. One draw gives up to six dice as its digits, and
-is rejected where that would be biased (Lemire, "Fast random integer generation in an interval").
+A deal has a 128-bit key. A draw is the SplitMix64 finaliser of a counter, which one half of the
+key offsets and the other masks. One draw gives up to six dice as its digits, and is rejected
+where that would be biased (Lemire, "Fast random integer generation in an interval").
 """
 
 import hashlib
@@ -13,6 +13,7 @@ from piratedsl.language.game import KEY0, KEY1, STEPS, STREAM
 Key = tuple[int, int]
 
 GOLDEN = 0x9E3779B97F4A7C15
+STREAM_STRIDE = 0xD1342543DE82EF95
 MIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
 MIX_LAST_SHIFT = 31
 DICE_IN_A_DRAW = 6
@@ -43,7 +44,7 @@ def deal_into(state: MutableSequence[int], key: Key, deal: int) -> None:
 
 
 def reseed(state: MutableSequence[int], stream: int) -> None:
-    state[STREAM] = signed(mix(state[KEY0] + stream * GOLDEN))
+    state[STREAM] = signed(state[KEY0] + stream * STREAM_STRIDE)
 
 
 def least_fair_draw(sides: int) -> int:
@@ -54,7 +55,7 @@ def roll(state: MutableSequence[int], count: int, sides: int) -> list[int]:
     faces: list[int] = []
     while len(faces) < count:
         state[STREAM] = signed(state[STREAM] + GOLDEN)
-        draw = mix(mix(state[STREAM]) ^ state[KEY1])
+        draw = mix(state[STREAM] ^ state[KEY1])
         digits = []
         for _ in range(DICE_IN_A_DRAW):
             digit, draw = divmod(draw * sides, _WORD)

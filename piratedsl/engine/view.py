@@ -65,7 +65,7 @@ def view_class(game: Game, reader: Callable[[Probe], Callable[..., object]]) -> 
         name: reader(probe) if probe.arguments else property(reader(probe))
         for name, probe in game.probes.items()
     }
-    return _ReadOnlyClass("View", (View,), {"__slots__": (), **game.constants, **shown})
+    return type("View", (View,), {"__slots__": (), **game.constants, **shown})
 
 
 def views_around(classes: list[type[View]], source: ViewSource) -> list[View]:

@@ -35,6 +35,7 @@ OPERATIONS: dict[str, Callable[..., int]] = {
     "ones": lambda count: count,
     "die": lambda face: dice.pack([face]),
     "merge": operator.add,
+    "split": operator.sub,  # takes away dice that are known to be there
     "common": dice.common,
     "without": lambda bag, removed: bag - dice.common(bag, removed),
     "has": lambda bag, wanted: int(dice.common(bag, wanted) == wanted),

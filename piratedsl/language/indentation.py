@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from lark import Token, UnexpectedToken
+from lark import Token
 
 # A line that ends or starts with one of these goes on the line before it.
 _JOINERS = frozenset({"and", "or", "has", "with", "+", "-", "*", "//", "%", "=", "+=", "-="})
@@ -29,7 +29,7 @@ def with_blocks(tokens: Iterable[Token]) -> Iterator[Token]:
                 indents.pop()
                 yield Token.new_borrow_pos("_DEDENT", "", last)
             if indent != indents[-1]:
-                raise UnexpectedToken(Token.new_borrow_pos("_INDENT", "", first), set())
+                yield Token.new_borrow_pos("_MISPLACED", "", first)  # which no rule accepts
             if first != "else":
                 yield Token.new_borrow_pos("_SEPARATOR", "", last)
         last = line[-1]

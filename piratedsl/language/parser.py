@@ -81,7 +81,7 @@ def _lark() -> Lark:
 
 def _tokens(text: str) -> Iterator[Token]:
     session = _lark().parse_interactive(text, "expression")
-    return cast(Iterator[Token], session.lexer_thread.lex(None))
+    return cast(Iterator[Token], session.lexer_thread.lex(None))  # type: ignore[no-untyped-call]
 
 
 @functools.lru_cache(maxsize=4096)

@@ -56,7 +56,7 @@ def explain_token(
     span = Span(snippet, token.start_pos or 0, token.end_pos or 0)
     if not snippet.text.strip():
         return error(snippet, "a value is missing", "Write it after the colon.")
-    if token.type == "_INDENT":
+    if token.type in ("_INDENT", "_MISPLACED"):
         hint = "Only the lines that an 'if', 'else', 'for each' or 'while' governs go further in."
         return error(span, "the indent of this line fits no line above it", hint)
     found = f"unexpected '{' '.join(token.split())}'" if token else "this stops too soon"

@@ -77,9 +77,9 @@ class Expressions:
                 return self._fold(expr, bound)
             case code.Emit(values, site):
                 assert self.rows
-                words = [word for value in values for word in self.value(value, bound)]
+                row = [word for value in values for word in self.value(value, bound)]
                 self.fail_if(self.rows.count.value.equals(limits.LIST_LENGTH), site)
-                self.rows.add(words)
+                self.rows.add(row)
                 return [self._function.constant(0)]
             case _:
                 assert_never(expr)

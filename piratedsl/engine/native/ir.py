@@ -90,6 +90,14 @@ class Word:
         upper = assign(f"lshr i128 {assign(f'mul i128 {first}, {second}')}, 64")
         return self.function.word(f"trunc i128 {upper} to i64")
 
+    def bytewise(self, intrinsic: str, other: "Word") -> "Word":
+        """Applies an LLVM intrinsic, such as "umin", to each of the eight bytes."""
+        assign, name = self.function.assign, f"<8 x i8> @llvm.{intrinsic}.v8i8"
+        self.function.module.declare(f"{name}(<8 x i8>, <8 x i8>)")
+        first, second = (assign(f"bitcast i64 {x.name} to <8 x i8>") for x in (self, other))
+        result = assign(f"call {name}(<8 x i8> {first}, <8 x i8> {second})")
+        return self.function.word(f"bitcast <8 x i8> {result} to i64")
+
     def memory(self) -> "Memory":
         """The words at this address."""
         return Memory(self.function, self.function.assign(f"inttoptr i64 {self.name} to ptr"))
@@ -180,6 +188,12 @@ class Function:
         self._head.append(f"{name} = alloca i64, i64 {words}")
         return Memory(self, name)
 
+    def table(self, name: str, words: Sequence[int]) -> Memory:
+        """Constant words, which all functions share under this name."""
+        listed = ", ".join(f"i64 {_text(word)}" for word in words)
+        self.module.globals[f"@{name} = private constant [{len(words)} x i64] [{listed}]"] = None
+        return Memory(self, f"@{name}")
+
     def cell(self, initial: "Operand | None" = None) -> Cell:
         cell = Cell(self.array(1))
         if initial is not None:
@@ -251,7 +265,7 @@ class Function:
 class Module:
     def __init__(self) -> None:
         self._functions: list[Function] = []
-        self._declared: dict[str, None] = {}
+        self.globals: dict[str, None] = {}
 
     def function(
         self,
@@ -278,8 +292,8 @@ class Module:
         )
 
     def declare(self, signature: str) -> None:
-        self._declared[f"declare {signature}"] = None
+        self.globals[f"declare {signature}"] = None
 
     def text(self) -> str:
         weights = '!0 = !{!"branch_weights", i32 1, i32 2000}'
-        return "\n".join((*self._declared, *(f.text() for f in self._functions), weights))
+        return "\n".join((*self.globals, *(f.text() for f in self._functions), weights))

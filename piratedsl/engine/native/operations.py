@@ -29,11 +29,6 @@ def _at_least(first: Word, second: Word) -> Word:
     return ((first | _HIGH_BITS) - second) & _HIGH_BITS
 
 
-def _lesser(first: Word, second: Word) -> Word:
-    bits = _at_least(first, second)
-    return first ^ ((first ^ second) & (bits - (bits >> 7)))
-
-
 def _byte_total(word: Word) -> Word:
     return (word * _ONES) >> 56
 
@@ -90,11 +85,14 @@ class Operations:
     def merge(self, first: Value, second: Value) -> Value:
         return list(map(operator.add, first, second))
 
+    def split(self, bag: Value, part: Value) -> Value:
+        return list(map(operator.sub, bag, part))
+
     def common(self, first: Value, second: Value) -> Value:
-        return list(map(_lesser, first, second))
+        return [a.bytewise("umin", b) for a, b in zip(first, second, strict=True)]
 
     def without(self, bag: Value, removed: Value) -> Value:
-        return list(map(operator.sub, bag, self.common(bag, removed)))
+        return [a.bytewise("usub.sat", b) for a, b in zip(bag, removed, strict=True)]
 
     def has(self, bag: Value, wanted: Value) -> Value:
         return [reduce(operator.and_, map(_at_least, bag, wanted)).equals(_HIGH_BITS)]

@@ -1,9 +1,12 @@
 """engine/streams.py as native code."""
 
+from itertools import product
+
 from piratedsl.engine import streams
 from piratedsl.engine.native.ir import Function, Memory, Word
 from piratedsl.engine.native.operations import Operations, Value
 from piratedsl.engine.streams import DICE_IN_A_DRAW, GOLDEN
+from piratedsl.language.dice import FACES_IN_A_WORD, pack
 from piratedsl.language.game import KEY0, KEY1, STEPS, STREAM, Game
 
 # `tail` is the end of a state, from which its private words are counted back.
@@ -27,7 +30,7 @@ def deal_into(tail: Memory, key0: Word, key1: Word, deal: Word) -> None:
 
 
 def reseed(tail: Memory, stream: Word) -> None:
-    tail[STREAM] = mix(tail[KEY0] + stream * GOLDEN)
+    tail[STREAM] = tail[KEY0] + stream * streams.STREAM_STRIDE
 
 
 def random_word(tail: Memory) -> Word:
@@ -36,26 +39,33 @@ def random_word(tail: Memory) -> Word:
 
 
 def roll(function: Function, game: Game, tail: Memory, count: Word, sides: int) -> Value:
-    operations = Operations(function, game)
     bag, left = [function.cell(0) for _ in range(game.dice_words)], function.cell(count)
     function.start(again := function.label())
     with function.when((wanted := left.value) > 0):
         tail[STREAM] = stream = tail[STREAM] + GOLDEN
-        draw = mix(mix(stream) ^ tail[KEY1])
+        draw = mix(stream ^ tail[KEY1])
         unfair = (draw * sides**DICE_IN_A_DRAW).below(streams.least_fair_draw(sides))
         function.jump_if(unfair, again, rarely=True)
-
-        def add_dice(digits: range) -> None:
-            for digit in digits:
+        # How many dice are wanted is hard to predict, so neither way branches on it.
+        if sides <= FACES_IN_A_WORD:
+            bag[0].value += _looked_up(draw, wanted, sides)
+        else:
+            for digit in range(DICE_IN_A_DRAW):
                 position = (draw * sides**digit).high_product(sides)
-                dice = operations.dice_showing(position, wanted > digit)
+                dice = Operations(function, game).dice_showing(position, wanted > digit)
                 for cell, word in zip(bag, dice, strict=True):
                     cell.value += word
-
-        # How many dice are rolled is hard to predict, so all six digits are taken, and masked.
-        add_dice(range(1))
-        with function.when(wanted > 1):
-            add_dice(range(1, DICE_IN_A_DRAW))
-            left.value = wanted - DICE_IN_A_DRAW
-            function.jump_if(wanted > DICE_IN_A_DRAW, again, rarely=True)
+        left.value = wanted - DICE_IN_A_DRAW
+        function.jump_if(wanted > DICE_IN_A_DRAW, again, rarely=True)
     return [cell.value for cell in bag]
+
+
+def _looked_up(draw: Word, wanted: Word, sides: int) -> Word:
+    """Takes the digits three at a time, from a table of the dice that the first 0 to 3 make."""
+    triples = list(product(range(1, sides + 1), repeat=3))
+    bags = [pack(triple[:used]) for used in range(4) for triple in triples]
+    table = draw.function.table(f"triples{sides}", bags)
+    first, both = (wanted < 3).pick(wanted, 3), (wanted < 6).pick(wanted, 6)
+    early = table[first * len(triples) + draw.high_product(len(triples))]
+    late = table[(both - first) * len(triples) + (draw * len(triples)).high_product(len(triples))]
+    return early + late

@@ -52,7 +52,7 @@ def roll(step: syntax.Roll, context: Context) -> None:
         if step.within:
             picked = op("common", bag, scope.dice_to_take(scope.value(step.dice), step.dice.span))
         with flow.temporary(NUMBER, op("size", picked)) as count:
-            flow.set(bag, op("without", bag, picked) if step.within else NO_DICE)
+            flow.set(bag, op("split", bag, picked) if step.within else NO_DICE)
             flow.pause(Roll(count, sides, flow.outcome, rolled := flow.label(), name))
         flow.start(rolled)
         flow.set(bag, op("merge", bag, Read(flow.outcome)))
@@ -94,7 +94,7 @@ def _leading_run(listed: Value, pool: Expr, where: Where, scope: Scope) -> Expr:
 
 def _move_dice(moved: Expr, source: Read, target: Read, where: Where, context: Context) -> None:
     with context.flow.temporary(DICE, moved) as dice:
-        context.flow.set(source, op("without", source, dice))
+        context.flow.set(source, op("split", source, dice))
         context.flow.set(target, context.scope.merged_dice(target, dice, where))
 
 

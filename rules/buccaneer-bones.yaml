@@ -29,7 +29,7 @@ terms:
   island: 2
   lanes: 1..6
   powers(islands): count(each lane in islands with ships[lane] == island or scouting == lane)
-  finds_treasure(lane): count(cup, lane) >= 3
+  finds_treasure(alike): alike >= 3
   distance: sum(ships)
 
 rules:
@@ -38,7 +38,7 @@ rules:
     at turn end, for each lane in lanes with count(cup, lane) >= 2 and lane != spent
       if ships[lane] != island then
         ships[lane] = min(ships[lane] + count(cup, lane) - 1, island), idle = false
-      else if finds_treasure(lane) then
+      else if finds_treasure(count(cup, lane)) then
         ships[lane] = port, treasure += 1, idle = false
   last call: at turn end, if treasure >= treasures then last_round = true
   mate comes home: at turn end, scouting = 0, victim = nobody

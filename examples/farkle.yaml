@@ -1,0 +1,52 @@
+name: Farkle
+about: Keep scoring dice from each roll, then bank or roll the rest. A roll with none loses the turn.
+players: 1..8
+
+# Scoring differs from home to home. Here, within one roll:
+#   a 1 is 100 and a 5 is 50;
+#   three alike are 100 times the face (three 1s are 1,000), and each further die adds as much again;
+#   1 to 6, or pairs of three different faces, are 1,500.
+# The round in which someone reaches the goal is played out, so all have had as many turns.
+params:
+  goal: 10_000
+  opening: 500   # the least that a player with no score may bank
+
+state:
+  player:
+    score: 0
+  turn:
+    cup: 6 d 6
+    turn_total: 0
+
+terms:
+  single(face): 100 if face == 1 else 50 if face == 5 else 0
+  triple(face): 1000 if face == 1 else 100 * face
+  worth(face, alike): triple(face) * (alike - 2) if alike >= 3 else single(face) * alike
+  straight(dice): count(faces(dice)) == 6
+  three_pairs(dice): count(each face in 1..6 with count(dice, face) == 2) == 3
+  special(dice): straight(dice) or three_pairs(dice)
+  points(dice): 1500 if special(dice) else sum(worth(face, count(dice, face)) for each face in 1..6)
+  all_score(dice): special(dice) or all(worth(face, count(dice, face)) > 0 for each face in dice)
+
+rules:
+  first throw: at turn start, roll cup
+  farkle: after roll, if points(cup) == 0 then turn_total = 0, end turn
+  hot dice: after keep, if cup == no dice then reset cup
+  push your luck: after keep, decide onward
+
+actions:
+  keep(dice in subsets(cup)):
+    when: all_score(dice)
+    do: turn_total += points(dice), cup -= dice
+  roll:
+    decides: onward
+    when: turn_total < max(goal, opening)   # a turn worth a whole game must be banked
+    do: roll cup
+  bank:
+    decides: onward
+    when: score > 0 or turn_total >= opening
+    do: score += turn_total, end turn
+
+ends: any(score >= goal for each player)
+ranking: highest score
+solo_ranking: fewest turns

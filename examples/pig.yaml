@@ -1,0 +1,30 @@
+name: Pig
+about: Roll one die as often as you dare. Holding banks the turn's total, and a 1 loses it.
+players: 1..8
+
+params:
+  goal: 100
+
+state:
+  player:
+    score: 0
+  turn:
+    die: 1 d 6
+    turn_total: 0
+
+rules:
+  first throw: at turn start, roll die
+  add up: after roll, turn_total += sum(die)
+  pig out: after roll, if die has 1 then turn_total = 0, end turn
+  win at once: at turn end, if score >= goal then end round
+
+actions:
+  roll:
+    when: score + turn_total < goal
+    do: roll die
+  hold:
+    do: score += turn_total, end turn
+
+ends: any(score >= goal for each player)
+ranking: highest score
+solo_ranking: fewest turns

@@ -1,0 +1,34 @@
+name: Shut the Box
+about: Shut tiles that add up to the roll, until you cannot. The tiles left open count against you.
+players: 1..8
+
+# Both dice are always rolled, however few tiles are left.
+params:
+  top_tile: 9
+  rounds: 1
+
+state:
+  player:
+    score: 0
+  turn:
+    cup: 2 d 6
+    open: [each tile in 1..top_tile]
+
+terms:
+  fits(tiles): sum(tiles) == sum(cup)
+  box_shut: open == no dice
+
+rules:
+  first throw: at turn start, roll cup
+  stuck: after roll, if not any(fits(tiles) for each tiles in subsets(open)) then end turn
+  tally: at turn end, score += sum(open)
+
+actions:
+  shut(tiles in subsets(open)):
+    when: fits(tiles)
+    do: |
+      open -= tiles
+      if box_shut then end turn else roll cup
+
+ends: round >= rounds
+ranking: lowest score

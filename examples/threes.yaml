@@ -1,0 +1,30 @@
+name: Threes
+about: Keep at least one die from each roll. A 3 counts nothing, and the lowest score wins.
+players: 1..8
+
+params:
+  dice: 5
+  rounds: 1
+
+state:
+  player:
+    score: 0
+  turn:
+    cup: dice d 6
+    kept: no dice
+
+terms:
+  points: sum(each face in kept with face != 3)
+
+rules:
+  first throw: at turn start, roll cup
+  tally: at turn end, score += points
+
+actions:
+  keep(some in subsets(cup)):
+    do: |
+      move some from cup to kept
+      if cup == no dice then end turn else roll cup
+
+ends: round >= rounds
+ranking: lowest score

@@ -1,0 +1,10 @@
+name: Boxcars
+about: A double six in the booty takes the pot on the spot.
+extends: ship-deck
+state:
+  round:
+    lucky: nobody
+terms:
+  taker: lucky if lucky != nobody else the only player with highest score
+rules:
+  boxcars: after roll of cup, if qualified and cup has [6, 6] then lucky = me, end round

@@ -1,0 +1,9 @@
+name: Double Ante
+about: The ante doubles after each tie, until someone takes the pot.
+extends: ship-deck
+state:
+  game:
+    stakes: 1
+rules:
+  ante up: at round start, if round <= rounds then for each player, pay ante * stakes from gold to pot
+  double up: at round end, if taker == nobody then stakes = min(2 * stakes, purse) else reset stakes

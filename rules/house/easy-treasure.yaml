@@ -1,0 +1,5 @@
+name: Easy Treasure
+about: Buccaneer Bones in which a pair is enough to find treasure on an island.
+extends: buccaneer-bones
+terms:
+  finds_treasure(alike): alike >= 2

@@ -1,0 +1,8 @@
+name: House Keeps Ties
+about: A tied pot goes to the house.
+extends: ship-deck
+state:
+  game:
+    house: 0
+rules:
+  house keeps it: at round end, if taker == nobody then house += pot, pot = 0

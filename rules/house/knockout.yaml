@@ -1,0 +1,17 @@
+name: Knockout
+about: Three pieces each, and a player who ends a round without gold is out of the game.
+extends: ship-deck
+params:
+  purse: 3 * all_players
+  rounds: 20
+state:
+  player:
+    out: false
+plays: not out
+rules:
+  sit out: at round start, for each player with out, score = -1   # not even a tie at 0
+  knock out: |
+    at round end
+      for each player with gold == 0, out = true
+      if count(each player with not out) <= 1 then end game
+      while first_player.out, first_player = next(first_player)

@@ -1,0 +1,7 @@
+name: Honest Pirates
+about: Buccaneer Bones without thieves, so the first mate only scouts.
+extends: buccaneer-bones
+actions:
+  thief: remove
+  steal: remove
+  defend: remove

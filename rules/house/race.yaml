@@ -1,0 +1,8 @@
+name: Booty Race
+about: Booty adds up, and the round in which someone reaches the target is the last.
+extends: running-total
+params:
+  target: 30
+  rounds: remove
+ends: any(total >= target for each player)
+solo_ranking: fewest turns

@@ -1,0 +1,11 @@
+name: Roll-off
+about: Players who tie for the pot each add a die to their score, until one is ahead.
+extends: ship-deck
+state:
+  round:
+    decider: 1 d 6
+rules:
+  roll off: |
+    at round end before "take pot"
+      while taker == nobody
+        for each player with highest score, roll decider, score += sum(decider)

@@ -1,0 +1,20 @@
+name: Running Total
+about: No gold and no pot. Booty adds up over the rounds, alone or in company.
+extends: ship-deck
+players: 1..8
+params:
+  ante: remove
+  purse: remove
+  playoff: remove
+state:
+  game:
+    pot: remove
+  player:
+    gold: remove
+    total: 0
+rules:
+  ante up: remove
+  take pot: remove
+  add up: at turn end, total += booty
+ends: round >= rounds
+ranking: highest total

@@ -1,0 +1,7 @@
+name: Split Booty
+about: Once everyone is aboard, keep some of the booty and reroll the rest.
+extends: ship-deck
+actions:
+  reroll_only(dice in subsets(cup)):
+    when: qualified and rolls_left > 0 and dice != cup
+    do: roll dice in cup

@@ -1,0 +1,14 @@
+name: Starter's Ante
+about: The starter of each round chooses the ante.
+extends: ship-deck
+params:
+  top_ante: 3
+state:
+  round:
+    ante: 0
+rules:
+  name the ante: at round start before "ante up", if round <= rounds then first_player decides stake
+actions:
+  bet(amount in 1..top_ante):
+    decides: stake
+    do: ante = amount

@@ -1,0 +1,10 @@
+name: Starter's Cap
+about: Nobody may roll more often than the round's starter did.
+extends: ship-deck
+state:
+  round:
+    cap: rolls
+  turn:
+    rolls_left: cap
+rules:
+  set the cap: at turn end, if me == first_player then cap = rolls - rolls_left

@@ -1,0 +1,24 @@
+"""`pirate-sim replay`: retell recorded games."""
+
+import click
+
+from piratedsl.cli import options
+
+
+@click.command()
+@click.argument("record")
+@click.option("--game", type=int, help="Only this game of the record, from 1.  [default: all]")
+@options.output_format
+def command(record: str, game: int | None, output_format: str) -> None:
+    """Retell a recorded game, roll by roll and rule by rule.
+
+    A record holds its own rules, and needs no bots. `play` and `tourney --record` write them.
+
+    \b
+    Example:
+      pirate-sim replay games/game-0001.yaml
+    """
+    from piratedsl.output.formats import emit
+    from piratedsl.records.replay import replay
+
+    emit(replay(record, game), output_format)

@@ -1,0 +1,176 @@
+"""Reading a record. Whether its games can be played is for replay.py to find."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from attrs import evolve
+
+from piratedsl.engine.base import FAULTED
+from piratedsl.errors import InputError
+from piratedsl.language.diagnostics import Place, Problems, RuleError, Snippet, Source, Span, error
+from piratedsl.language.document import entries, known_keys, scalar
+from piratedsl.language.rules import BUNDLE_VERSION, Rules
+from piratedsl.language.yaml_tree import Items, Node, Table, read_tree
+from piratedsl.records.record import Chose, Event, Faulted, Outcome, Record, RecordedGame, Rolled
+from piratedsl.records.writing import VERSION
+from piratedsl.text import decode
+
+MOST_BYTES = 4_000_000
+_KEYS = ("record", "games", "rules", "set", "game_count")
+_GAME_KEYS = ("seats", "players", "table", "play", "faults", "places", "results", "unfinished")
+_ROLL = re.compile(r"roll((?:[ ,]+[0-9]{1,9})+)", re.I)
+_SEAT = re.compile(r"seat +([0-9]{1,9})(?: +faults| *: *(.+))", re.I)
+RESTORE = "The record was edited or damaged. Get the file again, or undo the change."
+
+
+def read_record(path: str | Path) -> Record:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as failure:
+        raise InputError(f"{path}: cannot be read: {failure.strerror}") from None
+    if len(data) > MOST_BYTES:
+        raise InputError(f"{path}: too large: a record may hold {MOST_BYTES:,} bytes")
+    return parse_record(decode(data), str(path))
+
+
+def parse_record(text: str, path: str = "record") -> Record:
+    source = Source(path, text)
+    _check_frame(source)
+    try:
+        tree = read_tree(source)
+    except RuleError as failure:
+        raise RuleError(*(evolve(found, hint=RESTORE) for found in failure.problems)) from None
+    found = _fields(tree, _KEYS, ("games", "rules", "game_count"), "a record")
+    rules = _rules(found["rules"], found.get("set"))
+    games = [_game(node, rules) for node in _items(found["games"], "'games'")]
+    if (count := _number(found["game_count"])) != len(games):
+        message = f"the record should hold {count} games, and holds {len(games)}"
+        raise error(found["game_count"].place, message, RESTORE)
+    return Record(rules, tuple(games))
+
+
+def _check_frame(source: Source) -> None:
+    """Looked for in the text, since a later or a broken record may not parse."""
+    version = re.search(r"""(?im)(?:^|[{,])[ \t]*["']?record["']?\s*:\W*([\w.]*)""", source.text)
+    if not version:
+        hint = "A record starts with 'record: 1'. 'play' and 'tourney --record' write them."
+        raise error(Place(source, 0, 0), "this is not a record of games", hint)
+    if version[1] and version[1] != str(VERSION):
+        hint = f"This piratedsl reads version {VERSION}. A later one needs an upgrade."
+        raise error(Place(source, *version.span(1)), f"unknown record version '{version[1]}'", hint)
+    if not re.search(r"""(?i)game[_ -]count["']?\s*:\s*\S""", source.text):
+        end = len(source.text.rstrip())
+        hint = "A whole record ends with 'game_count'. Get the file again."
+        raise error(Place(source, end, end), "the record is cut short", hint)
+
+
+def _fields(node: Node, known: Sequence[str], needed: Sequence[str], what: str) -> dict[str, Node]:
+    problems = Problems()
+    found = {name: value for name, (_, value) in known_keys(node, known, what, problems).items()}
+    problems.raise_any()
+    if missing := [name for name in needed if name not in found]:
+        raise error(node.place, f"{what} needs '{missing[0]}'", RESTORE)
+    return found
+
+
+def _items(node: Node, what: str, count: int | None = None) -> tuple[Node, ...]:
+    if not isinstance(node, Items) or not node.items:
+        raise error(node.place, f"{what} must be a list with something in it", RESTORE)
+    if count not in (None, len(node.items)):
+        raise error(node.place, f"{what} must list {count} seats, not {len(node.items)}", RESTORE)
+    return node.items
+
+
+def _number(node: Node, allowed: range | None = None) -> int:
+    text = scalar(node, "a number").text.strip()
+    if not re.fullmatch(r"-?[0-9]{1,19}", text):
+        raise error(node.place, f"'{text[:40]}' is not a whole number", RESTORE)
+    if allowed is not None and int(text) not in allowed:
+        message = f"this must be from {allowed.start} to {allowed.stop - 1}, not {text}"
+        raise error(node.place, message, RESTORE)
+    return int(text)
+
+
+def _rules(node: Node, settings: Node | None) -> Rules:
+    files, texts = list[dict[str, object]](), list[Snippet]()
+    for item in _items(node, "'rules'"):
+        found = _fields(item, ("file", "extends", "text"), ("file", "text"), "a rule file")
+        parents = _items(found["extends"], "'extends'") if "extends" in found else ()
+        extends = [_number(parent, range(1, len(files) + 1)) - 1 for parent in parents]
+        texts.append(scalar(found["text"], "'text'"))
+        name = scalar(found["file"], "'file'").text
+        files.append({"name": name, "text": texts[-1].text, "extends": extends})
+    pairs = entries(settings, "'set'") if settings else ()
+    given = {name.text: scalar(value, "a setting").text for name, value in pairs}
+    try:
+        return Rules.from_bundle(
+            {"version": BUNDLE_VERSION, "files": files, "settings": given, "terms": {}}
+        )
+    except RuleError as failure:
+        otherwise = (settings or node).place
+        moved = (evolve(p, place=_within(p.place, texts) or otherwise) for p in failure.problems)
+        raise RuleError(*moved) from None
+    except InputError as failure:
+        raise error(node.place, str(failure), RESTORE) from None
+
+
+def _within(place: Place, texts: list[Snippet]) -> Place | None:
+    """Where a place in a rule file stands in the record that holds the file."""
+    holders = (text for text in texts if text.text == place.source.text)
+    return next((text.locate(place.start, place.end) for text in holders), None)
+
+
+def _game(node: Node, rules: Rules) -> RecordedGame:
+    found = _fields(node, _GAME_KEYS, ("seats", "play"), "a game")
+    names = tuple(scalar(name, "a name").text for name in _items(found["seats"], "'seats'"))
+    players = _number(found["players"]) if "players" in found else len(names)
+    try:
+        tables = rules.tables(players)
+    except InputError as failure:
+        cause = str(failure).partition("\n")[0]
+        raise error(found.get("players", found["seats"]).place, cause, RESTORE) from None
+    table = _number(found["table"], range(1, len(tables) + 1)) if "table" in found else 1
+    seats = range(len(_items(found["seats"], "'seats'", tables[table - 1].seats)))
+    faults = {
+        _number(seat, seats): scalar(text, "a fault").text.rstrip()
+        for seat, text in entries(found.get("faults", Table((), node.place)), "'faults'")
+    }
+    events = tuple(_events(scalar(found["play"], "'play'"), seats))
+    return RecordedGame(names, players, table, events, _outcome(node, found, len(seats)), faults)
+
+
+def _outcome(game: Node, found: dict[str, Node], seats: int) -> Outcome | None:
+    given = [name for name in ("places", "results", "unfinished") if name in found]
+    if given == ["unfinished"]:
+        return None
+    if given != ["places", "results"]:
+        raise error(game.place, "a game needs 'places' and 'results', or 'unfinished'", RESTORE)
+    places = (
+        FAULTED
+        if scalar(item, "a place").text == "fault"
+        else _number(item, range(1, 1 + seats)) - 1
+        for item in _items(found["places"], "'places'", seats)
+    )
+    results = map(_number, _items(found["results"], "'results'", seats))
+    return Outcome(tuple(places), tuple(results), found["results"].place)
+
+
+def lines_of(block: Snippet) -> Iterator[Span]:
+    """The lines that say something, without their comments."""
+    for line in re.finditer(r"(?m)^ *([^#\s][^#\n]*)", block.text):
+        yield Span(block, line.start(1), line.start(1) + len(line[1].rstrip()))
+
+
+def _events(block: Snippet, seats: range) -> Iterator[Event]:
+    for line in lines_of(block):
+        if roll := _ROLL.fullmatch(line.text):
+            yield Rolled(tuple(sorted(map(int, re.findall("[0-9]+", roll[1])))), line)
+        elif not (said := _SEAT.fullmatch(line.text)):
+            hint = "A line is 'roll 1 4 6', 'seat 0: stand' or 'seat 0 faults'."
+            raise error(line, "this is no roll, choice or fault", hint)
+        elif (seat := int(said[1])) not in seats:
+            raise error(line, f"there is no seat {seat}", f"Seats run from 0 to {seats[-1]}.")
+        else:
+            yield Chose(seat, said[2], line) if said[2] else Faulted(seat, line)

@@ -1,0 +1,138 @@
+"""Retelling recorded games, without the bots."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from attrs import frozen
+
+from piratedsl.engine.actions import IllegalAnswer
+from piratedsl.engine.base import Stop
+from piratedsl.errors import InputError
+from piratedsl.language.diagnostics import GameError, Where, error
+from piratedsl.language.rules import Rules
+from piratedsl.output.formats import Result
+from piratedsl.records.moves import action_spelt
+from piratedsl.records.narrator import Narrator
+from piratedsl.records.reading import RESTORE, read_record
+from piratedsl.records.record import Event, Faulted, Outcome, Record, RecordedGame, Rolled
+from piratedsl.records.steps import Step
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+@frozen
+class ReplayedGame:
+    number: int  # in its record, from 1
+    names: tuple[str, ...]
+    steps: tuple[Step, ...]
+
+
+@frozen(repr=False)
+class Replay(Result):
+    rules: str
+    games: tuple[ReplayedGame, ...]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [{"game": game.number, **step.row()} for game in self.games for step in game.steps]
+
+    def to_json(self) -> dict[str, Any]:
+        games = [
+            {"game": g.number, "seats": list(g.names), "steps": [s.to_json() for s in g.steps]}
+            for g in self.games
+        ]
+        return {"rules": self.rules, "games": games}
+
+    def __rich__(self) -> "RenderableType":
+        from rich.text import Text
+
+        from piratedsl.records.display import step_text
+
+        told = [Text("\n").join(map(step_text, game.steps)) for game in self.games]
+        if len(told) > 1:
+            told = [Text(f"Game {number}. ") + text for number, text in enumerate(told, 1)]
+        return Text("\n\n").join(told)
+
+
+def replay(record: Record | str | Path, game: int | None = None) -> Replay:
+    """Retell every game of a record file, or the one with this number, from 1."""
+    loaded = record if isinstance(record, Record) else read_record(record)
+    if game is not None and not 1 <= game <= len(loaded.games):
+        raise InputError(f"there is no game {game}: the record holds {len(loaded.games)}")
+    games = [
+        ReplayedGame(number, recorded.names, tuple(narrate(loaded.rules, recorded)))
+        for number, recorded in enumerate(loaded.games, 1)
+        if game in (None, number)
+    ]
+    return Replay(loaded.rules.name, tuple(games))
+
+
+def narrate(rules: Rules, game: RecordedGame) -> list[Step]:
+    narrator = Narrator(rules.tables(game.players)[game.table - 1], game.names)
+    stop = _advance(narrator)
+    for event in game.events:
+        if isinstance(event, Faulted):
+            narrator.fault(event.seat, game.faults.get(event.seat, ""))
+        else:
+            _follow(event, stop, narrator)
+            stop = _advance(narrator)
+    if game.outcome:
+        _check_outcome(game.outcome, stop, narrator)
+    elif stop == Stop.OVER:
+        narrator.finish()
+    elif stop is not None:
+        narrator.tell("unfinished", "The game was left unfinished.")
+    return narrator.steps
+
+
+def _advance(narrator: Narrator) -> Stop | None:
+    try:
+        return narrator.advance()
+    except GameError:
+        return None  # its last step tells of it
+
+
+def awaited(stop: Stop | None, narrator: Narrator) -> str:
+    """What the game is waiting for."""
+    engine, state = narrator.engine, narrator.state
+    if stop == Stop.DECISION:
+        return f"seat {engine.actor(state)} is to choose"
+    if stop == Stop.ROLL:
+        count, sides = engine.dice_to_roll(state), engine.pending_roll(state).sides
+        return f"{count} {'die' if count == 1 else 'dice'} with {sides} sides must be rolled"
+    return "the game is over" if stop == Stop.OVER else "the rules have broken down"
+
+
+def can_roll(faces: tuple[int, ...], narrator: Narrator) -> bool:
+    engine, state = narrator.engine, narrator.state
+    sides = engine.pending_roll(state).sides
+    return len(faces) == engine.dice_to_roll(state) and all(1 <= face <= sides for face in faces)
+
+
+def _follow(event: Event, stop: Stop | None, narrator: Narrator) -> None:
+    assert not isinstance(event, Faulted)
+    engine, state = narrator.engine, narrator.state
+    if isinstance(event, Rolled):
+        if stop == Stop.ROLL and can_roll(event.faces, narrator):
+            narrator.roll(event.faces)
+            return
+    elif stop == Stop.DECISION and engine.actor(state) == event.seat:
+        try:
+            narrator.choose(action_spelt(event.move, engine.actions(state)))
+        except IllegalAnswer as why:
+            raise _misfit(event.where, f"'{event.move}' is not legal here", str(why)) from None
+        return
+    raise _misfit(event.where, f"this does not fit the game: here {awaited(stop, narrator)}")
+
+
+def _check_outcome(recorded: Outcome, stop: Stop | None, narrator: Narrator) -> None:
+    if stop != Stop.OVER:
+        message = f"the play stops before this result: {awaited(stop, narrator)}"
+        raise _misfit(recorded.where, message)
+    if narrator.finish() != recorded:
+        message = f"the play gives other places or results: {narrator.steps[-1].text}"
+        raise _misfit(recorded.where, message)
+
+
+def _misfit(where: Where | None, message: str, hint: str = RESTORE) -> InputError:
+    return error(where, message, hint) if where else InputError(f"{message}\n{hint}")

@@ -38,7 +38,7 @@ def write_ask(module: Module) -> None:
     reply = _or_give(_call(chair[Chair.CHOOSE], chair[Chair.VIEW], menu[Menu.ACTIONS]), NO_ANSWER)
     index = _index_of(reply, run, menu, moves[COUNT])
     _release(reply)
-    beacon.publish(WAITING_FOR, -1)
+    beacon.publish(WAITING_FOR, index.equals(NO_ANSWER).pick(seat, -1))
     function.give(index)
 
 

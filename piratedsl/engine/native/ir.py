@@ -76,6 +76,9 @@ class Word:
     def below(self, other: Operand) -> "Word":
         return self._compare("ult", other)
 
+    def is_constant(self, value: int) -> bool:
+        return self.name == _text(value)
+
     def as_bit(self) -> str:
         return self.bit or self.function.assign(f"icmp ne i64 {self.name}, 0")
 

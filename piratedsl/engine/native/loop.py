@@ -1,17 +1,15 @@
 """The native loop over games."""
 
 from piratedsl.engine.base import DEAL, FAULTED, Stop
-from piratedsl.engine.native import streams
+from piratedsl.engine.native import memo, shortcut, streams
 from piratedsl.engine.native.bridge import NO_ANSWER
 from piratedsl.engine.native.ir import Function, Memory, Module, Word
 from piratedsl.engine.native.memo import UNKNOWN
 from piratedsl.engine.native.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.native.records import BROKE_PROMISE, RAISED, TRAIL_LIMIT, Chair, Run
-from piratedsl.engine.streams import GOLDEN
-from piratedsl.language.game import KEY1, STEPS, Game
+from piratedsl.language.game import Game
 
-# One remembered answer in 2**bits is checked against the bot: often at first, then rarely.
-_EARLY_CHECK_BITS, _CHECK_BITS = 2, 11
+_EARLY_CHECK_ONE_IN = 4
 
 
 def write_play(module: Module, game: Game) -> None:
@@ -35,7 +33,7 @@ def write_play(module: Module, game: Game) -> None:
     run[Run.BEACON].memory().publish(DEAL, deal)
 
     function.start(onward)
-    stop = function.call("advance", state, moves, 1)
+    stop = function.call("advance", state, moves, run[Run.NO_BOTS].pick(1, run.address()))
     function.jump_if(stop.equals(Stop.DECISION), decide)
     with function.when(stop < 0, rarely=True):
         function.give(stop)
@@ -51,19 +49,18 @@ def write_play(module: Module, game: Game) -> None:
 
 def _choose(function: Function, game: Game, run: Memory, state: Memory, moves: Memory) -> Word:
     seat, tail = state[game.slots[game.actor]], state.at(game.state_words)
-    index, chosen = function.cell(), function.label()
+    index, remembered, chosen = function.cell(), function.label(), function.label()
     with function.when(((run[Run.FAULTED] >> seat) & 1) | run[Run.NO_BOTS]):
         index.value = streams.random_word(tail).high_product(moves[COUNT])
         function.jump(chosen)
-    chair = run[Run.SEATS].memory().at(seat * len(Chair))
+    chair = run[Run.SEATS].memory().at(seat * Chair.SIZE)
     root = streams.chain(chair[Chair.MEMO_ROOT], moves[DIGEST])
     index.value = UNKNOWN
     with function.when(chair[Chair.MEMO_ROOT]):
         index.value = function.call("recall", run, state, root)
-        early = chair[Chair.EARLY_CHECKS] > 0
-        lot = (tail[KEY1] + tail[STEPS]) * GOLDEN
-        unchecked = lot >> early.pick(64 - _EARLY_CHECK_BITS, 64 - _CHECK_BITS)
-        function.jump_if(index.value.differs(UNKNOWN) & unchecked.differs(0), chosen)
+        one_in = (chair[Chair.EARLY_CHECKS] > 0).pick(_EARLY_CHECK_ONE_IN, shortcut.CHECK_ONE_IN)
+        unchecked = shortcut.is_checked(game, state, one_in).equals(0)
+        function.jump_if(index.value.differs(UNKNOWN) & unchecked, remembered)
     recalled = index.value
     index.value = answer = function.call("ask", run, chair, seat)
     with function.when(answer.equals(NO_ANSWER), rarely=True):
@@ -74,6 +71,12 @@ def _choose(function: Function, game: Game, run: Memory, state: Memory, moves: M
             function.give(BROKE_PROMISE)
         chair[Chair.EARLY_CHECKS] -= 1
     function.call("remember", run, root, answer)
+    shortcut.note_probes_read(game, run, chair)
+
+    function.start(remembered)
+    covered = chair[Chair.PROBES_READ].equals(chair[Chair.SHORTCUT_PROBES])
+    with function.when(chair[Chair.SHORTCUT_ROOT].differs(0) & covered):
+        memo.store(run, shortcut.key(chair, state, moves[DIGEST]), index.value ^ -1)
     function.start(chosen)
     return index.value
 

@@ -1,12 +1,13 @@
 """A game's machine code, and reading what it leaves in memory."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
 
 from piratedsl.engine.actions import Action, action_for
-from piratedsl.engine.native import bridge, loop, memo, program
+from piratedsl.engine.native import bridge, loop, memo, program, shortcut
 from piratedsl.engine.native.expressions import Sites
 from piratedsl.engine.native.ir import Module
 from piratedsl.engine.native.jit import Compiled
@@ -34,7 +35,7 @@ class Machine:
     def __init__(self, game: Game) -> None:
         self.game = game
         module, sites = Module(), Sites()
-        program.write_advance(module, game, sites)
+        program.write_advance(module, game, sites, partial(shortcut.answer, game))
         program.write_observe(module, game, sites)
         memo.write_recall(module, game)
         memo.write_remember(module)

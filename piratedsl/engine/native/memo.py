@@ -31,10 +31,9 @@ def write_recall(module: Module, game: Game) -> None:
     function, (run, state), (root,) = module.function("recall", 2, 1, inline=True)
     key = function.cell(root)
     function.start(deeper := function.label())
-    entry = _entry(run, key.value)
-    with function.when(entry[0].differs(key.value), rarely=True):
+    with function.when((stored := look_up(run, key.value)).equals(0), rarely=True):
         function.give(UNKNOWN)
-    with function.when((stored := entry[1]) < 0):
+    with function.when(stored < 0):
         function.give(stored ^ -1)
     with function.when(observe_reading(function, game, run, state, stored), rarely=True):
         function.give(UNKNOWN)
@@ -50,31 +49,36 @@ def write_remember(module: Module) -> None:
         function.give(0)
     key = function.cell(root)
     with function.counting(0, length + 1) as step:
-        entry = _entry_to_fill(function, run, key.value)
-        entry[0], entry[1] = key.value, (step < length).pick(trail[step * 2], index ^ -1)
+        store(run, key.value, (step < length).pick(trail[step * 2], index ^ -1))
         key.value = chain(key.value, trail[step * 2 + 1])
-    mask = run[Run.MEMO_MASK]
-    with function.when((run[Run.MEMO_STORED] > (mask >> 2)) & (mask < MEMO_MOST_SLOTS - 1)):
-        run[Run.MEMO_MASK], run[Run.MEMO_STORED] = mask * 2 + 1, 0
     function.give(0)
 
 
-def _slots(run: Memory, key: Word) -> tuple[Word, Word]:
-    """The addresses of the two entries that may hold a key."""
-    offset = (key & run[Run.MEMO_MASK]) * 16
-    return run[Run.MEMO] + offset, run[Run.MEMO] + (offset ^ 16)
+def look_up(run: Memory, key: Word) -> Word:
+    """What is stored under a key, or 0."""
+    first, second = _entries(run, key)
+    stored, done = run.function.cell(first[1]), run.function.label()
+    run.function.branch(first[0].differs(key), other := run.function.label(), done, rarely=True)
+    run.function.start(other)
+    stored.value = second[0].equals(key).pick(second[1], 0)
+    run.function.start(done)
+    return stored.value
 
 
-def _entry(run: Memory, key: Word) -> Memory:
-    first, second = _slots(run, key)
-    return first.memory()[0].equals(key).pick(first, second).memory()
-
-
-def _entry_to_fill(function: Function, run: Memory, key: Word) -> Memory:
-    first, second = _slots(run, key)
-    in_first, in_second = first.memory()[0], second.memory()[0]
-    with function.when(in_first.differs(key) & in_second.differs(key)):
+def store(run: Memory, key: Word, stored: Word) -> None:
+    function = run.function
+    first, second = _entries(run, key)
+    with function.when(first[0].differs(key) & second[0].differs(key)):
         run[Run.MEMO_STORED] += 1
-        with function.when(in_first):
-            second.memory().copy_from(first.memory(), 2)  # the older of the two makes way
-    return in_second.equals(key).pick(second, first).memory()
+    with function.when(first[0].differs(key) & (first[0].differs(0) | second[0].equals(key))):
+        second.copy_from(first, 2)  # the older of the two makes way
+    first[0], first[1] = key, stored
+    mask = run[Run.MEMO_MASK]
+    with function.when((run[Run.MEMO_STORED] > (mask >> 3)) & (mask < MEMO_MOST_SLOTS - 1)):
+        run[Run.MEMO_MASK], run[Run.MEMO_STORED] = mask * 2 + 1, 0
+
+
+def _entries(run: Memory, key: Word) -> tuple[Memory, Memory]:
+    """The two that may hold a key."""
+    offset = (key & run[Run.MEMO_MASK]) * 16
+    return (run[Run.MEMO] + offset).memory(), (run[Run.MEMO] + (offset ^ 16)).memory()

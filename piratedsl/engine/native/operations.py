@@ -17,7 +17,6 @@ Value = list[Word]
 _ONES = 0x0101010101010101
 _HIGH_BITS = _ONES << 7
 _EVEN_BYTES = 0x00FF00FF00FF00FF
-_ONES_BY_TWO = 0x0001000100010001
 
 
 def _sum(words: Iterable[Word]) -> Word:
@@ -101,14 +100,14 @@ class Operations:
         return [_byte_total(_sum(bag))]
 
     def pips(self, bag: Value) -> Value:
-        """Eight running totals count a die once for each face from its own up."""
+        """A product with the faces in reverse order adds up in its top 16 bits."""
         totals = []
         for index, word in enumerate(bag):
-            running = word * _ONES
-            pairs = (running & _EVEN_BYTES) + ((running >> 8) & _EVEN_BYTES)
-            above_top = FACES_IN_A_WORD * (index + 1) + 1
-            totals.append((running >> 56) * above_top - ((pairs * _ONES_BY_TWO) >> 48))
-        return [_sum(totals)]
+            for byte in (0, 1):
+                first = FACES_IN_A_WORD * index + byte + 1
+                faces = sum(first + 2 * lane << 48 - 16 * lane for lane in range(4))
+                totals.append(((word >> 8 * byte) & _EVEN_BYTES) * faces)
+        return [_sum(totals) >> 48]
 
     def count(self, bag: Value, face: Value) -> Value:
         position = face[0] - 1

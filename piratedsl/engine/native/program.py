@@ -8,6 +8,7 @@ the rows are the legal moves; at a roll the count is that of the dice; at the en
 each seat's ranking values. A probe's rows are its items, or its one value.
 """
 
+from collections.abc import Callable
 from typing import assert_never
 
 from piratedsl.engine.base import Stop
@@ -24,12 +25,18 @@ def output_words(game: Game) -> int:
     return ROWS + max(limits.LIST_LENGTH * game.move_words, game.seats * len(game.lowest_first))
 
 
-def write_advance(module: Module, game: Game, sites: Sites) -> None:
-    _Advance(module, game, sites).write()
+# Given `rolls` as an array, the state and the digest of the moves: a move's index, or less than 0.
+Answer = Callable[[Memory, Memory, Word], Word]
+
+
+def write_advance(module: Module, game: Game, sites: Sites, answer: Answer | None = None) -> None:
+    """If `rolls` is an address, and not just 0 or 1, `answer` may spare play from stopping."""
+    _Advance(module, game, sites, answer).write()
 
 
 class _Advance:
-    def __init__(self, module: Module, game: Game, sites: Sites) -> None:
+    def __init__(self, module: Module, game: Game, sites: Sites, answer: Answer | None) -> None:
+        self._answer = answer
         function, (state, output), (rolls,) = module.function("advance", 2, 1, alone=True)
         self._function, self._state, self._output, self._rolls = function, state, output, rolls
         self._game, self._tail = game, state.at(game.state_words)
@@ -111,13 +118,24 @@ class _Advance:
         self._code.rows = rows = Rows(function, self._output.at(ROWS), game.move_words)
         for offer in decision.offers:
             self._code.value(offer, {})
+        take, index = function.label(), function.cell(0)
         with function.when(rows.count.value > 1):
+            if self._answer:
+                with function.when(self._rolls > 1):
+                    index.value = self._answer(self._rolls.memory(), self._state, rows.digest.value)
+                    function.jump_if(index.value >= 0, take)
             self._output[COUNT], self._output[DIGEST] = rows.count.value, rows.digest.value
             self._stop(Stop.DECISION, number)
         self._code.fail_if(rows.count.value.equals(0), decision.site)
-        for word in range(1, game.move_words):
-            self._state[word] = rows.memory[word]
-        function.switch(rows.memory[0], {t: self._label(t) for t in decision.targets})
+        function.start(take)
+        move = rows.memory.at(index.value * game.move_words)
+        if any(game.actions[target].arguments for target in decision.targets):
+            for word in range(1, game.move_words):
+                self._state[word] = move[word]
+        else:  # with all of them legal, the index tells the move without a look at the rows
+            with function.when(rows.count.value.equals(len(decision.targets))):
+                function.switch(index.value, dict(enumerate(map(self._label, decision.targets))))
+        function.switch(move[0], {t: self._label(t) for t in decision.targets})
 
     def _stop(self, stop: Stop, number: int) -> None:
         self._state[0], self._tail[WORK] = number, self._work.value

@@ -8,6 +8,7 @@ from functools import partial
 
 from piratedsl.engine.native.machine import Machine, Words, address_of
 from piratedsl.engine.native.records import AS_NUMBER, AS_TRUTH, TRAIL_LIMIT, Reading, Run
+from piratedsl.engine.native.shortcut import probe_bit
 from piratedsl.engine.state import State
 from piratedsl.engine.view import View, argument_values, view_class
 from piratedsl.language.code import NUMBER, TRUTH
@@ -110,5 +111,6 @@ class Readings:
         reading[Reading.RUN] = self._run.address
         reading[Reading.PROBE] = self._machine.probe_numbers[probe]
         reading[Reading.OFFSET] = offset
+        reading[Reading.PROBE_BIT] = probe_bit(reading[Reading.PROBE], offset)
         reading[Reading.SHOWN_AS] = plain.get(probe.type, id(self._shown[probe]))
         return reading

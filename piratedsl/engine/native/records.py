@@ -2,6 +2,8 @@
 
 from enum import IntEnum, auto
 
+SHORTCUT_WORDS = 4
+
 
 class _Layout(IntEnum):
     @staticmethod
@@ -47,6 +49,11 @@ class Chair(_Layout):
     VIEW = auto()
     MEMO_ROOT = auto()  # 0 unless the bot is pure
     EARLY_CHECKS = auto()  # how many more of its first remembered answers to check often
+    PROBES_READ = auto()  # ever, as shortcut.py counts them
+    SHORTCUT_PROBES = auto()  # those that the shortcut allows for
+    SHORTCUT_ROOT = auto()  # 0 unless there is a shortcut
+    SHORTCUT_SLOTS = auto()
+    SIZE = SHORTCUT_SLOTS + SHORTCUT_WORDS
 
 
 class Menu(_Layout):
@@ -64,6 +71,7 @@ class Reading(_Layout):
     PROBE = auto()
     OFFSET = auto()  # of the player, counted from the one who is deciding
     SHOWN_AS = auto()  # AS_NUMBER, AS_TRUTH, or a Python mapping from digests to values
+    PROBE_BIT = auto()
     LAST_CALL = auto()
     ARGUMENTS = auto()  # the first of their words
 

@@ -18,10 +18,14 @@ def mix(word: Word) -> Word:
     return word ^ (word >> streams.MIX_LAST_SHIFT)
 
 
+def folded_product(word: Word, multiplier: Word | int) -> Word:
+    """Spreads a change in any bit of the word over the whole result."""
+    return word.high_product(multiplier) ^ (word * multiplier)
+
+
 def chain(digest: Word, word: Word) -> Word:
     """A 64-bit digest of a row of words, one word at a time."""
-    product = (digest + word) * GOLDEN
-    return product ^ (product >> 29)
+    return folded_product(digest + word, GOLDEN)
 
 
 def deal_into(tail: Memory, key0: Word, key1: Word, deal: Word) -> None:
@@ -47,10 +51,10 @@ def roll(function: Function, game: Game, tail: Memory, count: Word, sides: int) 
         unfair = (draw * sides**DICE_IN_A_DRAW).below(streams.least_fair_draw(sides))
         function.jump_if(unfair, again, rarely=True)
         # How many dice are wanted is hard to predict, so neither way branches on it.
-        if sides <= FACES_IN_A_WORD:
+        if sides <= FACES_IN_A_WORD and not count.is_constant(1):
             bag[0].value += _looked_up(draw, wanted, sides)
         else:
-            for digit in range(DICE_IN_A_DRAW):
+            for digit in range(1 if count.is_constant(1) else DICE_IN_A_DRAW):
                 position = (draw * sides**digit).high_product(sides)
                 dice = Operations(function, game).dice_showing(position, wanted > digit)
                 for cell, word in zip(bag, dice, strict=True):
@@ -68,4 +72,4 @@ def _looked_up(draw: Word, wanted: Word, sides: int) -> Word:
     first, both = (wanted < 3).pick(wanted, 3), (wanted < 6).pick(wanted, 6)
     early = table[first * len(triples) + draw.high_product(len(triples))]
     late = table[(both - first) * len(triples) + (draw * len(triples)).high_product(len(triples))]
-    return early + late
+    return early + (wanted > 3).pick(late, 0)  # lets a roll known to be small skip the second

@@ -13,7 +13,7 @@ from attrs import frozen
 from piratedsl.engine import streams
 from piratedsl.engine.actions import Action, chosen
 from piratedsl.engine.base import WAITING_FOR, BrokenPromise, Buffer, Engine, Fault, Outcomes, Seat
-from piratedsl.engine.native import records
+from piratedsl.engine.native import records, shortcut
 from piratedsl.engine.native.machine import Machine, Words, address_of
 from piratedsl.engine.native.program import DIGEST
 from piratedsl.engine.native.readings import Readings
@@ -21,7 +21,7 @@ from piratedsl.engine.native.records import Chair, Menu, Run
 from piratedsl.engine.position import Position, fork
 from piratedsl.engine.state import State, blank
 from piratedsl.engine.streams import Key
-from piratedsl.engine.view import ViewSource, views_around
+from piratedsl.engine.view import View, ViewSource, views_around
 
 _EARLY_CHECKS = 500
 
@@ -78,7 +78,8 @@ class BotTable(Table):
             Words(2 * records.MEMO_MOST_SLOTS),
         )
         self._on_menus: dict[int, tuple[tuple[Action, ...], State]] = {}
-        self._checks_left: dict[str | None, int] = {}
+        self._habits: dict[str | None, tuple[int, int]] = {}  # early checks left, probes read
+        self._chairs: list[memoryview] = []
         self._beacon = memoryview(self._no_beacon)
         self._callbacks = {"LOAD_MENU": self._load_menu, "RESOLVE": chosen, "FAIL": machine.fail}
         self._set(
@@ -100,22 +101,34 @@ class BotTable(Table):
     def play(self, seats: Sequence[Seat], key: Key, deals: range, beacon: Buffer) -> Outcomes:
         assert len(seats) == self.machine.game.seats
         views = [views_around(self.readings.view_classes, _Source(self, s.rng))[0] for s in seats]
-        chairs = blank(len(seats) * len(Chair))
+        chairs = blank(len(seats) * Chair.SIZE)
+        self._chairs = [memoryview(chairs)[number * Chair.SIZE :] for number in range(len(seats))]
         for number, (seat, view) in enumerate(zip(seats, views, strict=True)):
-            chair = memoryview(chairs)[number * len(Chair) :]
-            chair[Chair.CHOOSE], chair[Chair.VIEW] = id(seat.choose), id(view)
-            chair[Chair.MEMO_ROOT] = memo_root(seat.pure_key)
-            chair[Chair.EARLY_CHECKS] = self._checks_left.get(seat.pure_key, _EARLY_CHECKS)
-        with (
-            memoryview(self._no_beacon if beacon is None else beacon).cast("B").cast("q") as signal
-        ):
-            signal[WAITING_FOR], self._beacon = -1, signal
-            address = ctypes.addressof((ctypes.c_int64 * 3).from_buffer(signal))
+            self._seat(number, seat, view)
+        shared = self._no_beacon if beacon is None else beacon
+        with memoryview(shared).cast("B").cast("q") as self._beacon:
+            self._beacon[WAITING_FOR] = -1
+            address = ctypes.addressof((ctypes.c_int64 * 3).from_buffer(self._beacon))
             self._set(SEATS=address_of(chairs), BEACON=address)
-            outcomes = self.play_from(blank(len(self.state)), key, deals)
-        left = chairs[Chair.EARLY_CHECKS :: len(Chair)]
-        self._checks_left.update(zip((seat.pure_key for seat in seats), left, strict=True))
-        return outcomes
+            try:
+                return self.play_from(blank(len(self.state)), key, deals)
+            finally:
+                for seat, chair in zip(seats, self._chairs, strict=True):
+                    self._habits[seat.pure_key] = (
+                        chair[Chair.EARLY_CHECKS],
+                        chair[Chair.PROBES_READ],
+                    )
+
+    def _seat(self, number: int, seat: Seat, view: View) -> None:
+        chair = self._chairs[number]
+        chair[Chair.CHOOSE], chair[Chair.VIEW] = id(seat.choose), id(view)
+        chair[Chair.MEMO_ROOT] = memo_root(seat.pure_key)
+        checks, probes = self._habits.get(seat.pure_key, (_EARLY_CHECKS, 0))
+        chair[Chair.EARLY_CHECKS] = checks
+        chair[Chair.PROBES_READ] = chair[Chair.SHORTCUT_PROBES] = probes
+        if checks <= 0 and (slots := shortcut.slots_for(self.machine.game, probes, number)):
+            chair[Chair.SHORTCUT_ROOT] = memo_root(repr((seat.pure_key, number, slots)))
+            chair[Chair.SHORTCUT_SLOTS : Chair.SIZE] = array("q", slots)
 
     def _play(self, deals: range, outcomes: Outcomes) -> int:
         resuming = 0
@@ -128,12 +141,13 @@ class BotTable(Table):
             except KeyboardInterrupt:
                 raise
             except BaseException as raised:
-                if self._beacon[WAITING_FOR] < 0 and self.run.words[Run.GAME] == len(deals):
-                    raise
+                if self._beacon[WAITING_FOR] < 0:
+                    raise  # it did not come from a bot
                 error = raised
             seat, resuming = self.engine.actor(self.state), 1
             self._beacon[WAITING_FOR] = -1
             self.run.words[Run.FAULTED] |= 1 << seat
+            self._chairs[seat][Chair.SHORTCUT_ROOT] = 0  # it would answer for the stand-in
             outcomes.faults.setdefault(seat, Fault(deals[self.run.words[Run.GAME]], error))
 
     def _load_menu(self) -> None:

@@ -7,6 +7,7 @@ from piratedsl.language.checker.flow import Flow
 from piratedsl.language.checker.probes import view_contents
 from piratedsl.language.checker.scope import LASTING, Scope
 from piratedsl.language.checker.skeleton import write_game
+from piratedsl.language.checker.steady_dice import with_steady_counts
 from piratedsl.language.checker.unit import Seating, TooLarge, Unit
 from piratedsl.language.code import DICE, TRUTH, Const, Expr, Finish, Variable
 from piratedsl.language.diagnostics import Problems
@@ -36,7 +37,7 @@ def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) 
     return Game(
         name=name,
         seats=unit.seats,
-        program=flow.program(),
+        program=with_steady_counts(flow.program(), unit),
         actions=flow.actions,
         constants=constants,
         probes=probes,

@@ -9,6 +9,7 @@ from piratedsl.language.checker.initial import unrolled_dice
 from piratedsl.language.checker.operators import arithmetic
 from piratedsl.language.checker.places import place, restart, variable_of
 from piratedsl.language.checker.scope import Scope
+from piratedsl.language.checker.steady_dice import note_size
 from piratedsl.language.checker.values import NO_DICE, ZERO, Seq, Typed, Value, choose, op
 from piratedsl.language.code import DICE, NUMBER, PLAYER, Expr, Read, Roll
 from piratedsl.language.diagnostics import Where, error
@@ -18,6 +19,7 @@ def assign(step: syntax.Assign, context: Context) -> None:
     scope = context.scope
     with place(step.target, context) as target:
         variable = target.variable
+        note_size(scope.unit, variable, None)
         if variable is scope.unit.first_player and step.operator.text == "=":
             context.flow.set(target, scope.somebody(step.value))
             return
@@ -50,12 +52,13 @@ def roll(step: syntax.Roll, context: Context) -> None:
             raise error(holder.span, f"the dice in '{name}' have no number of sides", hint)
         picked: Expr = bag
         if step.within:
+            note_size(scope.unit, bag.variable, None)
             picked = op("common", bag, scope.dice_to_take(scope.value(step.dice), step.dice.span))
         with flow.temporary(NUMBER, op("size", picked)) as count:
             flow.set(bag, op("split", bag, picked) if step.within else NO_DICE)
             flow.pause(Roll(count, sides, flow.outcome, rolled := flow.label(), name))
         flow.start(rolled)
-        flow.set(bag, op("merge", bag, Read(flow.outcome)))
+        flow.set(bag, op("merge", bag, Read(flow.outcome)) if step.within else Read(flow.outcome))
     # A roll that an "after roll" rule makes does not set those rules off again.
     if "turn" in scope.visible and "after roll" not in context.within:
         roller = evolve(context, scope=scope.for_player(Read(flow.turn_seat)))
@@ -93,6 +96,8 @@ def _leading_run(listed: Value, pool: Expr, where: Where, scope: Scope) -> Expr:
 
 
 def _move_dice(moved: Expr, source: Read, target: Read, where: Where, context: Context) -> None:
+    for changed in (source, target):
+        note_size(context.scope.unit, changed.variable, None)
     with context.flow.temporary(DICE, moved) as dice:
         context.flow.set(source, op("split", source, dice))
         context.flow.set(target, context.scope.merged_dice(target, dice, where))

@@ -2,7 +2,7 @@
 
 from piratedsl.language import limits, syntax
 from piratedsl.language.checker.scope import Scope
-from piratedsl.language.checker.values import Seq, Typed, Value, op, staged
+from piratedsl.language.checker.values import Seq, Typed, Value, op
 from piratedsl.language.code import DICE, Const, Keys
 from piratedsl.language.diagnostics import Span, Where, error
 
@@ -38,7 +38,7 @@ def unrolled_dice(node: syntax.Unrolled, scope: Scope) -> tuple[Typed, int]:
 
 def table_keys(table: Seq, where: Where, scope: Scope) -> Keys:
     assert table.key
-    low, high = (scope.constant(staged(table.setup, x), where) for x in (table.low, table.high))
+    low, high = (scope.constant(end, where) for end in table.ends())
     if high < low:
         raise error(where, "this table has no entries", "Give it a range that is not empty.")
     return Keys(table.key, low, high - low + 1)

@@ -11,6 +11,7 @@ from piratedsl.language.checker.context import Context
 from piratedsl.language.checker.initial import initial_value
 from piratedsl.language.checker.lists import checked_key, key_of
 from piratedsl.language.checker.scope import Scope, mismatch
+from piratedsl.language.checker.steady_dice import note_size
 from piratedsl.language.checker.values import ZERO, Seq, Typed, op
 from piratedsl.language.code import DICE, NUMBER, Const, Expr, Read, Type, Variable
 from piratedsl.language.diagnostics import error
@@ -82,5 +83,7 @@ def restart(variable: Variable, seat: Expr | None, context: Context, fresh: bool
             unit.grow(sum(1 for _ in descendants(start)), piece.key)
         else:
             start = value.expr
+        if variable.sides:
+            note_size(unit, variable, start)
         if not (fresh and isinstance(start, Const) and start.value == 0):
             context.flow.set(names.cell(variable, Const(offset), piece.key, scope), start)

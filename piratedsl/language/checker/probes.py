@@ -5,7 +5,7 @@ from piratedsl.language.checker import names
 from piratedsl.language.checker.initial import table_keys
 from piratedsl.language.checker.scope import IN_TURN, Scope
 from piratedsl.language.checker.unit import Unit
-from piratedsl.language.checker.values import ZERO, Seq, Typed, Value, staged
+from piratedsl.language.checker.values import ZERO, Seq, Typed, Value
 from piratedsl.language.code import DICE, NUMBER, PLAYER, Const, Emit, Keys, Local, Type
 from piratedsl.language.diagnostics import RuleError, Where
 from piratedsl.language.document import Piece
@@ -74,7 +74,7 @@ def _probe(
 
 
 def _keys(seq: Seq, where: Where, scope: Scope) -> Keys | None:
-    ends = [scope.unit.folded(staged(seq.setup, end)) for end in (seq.low, seq.high)]
+    ends = map(scope.unit.folded, seq.ends())
     low, high = (end.value if isinstance(end, Const) else None for end in ends)
     if not seq.is_table or low is None or high is None or high < low:
         return None

@@ -140,7 +140,7 @@ class Scope:
 
     def constant_items(self, seq: Seq) -> tuple[int, ...] | None:
         """The items of a short list that never changes."""
-        low, high = (self.unit.folded(staged(seq.setup, end)) for end in (seq.low, seq.high))
+        low, high = map(self.unit.folded, seq.ends())
         if not (isinstance(low, Const) and isinstance(high, Const)):
             return None
         if high.value - low.value >= limits.STATE_VALUES:

@@ -47,6 +47,7 @@ class Unit:
     called_with: dict[str, tuple[Type, ...]] = field(factory=dict)
     decisions: set[str] = field(factory=set)  # those that some step asks for
     reached: set[str] = field(factory=set)  # the rules that have been written out
+    dice_sizes: dict[str, set[int | None]] = field(factory=dict)  # see steady_dice.py
     first_player: Variable = field(factory=lambda: Variable("first_player", PLAYER))
     round: Variable = field(factory=lambda: Variable("round", NUMBER))
     turns: Variable = field(init=False)

@@ -58,6 +58,11 @@ class Seq:
     def after(self, *setup: Bind) -> "Seq":
         return evolve(self, setup=(*setup, *self.setup))
 
+    def ends(self) -> list[Expr]:
+        """The first and the last cursor, as expressions that stand alone."""
+        ends = (self.low, self.high)
+        return [end if isinstance(end, Const) else staged(self.setup, end) for end in ends]
+
     def at(self, cursor: Expr) -> Expr:
         """The element of an unfiltered list."""
         element = staged(self.stages, self.element.expr)

@@ -1,0 +1,75 @@
+"""A shortcut past the tree of remembered answers, for bots that look at little.
+
+If all that a pure bot has ever read is made from a few words of the state, those words and the
+legal moves settle its answer. That is one look-up, made inside `advance` without stopping.
+"""
+
+from collections.abc import Iterator
+
+from piratedsl.engine.native import memo, streams
+from piratedsl.engine.native.ir import Memory, Word
+from piratedsl.engine.native.records import SHORTCUT_WORDS, Chair, Reading, Run
+from piratedsl.engine.streams import mix
+from piratedsl.language import code
+from piratedsl.language.game import KEY1, STEPS, Game, Probe
+from piratedsl.language.walk import descendants
+
+CHECK_ONE_IN = 2048  # of the remembered answers
+
+
+def is_checked(game: Game, state: Memory, one_in: "Word | int") -> Word:
+    """Whether the bot is asked even though its answer is known. `one_in` is a power of two."""
+    tail = state.at(game.state_words)
+    return ((tail[KEY1] + tail[STEPS]) & (one_in - 1)).equals(0)
+
+
+def key(chair: Memory, state: Memory, menu: Word) -> Word:
+    digest = chair[Chair.SHORTCUT_ROOT] + menu
+    words = [state[chair[Chair.SHORTCUT_SLOTS + n]] ^ mix(n + 1) for n in range(SHORTCUT_WORDS)]
+    for first, second in zip(words[::2], words[1::2], strict=True):
+        digest += streams.folded_product(first, second)
+    return digest
+
+
+def answer(game: Game, run: Memory, state: Memory, menu: Word) -> Word:
+    """The index of the move, or a negative number if play must stop to find it."""
+    chair = run[Run.SEATS].memory().at(state[game.slots[game.actor]] * Chair.SIZE)
+    index = run.function.cell(memo.UNKNOWN)
+    usable = chair[Chair.SHORTCUT_ROOT].differs(0) & is_checked(game, state, CHECK_ONE_IN).equals(0)
+    with run.function.when(usable):
+        index.value = memo.look_up(run, key(chair, state, menu)) ^ -1
+    return index.value
+
+
+def note_probes_read(game: Game, run: Memory, chair: Memory) -> None:
+    """Copies of a bot share their remembered answers, so they all count as having read these."""
+    function, probes = run.function, run.function.cell(0)
+    with function.counting(0, run[Run.TRAIL_LENGTH]) as step:
+        probes.value |= run[Run.TRAIL].memory()[step * 2].memory()[Reading.PROBE_BIT]
+    with function.counting(0, game.seats) as seat:
+        other = run[Run.SEATS].memory().at(seat * Chair.SIZE)
+        with function.when(other[Chair.MEMO_ROOT].equals(chair[Chair.MEMO_ROOT])):
+            other[Chair.PROBES_READ] |= probes.value
+
+
+def slots_for(game: Game, probes: int, seat: int) -> list[int] | None:
+    """The words behind a set of probes, a bit for each, if there are few enough of them."""
+    if probes < 0:
+        return None
+    chosen = (probe for bit, probe in enumerate(game.probes.values()) if probes >> bit & 1)
+    slots = sorted({slot for probe in chosen for slot in _words_read(game, probe, seat)})
+    padding = [game.slots[game.actor]] * SHORTCUT_WORDS
+    return (slots + padding)[:SHORTCUT_WORDS] if len(slots) <= SHORTCUT_WORDS else None
+
+
+def probe_bit(number: int, offset: int) -> int:
+    """The bit of a reading in a set of probes. The sign bit stands for any that has none."""
+    return 1 << number if number < 63 and offset == 0 else -(1 << 63)
+
+
+def _words_read(game: Game, probe: Probe, seat: int) -> Iterator[int]:
+    for expr, _ in descendants(probe.expr):
+        if isinstance(expr, code.Read):
+            first, width = game.slots[expr.variable], game.width(expr.variable.type)
+            start, count = (seat, 1) if expr.index is probe.subject else (0, expr.variable.size)
+            yield from range(first + start * width, first + (start + count) * width)

@@ -1,0 +1,131 @@
+"""Pig to 100 beside OpenSpiel, and where the time goes in Buccaneer Bones. Needs `.[benchmark]`.
+
+python -m tests.benchmarks.peers
+
+An action is counted as OpenSpiel counts it: a roll is the choice to roll and the die's outcome,
+and a hold is one more.
+"""
+
+import re
+import tempfile
+from pathlib import Path
+from random import Random
+
+import pyspiel
+
+from piratedsl import Position, load_rules
+from piratedsl.engine.base import Seat
+from piratedsl.engine.select import make_engine
+from piratedsl.players.finding import find_bot
+from piratedsl.players.loading import load_bot
+from tests.benchmarks.measure import one_core, report, seconds, tournament_speed
+
+HOLD_AT_20 = """
+from piratedsl import pure
+
+{mark}
+def choose(view, actions):
+    total = view.turn_total
+    return "hold" if total >= 20 or view.score + total >= view.goal else "roll"
+"""
+ROLL, HOLD = 0, 1
+PIG = pyspiel.load_game("pig", {"winscore": 100})
+SCORES = re.compile(r"Scores: (\d+) (\d+), Turn total: (\d+)")
+
+
+class SpielHoldAt20(pyspiel.Bot):
+    """The state's text is the quickest of the ways that OpenSpiel's Pig shows its scores."""
+
+    def __init__(self, seat):
+        pyspiel.Bot.__init__(self)
+        self.seat = seat
+
+    def restart_at(self, state):
+        pass
+
+    def step(self, state):
+        shown = SCORES.match(str(state))
+        score, total = int(shown[self.seat + 1]), int(shown[3])
+        return HOLD if total >= 20 or score + total >= 100 else ROLL
+
+
+def spiel_speed(bots, games):
+    actions = []
+
+    def play():
+        actions.clear()
+        for seed in range(games):
+            state = PIG.new_initial_state()
+            pyspiel.evaluate_bots(state, bots, seed)
+            actions.append(state.move_number())
+
+    elapsed = seconds(play)
+    return sum(actions) / elapsed
+
+
+def actions_in_a_game(games=3000):
+    """Each roll counts two and each bank counts one."""
+    rules, actions = load_rules("pig"), 0
+    for seed in range(games):
+        position = Position(rules, 2, seed=seed, manual_dice=True)
+        while not position.over:
+            if position.dice_to_roll:
+                position.roll()
+                actions += 2
+            else:
+                holds = position.view().turn_total >= 20
+                position.take("hold" if holds else "roll")
+                actions += holds
+        actions += 1  # the winning hold, which is forced
+    return actions / games
+
+
+def our_speed(mark, games):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "hold20.py")
+        path.write_text(HOLD_AT_20.format(mark=mark))
+        return tournament_speed("pig", [f"a={path}", f"b={path}"], games, players=2)
+
+
+def share_of_bots_own_code(names, games=2000):
+    """The engine's part is timed by playing the same games with the answers known."""
+    rules = load_rules("buccaneer-bones")
+    engine = make_engine(rules.tables()[0])
+    bots = [load_bot(find_bot(name, rules)).choose for name in names]
+    answers = []
+
+    def noting(choose):
+        return lambda view, actions: answers.append(choose(view, actions)) or answers[-1]
+
+    def play(choosers):
+        engine.play([Seat(choose, Random(0)) for choose in choosers], (1, 2), range(games))
+
+    def replay():
+        known = iter(answers)
+        play([lambda view, actions: next(known)] * 2)
+
+    play(map(noting, bots))
+    return 1 - seconds(replay) / seconds(lambda: play(bots))
+
+
+def main():
+    with one_core():
+        per_game = actions_in_a_game()
+        report("actions in a game of Pig, holding at 20", f"{per_game:.1f}")
+        theirs = spiel_speed([pyspiel.make_uniform_random_bot(s, s) for s in (0, 1)], 40_000)
+        ours = our_speed("@pure", 4_000_000) * per_game
+        report("OpenSpiel, C++ random bots, actions a second", f"{theirs:,.0f}")
+        report("@pure bots, against that", f"{ours / theirs:.1f}x", "15x")
+        theirs = spiel_speed([SpielHoldAt20(seat) for seat in (0, 1)], 3000)
+        ours = our_speed("", 200_000) * per_game
+        report("OpenSpiel, Python bots, actions a second", f"{theirs:,.0f}")
+        report("unmarked bots, against that", f"{ours / theirs:.1f}x", "5x")
+        bundled = ["greedy", "navigator"]
+        games = tournament_speed("buccaneer-bones", bundled, 4000)
+        report("Buccaneer Bones, greedy against navigator, games a second", f"{games:,.0f}")
+        share = share_of_bots_own_code(bundled)
+        report("  time spent in the bots, their reads included", f"{share:.0%}", "over half")
+
+
+if __name__ == "__main__":
+    main()

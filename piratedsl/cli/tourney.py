@@ -1,5 +1,6 @@
 """`pirate-sim tourney`: play a round robin and rate the bots."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +37,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--margin", type=float, metavar="ELO", help="The lead that matters.  [default: 5]")
 @click.option("--min-games", type=int, help="The fewest games before deciding.  [default: 1,000]")
 @click.option("--out", type=_PATH, metavar="DIR", help="Save progress here, and resume from it.")
-@click.option("--record", type=_PATH, metavar="DIR", help="Save some games here, for `replay`.")
+@click.option("--record", type=_PATH, metavar="FILE", help="Save some games, for `replay`.")
 @click.option("--record-games", type=int, help="How many games to save.  [default: 10]")
 @click.option("--html", type=_PATH, metavar="FILE", help="Also write a page with charts.")
 @click.option("--details", is_flag=True, help="Also show head to head and results by seat.")
@@ -63,6 +64,7 @@ def command(
       pirate-sim tourney --rules mutiny --bot new.py --bot old.py --until-decided
     """
     from piratedsl.output.files import check_writable, write_whole
+    from piratedsl.tournament.interruption import Interrupted
     from piratedsl.tournament.options import Options
     from piratedsl.tournament.runner import run_on
     from piratedsl.tournament.workers.pool import open_pool
@@ -72,10 +74,12 @@ def command(
         check_writable(html)
     with open_pool(jobs, scheduler) as pool:
         from piratedsl.language.rules import load_rules
-        from piratedsl.tournament.run import Interrupted
 
+        rules = load_rules(source, settings)
+        for warning in rules.warnings:
+            warnings.warn(str(warning), stacklevel=1)
         try:
-            standings = run_on(pool, load_rules(source, settings), bots, checked, progress=True)
+            standings = run_on(pool, rules, bots, checked, progress=True)
         except Interrupted as interruption:
             standings = interruption.standings
     _show(standings, output_format, details)

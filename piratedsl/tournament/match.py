@@ -1,7 +1,6 @@
 """Playing a block. All of this runs inside a worker process, beside the bots."""
 
 import random
-import warnings
 from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 from typing import Any, NoReturn
@@ -23,13 +22,6 @@ from piratedsl.tournament.workers.beacon import DEAL, NOBODY, ROTATION, Beacon
 from piratedsl.tournament.workers.serve import take_printed
 
 Choose = Callable[[Any, Any], Any]
-
-
-def survey(stage: Stage) -> tuple[float, list[str]]:
-    """The decisions in a game of random play, and any warnings from making its engine."""
-    with warnings.catch_warnings(record=True) as caught:
-        engine = stage.engine(0)
-    return engine.decisions_per_game(), [str(warning.message) for warning in caught]
 
 
 def try_loading(beacon: Beacon, stage: Stage, spec: BotSpec) -> BlockResult:
@@ -58,7 +50,8 @@ def play_block(
             cause = f"The game never ended while this bot played:\n{error}"
             return [Failure(spot, cause) for spot in rotation.stallers(forfeits)]
         places.append(_joined([part.places for part in parts]))
-        results.append(_joined([part.results for part in parts]))
+        if len(block.bots) == 1:
+            results.append(_joined([part.results for part in parts]))
         for part in parts:
             for seat, fault in sorted(part.faults.items(), key=lambda item: item[1].deal):
                 bot = block.seating(number)[seat]
@@ -145,7 +138,7 @@ def _load(
     finally:
         beacon.loading(NOBODY)
     if loaded.prepare:
-        loaded.prepare(stage.rules, stage.game(table))
+        loaded.prepare(stage.rules, stage.rules.tables(stage.players)[table])
     return loaded
 
 

@@ -6,8 +6,10 @@ from pathlib import Path
 import attrs
 
 from piratedsl.errors import InputError
+from piratedsl.output.files import check_writable
 
 MOST_GAMES = 10**12
+MOST_RECORD_GAMES = 200
 DEFAULT_RECORD_GAMES = 10
 DEFAULT_MARGIN = 5.0
 DEFAULT_MIN_GAMES = 1_000
@@ -48,7 +50,11 @@ class Options:
         if not self.until_decided and (self.margin or self.min_games):
             raise InputError("--margin and --min-games go with --until-decided.")
         if self.record_games and not self.record:
-            raise InputError("--record-games goes with --record DIR.")
+            raise InputError("--record-games goes with --record FILE.")
+        if (self.record_games or 0) > MOST_RECORD_GAMES:
+            raise InputError(f"--record-games may be {MOST_RECORD_GAMES} at most.")
+        if self.record:
+            check_writable(self.record)
         if self.margin == math.inf:
             raise InputError("margin must be a finite number.")
         most = self.games or DEFAULT_MAX_GAMES

@@ -3,9 +3,9 @@
 import secrets
 import warnings
 from collections.abc import Generator, Sequence
+from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from itertools import chain
-from typing import Any
 
 import attrs
 
@@ -14,10 +14,10 @@ from piratedsl.language.rules import Rules
 from piratedsl.output.progress import OnProgress
 from piratedsl.players.spec import BotSpec, UnfitBotError
 from piratedsl.tournament import sizing
+from piratedsl.tournament.interruption import Interrupted
 from piratedsl.tournament.jobs import Audition, Match
 from piratedsl.tournament.journal import Journal
 from piratedsl.tournament.ledger import Ledger
-from piratedsl.tournament.match import survey
 from piratedsl.tournament.options import (
     DEFAULT_MARGIN,
     DEFAULT_MAX_GAMES,
@@ -31,39 +31,34 @@ from piratedsl.tournament.sequential import Decision
 from piratedsl.tournament.stage import Stage
 from piratedsl.tournament.standings import Standings, fit
 from piratedsl.tournament.verdict import Scale
-from piratedsl.tournament.workers.pool import Call, Job, Pool
+from piratedsl.tournament.workers.pool import Pool
 from piratedsl.tournament.workers.worker import Limits
 
 
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, with the standings so far."""
-
-    def __init__(self, standings: Standings) -> None:
-        super().__init__()
-        self.standings = standings
-
-
 class Run:
-    def __init__(self, pool: Pool, rules: Rules, field: Sequence[BotSpec], options: Options):
+    def __init__(
+        self, pool: Pool, rules: Rules, stage: Stage, field: Sequence[BotSpec], options: Options
+    ) -> None:
         self._pool, self._rules, self._options = pool, rules, options
-        players = options.players or rules.players[0]
-        self._tables = rules.tables(players)
+        self._stage, self._tables = stage, rules.tables(stage.players)
         self._scale = Scale.of(self._tables[0])
-        self._stage = Stage.of(rules, players, options.engine)
         self._limits = Limits.of(options.time_limit, options.startup_limit)
         self._ledger = Ledger(field)
-        self._recorder = Recorder(pool, self._stage, field, self._limits, options)
+        self._recorder = Recorder(pool, rules, self._stage, field, self._limits, options)
         self._journal: Journal | None = None
         self._seed = secrets.randbelow(10**9) if options.seed is None else options.seed
         self._check_field()
 
-    def play(self, report: OnProgress) -> Standings:
+    def play(self, survey: Future[tuple[float, list[str]]], report: OnProgress) -> Standings:
         with ExitStack() as stack:
             if self._options.out:
                 self._journal = stack.enter_context(closing(Journal(self._options.out)))
                 self._claim(self._journal)
             try:
-                decisions = self._audition()
+                decisions, notes = survey.result()
+                for note in notes:
+                    warnings.warn(note, stacklevel=1)
+                self._audition()
                 while self._ledger.active and not self._play_out(self._plan(decisions), report):
                     self._ledger.tallies.clear()
                 self._recorder.save_games()
@@ -101,19 +96,13 @@ class Run:
             }
         )
 
-    def _audition(self) -> float:
-        """Loads each bot once, and returns the decisions in a game."""
+    def _audition(self) -> None:
         bots = self._ledger.active
         auditions = [Audition(self._stage, self._ledger.field[bot], self._limits) for bot in bots]
-        jobs: list[Job[Any]] = [Call(survey, (self._stage,)), *auditions]
-        (decisions, notes), *results = (result for _, result in self._pool.map(jobs))
-        for note in notes:
-            warnings.warn(note, stacklevel=1)
-        for bot, result in zip(bots, results, strict=True):
+        for bot, (_, result) in zip(bots, self._pool.map(auditions), strict=True):
             for traceback in result.unloadable.values():
                 self._ledger.turn_away(bot, traceback)
             self._ledger.hear(result.printed)
-        return float(decisions)
 
     def _plan(self, decisions: float) -> Schedule:
         options, seats = self._options, [table.seats for table in self._tables]
@@ -121,7 +110,7 @@ class Run:
             games = options.games or DEFAULT_MAX_GAMES
             first = sizing.first_block(8 * self._min_games)
         else:
-            games = options.games or sizing.default_games(decisions, self._tables[0].size)
+            games = options.games or sizing.default_games(decisions, self._tables[0].size, seats[0])
             first = sizing.first_block(games)
         largest = sizing.largest_block(decisions)
         return Schedule.plan(self._ledger.active, seats, games, self._seed, first, largest)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from piratedsl.output.progress import no_progress, progress_bar
 from piratedsl.tournament.options import Options
-from piratedsl.tournament.workers.pool import Pool, open_pool
+from piratedsl.tournament.stage import Stage
+from piratedsl.tournament.workers.pool import Call, Pool, open_pool
 
 if TYPE_CHECKING:
     from piratedsl.language.rules import Rules
@@ -70,12 +71,16 @@ def run_on(
     progress: bool = False,
 ) -> Standings:
     """The same on an open pool, whose workers keep their engines from one run to the next."""
-    # Imported late, while the pool's first worker starts.
+    # Each import comes as late as it can, so that a worker starts and compiles meanwhile.
     from piratedsl.language.rules import load_rules
+
+    loaded = load_rules(rules)
+    stage = Stage.of(loaded, options.players, options.engine)
+    survey = pool.start(Call(stage.survey))
+
     from piratedsl.players.finding import find_field
     from piratedsl.tournament.run import Run
 
-    loaded = load_rules(rules)
-    run = Run(pool, loaded, find_field(bots, loaded), options)
+    run = Run(pool, loaded, stage, find_field(bots, loaded), options)
     with progress_bar("games") if progress else nullcontext(no_progress) as report:
-        return run.play(report)
+        return run.play(survey, report)

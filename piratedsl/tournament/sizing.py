@@ -1,22 +1,20 @@
 """How many games make a run and a block. Timing never decides, so a seed repeats anywhere."""
 
-import math
-
 _BLOCKS_A_RUN = 32
 _SMALLEST_BLOCK = 16
-_DECISIONS_A_BLOCK = 200_000
-_EFFORT_A_RUN = 5_000_000
+_DECISIONS_A_BLOCK = 500_000
+_EFFORT_A_RUN = 4_500_000
 
 
-def default_games(decisions: float, size: int) -> int:
+def default_games(decisions: float, size: int, seats: int = 2) -> int:
     """A round number that takes quick bots a few seconds.
 
-    Bots think longer, and their answers repeat less, in longer and larger games.
+    Bots think longer, and their answers repeat less, in longer, larger and fuller games.
     """
-    effort = (2 + decisions) * (1 + decisions * size / 10_000)
-    games = max(100.0, _EFFORT_A_RUN / effort)
-    power = 10 ** math.floor(math.log10(games))
-    return max(step * power for step in (1, 2, 5) if step * power <= games)  # type: ignore[no-any-return]
+    effort = (8 + decisions) * (1 + decisions * size / 5000) * max(1, seats / 2) ** 2
+    games = max(200, int(_EFFORT_A_RUN / effort))
+    power: int = 10 ** (len(str(games)) - 1)
+    return max(step * power for step in (1, 2, 5) if step * power <= games)
 
 
 def first_block(games: int) -> int:

@@ -1,8 +1,9 @@
 """The rules as workers receive them."""
 
 import pickle
+import warnings
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -12,32 +13,46 @@ if TYPE_CHECKING:
     from piratedsl.language.rules import Rules
 
 
-@attrs.frozen
+@attrs.frozen(repr=False)
 class Stage:
     """Travels with every job, and is unpacked once in each process."""
 
-    packed: bytes = attrs.field(repr=False)
+    _rules: bytes
+    _tables: bytes | None  # spares each worker from parsing and checking the rules again
     players: int
     backend: str
 
     @classmethod
-    def of(cls, rules: "Rules", players: int, backend: str) -> "Stage":
-        return cls(pickle.dumps(rules), players, backend)
+    def of(cls, rules: "Rules", players: int | None, backend: str) -> "Stage":
+        players = players or rules.players[0]
+        checked = rules.tables(players)
+        try:
+            tables = pickle.dumps(checked)
+        except RecursionError:
+            tables = None
+        return cls(pickle.dumps(rules), tables, players, backend)
 
     @property
     def rules(self) -> "Rules":
-        return _unpack(self.packed)
+        rules: Rules = _unpack(self._rules)
+        return rules
 
     def game(self, table: int) -> "Game":
-        return self.rules.tables(self.players)[table]
+        tables = _unpack(self._tables) if self._tables else self.rules.tables(self.players)
+        return tables[table]
 
     def engine(self, table: int) -> "Engine":
         from piratedsl.engine.select import make_engine
 
         return make_engine(self.game(table), self.backend)
 
+    def survey(self) -> tuple[float, list[str]]:
+        """The decisions in a game of random play, and any warnings from making its engine."""
+        with warnings.catch_warnings(record=True) as caught:
+            engine = self.engine(0)
+        return engine.decisions_per_game(), [str(warning.message) for warning in caught]
+
 
 @lru_cache(maxsize=16)
-def _unpack(packed: bytes) -> "Rules":
-    rules: Rules = pickle.loads(packed)
-    return rules
+def _unpack(packed: bytes) -> Any:
+    return pickle.loads(packed)

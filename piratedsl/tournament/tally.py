@@ -1,7 +1,8 @@
 """All that ratings need from a line-up's games, in a size that does not grow with them."""
 
+import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 from typing import Any, TypeAlias
 
 import attrs
@@ -77,29 +78,41 @@ _ARRAYS = ("faults", "seat_scores", "products", "points")
 
 
 def _count(block: Block, rotations: Sequence[NDArray[Any]]) -> tuple[Floats, ...]:
-    """Works on whole rows of bytes, which keeps the cost small beside that of playing."""
+    """Works on whole rows of the narrowest integers that will do, which is exact and quick."""
     bots, seats = sorted(set(block.bots)), len(block.bots)
+    whole = math.lcm(*range(1, seats + 1))  # a win, which any number of winners can split
+    narrow = np.min_scalar_type((whole * seats) ** 2)
+    totals = np.zeros((len(bots), len(block.deals)), narrow)
     faults, points = np.zeros(len(bots)), np.zeros((len(bots), len(bots)))
-    seat_scores, totals = np.zeros((len(bots), seats)), np.zeros((len(bots), len(block.deals)))
+    seat_scores = np.zeros((len(bots), seats))
     for rotation, by_game in enumerate(rotations):
         places = np.ascontiguousarray(by_game.T, np.int8).view(np.uint8)
         rows = [bots.index(bot) for bot in block.seating(rotation)]
         sound = places != _FAULTED
-        won = (places == places.min(axis=0)) & sound
-        share = 1.0 / np.maximum(won.view(np.uint8).sum(axis=0, dtype=np.uint8), 1)
+        won = ((places == places.min(axis=0)) & sound).view(np.uint8)
+        winners = won.sum(axis=0, dtype=np.uint8)
+        share = sum((winners == n) * narrow.type(whole // n) for n in range(1, seats + 1))
         for seat, row in enumerate(rows):
-            score = share * won[seat]
-            totals[row] += score
-            seat_scores[row, seat] += score.sum()
-        for (seat, row), (rival_seat, rival) in combinations(enumerate(rows), 2):
-            if row != rival:
-                mine, theirs = places[seat], places[rival_seat]
-                level = np.count_nonzero((mine == theirs) & sound[seat]) / 2
-                points[row, rival] += np.count_nonzero(mine < theirs) + level
-                points[rival, row] += np.count_nonzero(mine > theirs) + level
+            totals[row] += (score := share * won[seat])
+            seat_scores[row, seat] += _total(score)
+        _add_points(points, rows, places, sound)
         if not sound.all():
             for row in set(rows):
                 faults[row] += np.count_nonzero(~sound[np.equal(rows, row)].all(axis=0))
-    # Not `@`: BLAS sums in an order that differs between machines.
-    products = np.array([[(mine * theirs).sum() for theirs in totals] for mine in totals])
-    return faults, seat_scores, products, points
+    products = np.zeros_like(points)
+    for row, rival in combinations_with_replacement(range(len(bots)), 2):
+        products[row, rival] = products[rival, row] = _total(totals[row] * totals[rival])
+    return faults, seat_scores / whole, products / whole**2, points
+
+
+def _add_points(points: Floats, rows: list[int], places: NDArray[Any], sound: NDArray[Any]) -> None:
+    for (seat, row), (rival_seat, rival) in combinations(enumerate(rows), 2):
+        if row != rival:
+            mine, theirs = places[seat], places[rival_seat]
+            level = np.count_nonzero((mine == theirs) & sound[seat]) / 2
+            points[row, rival] += np.count_nonzero(mine < theirs) + level
+            points[rival, row] += np.count_nonzero(mine > theirs) + level
+
+
+def _total(values: NDArray[Any]) -> float:
+    return float(values.sum(dtype=np.uint32 if values.itemsize == 1 else np.float64))

@@ -105,6 +105,19 @@ def test_a_shared_win_is_split_and_a_fault_is_no_draw():
     assert ranked.seats[0].bots == pytest.approx({"A": 1 / 4, "B": 1 / 6, "C": 1 / 2})
 
 
+@given(st.integers(2, 16), st.integers(0, 99))
+def test_a_tally_equals_a_plain_count(seats, seed):
+    places = np.random.default_rng(seed).integers(-1, 2, (seats, 5, seats))
+    totals = np.zeros((seats, 5))
+    for rotation, deal in np.ndindex(seats, 5):
+        game = list(np.roll(places[rotation, deal], rotation))
+        best = min((place for place in game if place >= 0), default=None)
+        totals[:, deal] += [1 / game.count(best) if place == best else 0 for place in game]
+    tally = tally_of(range(seats), places)
+    assert tally.scores == pytest.approx(totals.sum(axis=1))
+    assert tally.products == pytest.approx(totals @ totals.T)
+
+
 def test_copies_of_a_bot_do_not_raise_its_rating():
     ratings = fit_elo(luce_tallies([0, 100], [3], 60_000, seed=1)[:1], range(2))
     lead, error = ratings.difference(1, 0)

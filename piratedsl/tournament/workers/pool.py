@@ -1,9 +1,11 @@
 """Running jobs on several workers."""
 
 import contextlib
+import os
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Generic, Self, TypeVar
 
 import attrs
@@ -15,11 +17,7 @@ T = TypeVar("T")
 Job = Callable[[Worker], T]  # picklable, and safe to run twice; it runs beside its worker
 Results = Generator[tuple[Any, T], None, None]  # each job with its result
 
-ENGINE_MODULES = (
-    "piratedsl.tournament.match",
-    "piratedsl.language.rules",
-    "piratedsl.engine.native.engine",
-)
+ENGINE_MODULES = ("piratedsl.tournament.match", "piratedsl.engine.native.engine")
 
 
 @attrs.frozen
@@ -55,6 +53,13 @@ class Pool(ABC):
         [(_, value)] = self.map([job])
         return value
 
+    def start(self, job: Job[T]) -> Future[T]:
+        """Runs a job in the background."""
+        executor = ThreadPoolExecutor(1)
+        future = executor.submit(self.run, job)
+        executor.shutdown(wait=False)
+        return future
+
     def __enter__(self) -> Self:
         return self
 
@@ -80,7 +85,7 @@ class LocalPool(Pool):
 
     def __init__(self, jobs: int | None, preload: Sequence[str]) -> None:
         self._jobs, self._preload = jobs, preload
-        self._idle = [Worker(preload)]
+        self._idle = [Worker(preload) for _ in range(min(jobs or os.cpu_count() or 1, 2))]
         self._all = list(self._idle)
         self._closed = False
 
@@ -91,8 +96,6 @@ class LocalPool(Pool):
     def map(
         self, jobs: Iterable[Job[T]], wanted: Callable[[Any], bool] = always, ordered: bool = True
     ) -> Results[T]:
-        from joblib import Parallel, cpu_count, delayed
-
         running = True
 
         def attempt(job: Job[T]) -> tuple[Job[T], Any, Exception | None]:
@@ -102,12 +105,7 @@ class LocalPool(Pool):
             except Exception as error:
                 return job, None, error
 
-        results = Parallel(
-            n_jobs=self._jobs or cpu_count(),
-            backend="threading",
-            batch_size=1,
-            return_as="generator" if ordered else "generator_unordered",
-        )(delayed(attempt)(job) for job in jobs if wanted(job))
+        results = self._spread(attempt, filter(wanted, jobs), ordered)
         try:
             for job, value, error in results:
                 if wanted(job):
@@ -123,6 +121,21 @@ class LocalPool(Pool):
         self._closed = True
         for worker in self._all:
             worker.close()
+
+    def _spread(
+        self, attempt: Callable[[Any], T], jobs: Iterable[Any], ordered: bool
+    ) -> Generator[T, None, None]:
+        if self._jobs == 1:
+            yield from map(attempt, jobs)
+            return
+        from joblib import Parallel, cpu_count, delayed
+
+        yield from Parallel(
+            n_jobs=self._jobs or cpu_count(),
+            backend="threading",
+            batch_size=1,
+            return_as="generator" if ordered else "generator_unordered",
+        )(map(delayed(attempt), jobs))
 
     @contextlib.contextmanager
     def _lend(self, wanted: Callable[[], bool]) -> Iterator[Worker]:

@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 import traceback
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
@@ -52,7 +53,7 @@ def serve(scratch: str, preload: list[str]) -> None:
         Path(scratch).unlink()
     beacon = Beacon(shared.fileno())
     faulthandler.enable(shared, all_threads=False)
-    _close_off_streams()
+    _close_off_streams(requests, replies)
     inbox = SimpleQueue[bytes]()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     gc.disable()
@@ -68,11 +69,14 @@ def serve(scratch: str, preload: list[str]) -> None:
         replies.flush()
 
 
-def _close_off_streams() -> None:
+def _close_off_streams(*pipes: BinaryIO) -> None:
     """Bots read an empty stdin, and nothing they write reaches the terminal or our pipe."""
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(null, descriptor)
+    if sys.platform != "win32":  # nor may a bot's forked child answer for us
+        for pipe in pipes:
+            os.register_at_fork(after_in_child=partial(os.dup2, null, pipe.fileno()))
 
 
 def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:

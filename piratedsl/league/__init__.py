@@ -1,0 +1,1 @@
+"""A league that strangers can submit bots to: its store, its matches and its site."""

@@ -1,0 +1,126 @@
+"""One league's database, with what is worked out from it: standings and games still to play."""
+
+import json
+import os
+import secrets
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from sqlite3 import Connection
+
+import attrs
+
+from piratedsl.language.rules import Rules
+from piratedsl.league import schedule
+from piratedsl.league.schedule import Fixture
+from piratedsl.league.settings import Limits, Settings
+from piratedsl.league.store import results, versions
+from piratedsl.league.store.database import Database
+from piratedsl.league.store.results import PastRating
+from piratedsl.league.store.versions import State, Version
+from piratedsl.players.spec import BotSpec
+from piratedsl.tournament.standings import Standing, Standings, rank
+from piratedsl.tournament.verdict import Scale
+
+
+@attrs.frozen
+class Snapshot:
+    """The league at one moment."""
+
+    listed: list[Version]
+    blocks: int
+    standings: Standings
+
+    def row(self, version: Version) -> Standing | None:
+        listed = any(each.id == version.id for each in self.listed)
+        return self.standings[version.bot] if listed else None
+
+    def latest_rating(
+        self, version: Version, history: list[PastRating]
+    ) -> Standing | PastRating | None:
+        """The current one, or for a version that no longer plays the last that it had."""
+        if version.state is State.ACTIVE:
+            return self.row(version)
+        return {past.version_id: past for past in history}.get(version.id)
+
+
+class Archive:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.database = Database.open(Path(folder))
+        with self.database.reading() as db:
+            settings, self.bundle, seed = db.execute(
+                "SELECT settings, rules, seed FROM league"
+            ).fetchone()
+        fields = json.loads(settings)
+        self.settings = Settings(**fields | {"limits": Limits(**fields["limits"])})
+        self._seed = int.from_bytes(seed)
+        self._latest: Snapshot | None = None
+        self._to_play: tuple[Snapshot | None, Counter[int]] = None, Counter()
+
+    @staticmethod
+    def create(folder: Path, rules: Rules, settings: Settings, house: list[BotSpec]) -> None:
+        with Database.creating(folder) as db:
+            stored = json.dumps(attrs.asdict(settings)), json.dumps(rules.bundle())
+            db.execute("INSERT INTO league VALUES (1, ?, ?, ?)", (*stored, secrets.token_bytes(32)))
+            for spec in house:
+                versions.add_house_bot(db, spec)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.from_bundle(json.loads(self.bundle))
+
+    def missing(self, total_games: int | None = None) -> list[Fixture]:
+        seats = [game.seats for game in self.rules.tables(self.settings.players)]
+        with self.database.reading() as db:
+            bots = [version.id for version in versions.in_state(db, State.ACTIVE)]
+            played = results.blocks_played(db)
+        lineup_games = self.settings.lineup_games
+        return schedule.missing(self._seed, bots, seats, played, lineup_games, total_games)
+
+    def games_to_play(self) -> Counter[int]:
+        """For each version. Pages ask often, so it is counted again only after a change."""
+        now = self.snapshot()
+        if self._to_play[0] is not now:
+            games = Counter[int]()
+            for fixture in self.missing():
+                games.update(dict.fromkeys(fixture.block.bots, fixture.block.games))
+            self._to_play = now, games
+        return self._to_play[1]
+
+    def snapshot(self) -> Snapshot:
+        """Ratings are fitted again only when a block has been played or the field has changed."""
+        with self.database.reading() as db:
+            listed, blocks = versions.listed(db), results.block_count(db)
+            latest = self._latest
+            if latest is None or (latest.listed, latest.blocks) != (listed, blocks):
+                latest = self._latest = Snapshot(listed, blocks, self._rank(db, listed))
+        return latest
+
+    def note_ratings(self) -> None:
+        now = self.snapshot()
+        rows = {row.bot: row for row in now.standings.rows}
+        with self.database.writing() as db:
+            results.note_ratings(db, {version.id: rows[version.bot] for version in now.listed})
+
+    def _rank(self, db: Connection, listed: list[Version]) -> Standings:
+        active = {version.id for version in listed if version.state is State.ACTIVE}
+        withdrawn = {version.id: 0 for version in listed if version.id not in active}
+        tallies = results.tallies(db, [version.id for version in listed])
+        shown = set(withdrawn)
+        for tally in tallies:
+            if active.issuperset(tally.lineup):
+                shown.update(tally.lineup)
+            for bot, faults in zip(tally.bots, tally.faults, strict=True):
+                if bot in withdrawn:
+                    withdrawn[bot] += int(faults)
+        standings = rank(
+            tallies,
+            {version.id: version.bot for version in listed if version.id in shown},
+            self.settings.title,
+            Scale.of(self.rules.tables(self.settings.players)[0]),
+            anchors={version.id for version in listed if version.house},
+            withdrawn=withdrawn,
+        )
+        unplayed = [Standing(version.bot) for version in listed if version.id not in shown]
+        rows = sorted([*standings.rows, *unplayed], key=lambda row: row.withdrawn)
+        return attrs.evolve(standings, rows=tuple(rows))

@@ -1,0 +1,171 @@
+"""A league, as its organiser works with it."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from piratedsl.engine.select import make_engine
+from piratedsl.errors import InputError
+from piratedsl.language.rules import Rules, load_rules
+from piratedsl.league.archive import Archive
+from piratedsl.league.export import every_version
+from piratedsl.league.listing import Listing
+from piratedsl.league.runner import Runner, league_pool
+from piratedsl.league.settings import Limits, Settings
+from piratedsl.league.store import entrants, names, versions
+from piratedsl.league.uploads import Submission, Upload
+from piratedsl.output.progress import OnProgress, no_progress
+from piratedsl.players.finding import Bots, find_field
+from piratedsl.text import printable
+from piratedsl.tournament.sizing import default_games
+from piratedsl.tournament.standings import Standings
+
+_LINEUPS_IN_A_DEFAULT_RUN = 25
+_FEWEST_DEFAULT_GAMES = 1_000
+_MOST_GAMES = 10**11
+
+
+class League:
+    """The league in a folder. Any number of processes may have it open at once.
+
+    league = League.create("club", "crows-nest")
+    league.submit("my_bot.py")
+    print(league.run())
+    """
+
+    def __init__(self, folder: str | os.PathLike[str], *, trust_bots: bool = False) -> None:
+        """With `trust_bots`, bots are not isolated and can do whatever this account can."""
+        self._archive = Archive(folder)
+        self._database = self._archive.database
+        self._trust_bots = trust_bots
+
+    @classmethod
+    def create(
+        cls,
+        folder: str | os.PathLike[str],
+        rules: Rules | str | Path,
+        house_bots: Bots | None = None,
+        *,
+        players: int | None = None,
+        title: str | None = None,
+        lineup_games: int | None = None,
+        **limits: Any,
+    ) -> "League":
+        """Start a league. `limits` are named as the flags of `league init` are."""
+        rules = load_rules(rules)
+        players = rules.players[0] if players is None else players
+        game = rules.tables(players)[0]
+        house = find_field(house_bots, rules)
+        for spec in house:
+            spec.check(rules.name, rules.names)
+        if lineup_games is None:
+            games = default_games(make_engine(game, "native").decisions_per_game(), game.size)
+            lineup_games = max(_FEWEST_DEFAULT_GAMES, games // _LINEUPS_IN_A_DEFAULT_RUN)
+        settings = Settings(
+            title=" ".join(printable(title or "").split()) or f"{rules.name} league",
+            players=players,
+            lineup_games=lineup_games,
+            limits=Limits(**limits),
+        )
+        Archive.create(Path(folder), rules, settings, house)
+        return cls(folder)
+
+    def submit(
+        self, file: str | os.PathLike[str], name: str | None = None, *, entrant: str | None = None
+    ) -> Submission:
+        """Store a bot and try it. It plays from the next run, unless it is rejected."""
+        upload = Upload.read(file, name)
+        with league_pool(1) as pool:
+            runner = Runner(self._archive, pool, self._trust_bots)
+            runner.check()
+            with self._database.writing() as db:
+                owner = None if entrant is None else entrants.named(db, entrant)
+                version = versions.submit(db, upload.name, upload.filename, upload.source, owner)
+            runner.try_out([version])
+        with self._database.reading() as db:
+            return Submission.of(versions.find(db, version.id))
+
+    def run(
+        self,
+        games: int | None = None,
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        progress: OnProgress = no_progress,
+    ) -> Standings:
+        """Try waiting submissions, then play what is missing. `games` is the league's total."""
+        if games is not None and not 1 <= games <= _MOST_GAMES:
+            raise InputError(f"games must be from 1 to {_MOST_GAMES:,}, not {games:,}")
+        with league_pool(jobs, scheduler) as pool:
+            runner = Runner(self._archive, pool, self._trust_bots)
+            runner.check()
+            runner.try_out(runner.pending())
+            runner.play_missing(games, progress)
+        return self.standings()
+
+    def standings(self) -> Standings:
+        return self._archive.snapshot().standings
+
+    def serve(
+        self,
+        host: str = "127.0.0.1",
+        port: int = 8000,
+        *,
+        public_url: str | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        ready: Callable[[str], object] = print,
+    ) -> None:
+        """Serve the site and play submissions until interrupted. `ready` gets its address."""
+        from piratedsl.league.background import playing
+        from piratedsl.league.web.server import listening
+
+        with (
+            listening(self._archive, host, port, public_url) as (server, address),
+            playing(self._archive, jobs, scheduler, self._trust_bots),
+        ):
+            ready(address)
+            server.run()
+
+    def invite(self, *people: str) -> Listing:
+        """A token for each, which is not shown again. Inviting someone again replaces theirs."""
+        distinct = {names.folded(name): names.checked(name) for name in people}.values()
+        with self._database.writing() as db:
+            return Listing(
+                "entrants", [{"entrant": n, "token": entrants.invite(db, n)} for n in distinct]
+            )
+
+    def revoke(self, entrant: str) -> None:
+        """The entrant's token stops working. Their bots play on."""
+        with self._database.writing() as db:
+            entrants.revoke(db, entrant)
+
+    def entrants(self) -> Listing:
+        with self._database.reading() as db:
+            rows = [
+                {
+                    "entrant": entrant.name,
+                    "token": "valid" if entrant.has_token else "revoked",
+                    "bots": _listed(version.bot for version in versions.owned_by(db, entrant)),
+                }
+                for entrant in entrants.everyone(db)
+            ]
+        return Listing("entrants", rows)
+
+    def withdraw(self, bot: str) -> None:
+        """The bot stays listed, with no rating, and its games stop counting."""
+        with self._database.writing() as db:
+            versions.withdraw(db, versions.bot_named(db, bot), None)
+
+    def export(self, *, sources: bool = False) -> Listing:
+        """Every version of every bot, with its entrant and its latest rating."""
+        return Listing("versions", every_version(self._archive, sources))
+
+    def back_up(self, folder: str | os.PathLike[str]) -> None:
+        """Make `folder` a copy of the league. Safe while the league is served or played."""
+        self._database.back_up(Path(folder))
+
+
+def _listed(bots: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(bots))

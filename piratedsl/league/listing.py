@@ -1,0 +1,32 @@
+"""Rows for the organiser, in any format."""
+
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from piratedsl.output.formats import Result
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+@attrs.frozen(repr=False)
+class Listing(Result):
+    subject: str
+    rows: list[dict[str, Any]]
+
+    def records(self) -> list[dict[str, Any]]:
+        return self.rows
+
+    def to_json(self) -> dict[str, Any]:
+        return {self.subject: self.rows}
+
+    def __rich__(self) -> "RenderableType":
+        from piratedsl.output.terminal import Column, Table, text
+
+        if not self.rows:
+            return text(f"There are no {self.subject} yet.")
+        cells = [
+            ["" if value is None else str(value) for value in row.values()] for row in self.rows
+        ]
+        return Table([Column(title, "left") for title in self.rows[0]], cells)

@@ -1,0 +1,104 @@
+"""The two jobs that a league gives its workers: a block of games, and a submission's trial."""
+
+import hashlib
+import secrets
+from collections.abc import Iterator
+from itertools import cycle, islice
+
+import attrs
+import numpy as np
+
+from piratedsl.engine.native.batch import Numbers
+from piratedsl.errors import PirateError
+from piratedsl.league.entry import Entry
+from piratedsl.league.referee import Played, Referee, Rigour, StruckOutError
+from piratedsl.league.replays import record_of
+from piratedsl.league.schedule import Fixture
+from piratedsl.league.store.results import KeptGame
+from piratedsl.league.venue import Venue, grounds_of
+from piratedsl.tournament.faults import STRIKES
+from piratedsl.tournament.schedule import Block
+from piratedsl.tournament.tally import Tally
+
+_IN_PLAY = Rigour(seconds=3.0, strikes=STRIKES, check_bits=11)
+_ON_TRIAL = Rigour(seconds=0.5, strikes=1, check_bits=2)
+_TRIAL_DEALS = 100
+
+
+@attrs.define
+class Report:
+    tally: Tally | None = None  # None if a bot was stopped
+    games: list[KeptGame] = attrs.field(factory=list)
+    stopped: dict[int, str] = attrs.field(factory=dict)
+    slow: set[int] = attrs.field(factory=set)
+
+
+def play_fixture(venue: Venue, fixture: Fixture, entries: dict[int, Entry]) -> Report:
+    """With a slow bot at the table, only the block's first deals are played, in every rotation."""
+    referee = Referee(grounds_of(venue), fixture.block, entries, _IN_PLAY)
+    report, rotations = Report(), []
+    try:
+        for played, games in _rotations(referee, samples=fixture.number == 0):
+            rotations.append(played)
+            report.games += games
+            report.slow |= played.slow
+    except StruckOutError as out:
+        cause = f"It hung, crashed or failed to load {STRIKES} times in a short while."
+        return Report(stopped={out.bot: f"{cause} The last time:\n{out.problem}"})
+    deals = len(rotations[-1].places)
+    report.tally = Tally.of(
+        attrs.evolve(fixture.block, deals=range(deals)),
+        [played.places[:deals] for played in rotations],
+        [played.results[:deals] for played in rotations],
+    )
+    return report
+
+
+def try_out(venue: Venue, entry: Entry, house: list[Entry]) -> tuple[str, list[KeptGame]]:
+    """Plays a few games from every seat. Gives the bot's first fault, if any, with its game."""
+    grounds = grounds_of(venue)
+    entries = {each.id: each for each in (entry, *house)}
+    for table, batch in enumerate(grounds.batches):
+        rivals = islice(cycle(house), batch.game.seats - 1)
+        bots = [entry.id, *(rival.id for rival in rivals)]
+        block = Block.seeded(secrets.randbits(128), table, bots, range(_TRIAL_DEALS))
+        try:
+            for number, (played, games) in enumerate(
+                _rotations(Referee(grounds, block, entries, _ON_TRIAL), samples=False)
+            ):
+                seat = block.seating(number).index(entry.id)
+                if seat in played.problems:
+                    return played.problems[seat][1], [g for g in games if seat in g.problems]
+        except StruckOutError as out:
+            if out.bot != entry.id:
+                name = entries[out.bot].name
+                raise PirateError(f"The house bot {name} cannot play:\n{out.problem}") from None
+            return out.problem, []
+    return "", []
+
+
+def dice_keys(block: Block) -> Numbers:
+    """A key for each deal, from a cryptographic hash, so that no game tells of any other."""
+    stream = hashlib.shake_128(repr(block.dice_key).encode()).digest(16 * len(block.deals))
+    return np.frombuffer(stream, "<i8").reshape(-1, 2)
+
+
+def _rotations(referee: Referee, samples: bool) -> Iterator[tuple[Played, list[KeptGame]]]:
+    block, grounds = referee.block, referee.grounds
+    grounds.begin_block(block.dice_key)
+    keys = playable = dice_keys(block)
+    for number in range(len(block.bots)):
+        played = referee.play(number, playable)
+        playable = keys[: len(played.places)]
+        seating = block.seating(number)
+        names = [referee.entries[bot].name for bot in seating]
+        games = []
+        for ended in played.kept:
+            problems = {
+                s: text for s, (game, text) in played.problems.items() if game == ended.game
+            }
+            if problems or (samples and number == ended.game == 0):
+                low, high = keys[ended.game].tolist()
+                record = record_of(grounds, block.table, names, (low, high), ended.choices)
+                games.append(KeptGame(record, seating, problems))
+        yield played, games

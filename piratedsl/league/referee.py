@@ -1,0 +1,163 @@
+"""Plays one rotation of a block between bots that each have a fresh process."""
+
+import time
+from collections import Counter
+from contextlib import ExitStack
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.engine.base import FAULTED
+from piratedsl.engine.native.batch import Ended, Numbers
+from piratedsl.engine.native.batch_loop import FORFEIT, MOST_CHOICES, Slot
+from piratedsl.errors import PirateError
+from piratedsl.league.entry import Entry
+from piratedsl.league.isolation.remote import BotLostError, RemoteBot, Reply
+from piratedsl.league.venue import Grounds
+from piratedsl.tournament.schedule import Block
+
+_FIRST_WIDTH = 4
+_GAMES_A_SWEEP = 50_000
+_BROKEN_PROMISE = "It is marked @pure, but gave two different answers to the same view."
+
+
+@attrs.frozen
+class Rigour:
+    """How a rotation is run."""
+
+    seconds: float  # after which no more games begin
+    strikes: int  # lost processes, in one block, that stop a bot
+    check_bits: int
+
+
+class StruckOutError(Exception):
+    def __init__(self, bot: int, problem: str) -> None:
+        self.bot, self.problem = bot, problem
+
+
+@attrs.define
+class Played:
+    places: NDArray[np.int8]
+    results: Numbers
+    kept: list[Ended]  # the first game, and each seat's first fault
+    problems: dict[int, tuple[int, str]]  # by seat: the game of its first fault, and what it was
+    slow: set[int]  # the bot to blame, if time ran out before the deals did
+
+
+@attrs.define
+class Referee:
+    """Lives for one block."""
+
+    grounds: Grounds
+    block: Block
+    entries: dict[int, Entry]
+    rigour: Rigour
+    strikes: Counter[int] = attrs.field(factory=Counter)
+
+    def play(self, rotation: int, keys: Numbers) -> Played:
+        with ExitStack() as processes:
+            return _Rotation(self, rotation, processes).play(keys)
+
+    def strike(self, entry: Entry, problem: str) -> None:
+        self.strikes[entry.id] += 1
+        if self.strikes[entry.id] >= self.rigour.strikes:
+            raise StruckOutError(entry.id, problem)
+
+
+class _Rotation:
+    def __init__(self, referee: Referee, number: int, processes: ExitStack) -> None:
+        self._referee, self._number, self._processes = referee, number, processes
+        self._grounds, self._block = referee.grounds, referee.block
+        self._batch = self._grounds.batches[self._block.table]
+        self._seated = [referee.entries[bot] for bot in self._block.seating(number)]
+        self._bots = [self._start(seat) for seat in range(len(self._seated))]
+        self._problems: dict[int, tuple[int, str]] = {}
+        self._kept: list[Ended] = []
+
+    def play(self, keys: Numbers) -> Played:
+        batch, rigour = self._batch, self._referee.rigour
+        pure_keys = [
+            self._grounds.pure_key(entry, self._number, seat) if bot.pure else None
+            for seat, (entry, bot) in enumerate(zip(self._seated, self._bots, strict=True))
+        ]
+        batch.deal(keys, pure_keys, rigour.check_bits)
+        instances = min(bot.instances for bot in self._bots)
+        games, deadline = len(keys), time.monotonic() + rigour.seconds
+        asked = True
+        while asked or batch.begun < games:
+            # Games in flight must be finished, so a bot is given many only once it has been quick.
+            width = min(instances, max(_FIRST_WIDTH, batch.begun // 2))
+            for ended in batch.play_on(width, min(games, batch.begun + _GAMES_A_SWEEP)):
+                self._close(ended)
+            asked = False
+            for seat, slots in batch.asking():
+                self._ask(seat, slots)
+                asked = True
+            if time.monotonic() > deadline:
+                games = batch.begun
+        slowest = max(range(len(self._bots)), key=lambda seat: self._bots[seat].clock.spent)
+        blamed = {self._seated[slowest].id} if games < len(keys) else set()
+        return Played(
+            batch.places[:games], batch.results[:games], self._kept, self._problems, blamed
+        )
+
+    def _start(self, seat: int) -> RemoteBot:
+        entry, grounds = self._seated[seat], self._grounds
+        seed = self._block.seed_for(self._number, seat)
+        while True:
+            try:
+                bot = RemoteBot(grounds.launcher, grounds.limits, entry, self._block.table, seed)
+            except BotLostError as lost:
+                self._referee.strike(entry, str(lost))
+            else:
+                self._processes.callback(bot.close)
+                return bot
+
+    def _ask(self, seat: int, slots: NDArray[np.intp]) -> None:
+        table = self._batch.slots
+        try:
+            reply = self._bots[seat].ask(self._batch.questions(slots), table[slots, Slot.OPTIONS])
+        except BotLostError as lost:
+            self._referee.strike(self._seated[seat], str(lost))
+            self._bots[seat] = self._start(seat)
+            reply = Reply(np.full(len(slots), FORFEIT), str(lost), [])
+        table[slots, Slot.ANSWER] = reply.answers
+        if reply.answers.min() == FORFEIT:
+            self._note_fault(seat, int(slots[reply.answers.argmin()]), reply.problem)
+        if reply.trails:
+            self._remember(seat, slots, reply)
+
+    def _remember(self, seat: int, slots: NDArray[np.intp], reply: Reply) -> None:
+        table, where = self._batch.slots, slots.tolist()
+        recalled, answers = table[slots, Slot.RECALLED].tolist(), reply.answers.tolist()
+        for claimed, rows in reply.trails:
+            trail = self._batch.trail(claimed)
+            for row in rows:
+                if 0 <= recalled[row] != answers[row]:
+                    table[where[row], Slot.ANSWER] = FORFEIT
+                    self._note_fault(seat, where[row], _BROKEN_PROMISE)
+                elif trail is not None:
+                    self._batch.remember(seat, where[row], trail)
+
+    def _note_fault(self, seat: int, slot: int, problem: str) -> None:
+        if seat not in self._problems:
+            self._batch.slots[slot, Slot.KEEP] = 1
+            self._problems[seat] = int(self._batch.slots[slot, Slot.GAME]), problem
+
+    def _close(self, ended: Ended) -> None:
+        """A game that cannot be finished is lost by the entrant who most likely caused that."""
+        if ended.finished:
+            self._kept.append(ended)
+            return
+        cause = ended.error or f"The game was still going after {MOST_CHOICES:,} decisions."
+        choosers = [seat for seat, _ in ended.choices if not self._seated[seat].house]
+        suspects = choosers or [seat for seat, entry in enumerate(self._seated) if not entry.house]
+        if not suspects:
+            raise ended.error or PirateError(f"The house bots cannot finish a game. {cause}")
+        endless = ended.error is None or ended.error.endless
+        blamed = Counter(suspects).most_common(1)[0][0] if endless else suspects[-1]
+        self._batch.places[ended.game] = 0
+        for seat in (blamed, *(seat for seat, answer in ended.choices if answer == FORFEIT)):
+            self._batch.places[ended.game, seat] = FAULTED
+        self._problems.setdefault(blamed, (ended.game, f"A game could not be finished.\n{cause}"))

@@ -1,0 +1,92 @@
+"""Which games a league still has to play. A new bot adds line-ups and disturbs no others."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, count, islice, permutations
+
+import attrs
+
+from piratedsl.league.store.results import LineupKey
+from piratedsl.tournament.schedule import Block, Lineup, derive, lineups, seat_orders
+
+_LINEUPS_A_BOT = 24  # at tables of three or more, once there are too many for all to play
+_MOST_ORDERS = 6
+_FIRST_GAMES = 2_000
+_GROWTH = 16
+_MOST_GAMES = 1_000_000
+
+
+@attrs.frozen
+class Fixture:
+    """A line-up's block with this number. The number, and nothing else, fixes its dice."""
+
+    number: int
+    block: Block
+
+
+def missing(
+    seed: int,
+    bots: Sequence[int],
+    tables: Sequence[int],
+    played: Mapping[LineupKey, Mapping[int, int]],
+    lineup_games: int,
+    total_games: int | None,
+) -> list[Fixture]:
+    """Early blocks come first, and they are small, so that every bot soon has a rating."""
+    fixtures: list[Fixture] = []
+    for table, seats in enumerate(tables):
+        earlier = [lineup for at, lineup in played if at == table]
+        chosen = _lineups(seed, bots, seats, earlier)
+        games = lineup_games if total_games is None else total_games / len(tables) / len(chosen)
+        deals = math.ceil(games / seats)
+        for lineup in chosen:
+            fixtures += _blocks(seed, table, lineup, played.get((table, lineup), {}), deals)
+    return sorted(fixtures, key=lambda fixture: fixture.number)
+
+
+def _lineups(seed: int, bots: Sequence[int], seats: int, earlier: list[Lineup]) -> list[Lineup]:
+    if len(bots) < seats:
+        return lineups(bots, seats, _MOST_GAMES, seed)
+    if seats <= 2 or math.comb(len(bots) - 1, seats - 1) <= 2 * _LINEUPS_A_BOT:
+        return list(combinations(sorted(bots), seats))
+    playing = set(bots)
+    chosen = {lineup for lineup in earlier if len(playing.intersection(lineup)) == seats}
+    seated = Counter(bot for lineup in chosen for bot in lineup)
+    met = Counter(pair for lineup in chosen for pair in permutations(lineup, 2))
+    for bot in sorted(bots):
+        chance = random.Random(derive("partners", seed, bot))
+        rivals = sorted(playing - {bot})
+        for attempt in count():
+            if seated[bot] >= _LINEUPS_A_BOT:
+                break
+            chance.shuffle(rivals)
+            if attempt < _LINEUPS_A_BOT:  # later on, the least met may be a table that exists
+                rivals.sort(key=lambda rival: met[bot, rival])
+            lineup = tuple(sorted([bot, *rivals[: seats - 1]]))
+            if lineup not in chosen:
+                chosen.add(lineup)
+                seated.update(lineup)
+                met.update(permutations(lineup, 2))
+    return sorted(chosen)
+
+
+def _blocks(
+    seed: int, table: int, lineup: Lineup, played: Mapping[int, int], deals: int
+) -> Iterator[Fixture]:
+    """Blocks come in sets of one for each order round the table, and each set is larger."""
+    left = deals - sum(played.values())
+    if left <= 0:
+        return
+    seats = len(lineup)
+    orders = min(math.factorial(seats - 1), _MOST_ORDERS)
+    cycle = list(islice(seat_orders(lineup, seed), orders))
+    for number in (number for number in count() if number not in played):
+        level, place = divmod(number, orders)
+        games = min(_FIRST_GAMES * _GROWTH ** min(level, 8), _MOST_GAMES * orders)
+        size = min(math.ceil(games / seats / orders), math.ceil(left / (orders - place)))
+        block_seed = derive("block", seed, number)
+        yield Fixture(number, Block.seeded(block_seed, table, cycle[place], range(size)))
+        if not (left := left - size):
+            return

@@ -1,0 +1,1 @@
+"""Everything that a league remembers, in one SQLite database."""

@@ -1,0 +1,137 @@
+"""Opening, creating, upgrading and copying the database."""
+
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+
+from piratedsl.errors import InputError, PirateError
+from piratedsl.league.store.schema import APPLICATION_ID, MIGRATIONS
+
+FILE_NAME = "league.sqlite"
+_PATIENCE_SECONDS = 60
+
+
+class StoreError(PirateError):
+    """The database could not be read or written. What it held before is unharmed."""
+
+
+class DamagedError(StoreError, InputError):
+    """The file is no database, or no longer a sound one."""
+
+
+class Database:
+    """Safe to share between threads: each transaction has a connection of its own."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+
+    @classmethod
+    def open(cls, folder: Path) -> "Database":
+        database = cls(folder / FILE_NAME)
+        if not database.path.is_file():
+            raise InputError(
+                f"{folder} holds no league. Start one with: "
+                f"pirate-sim league init {folder} --rules crows-nest"
+            )
+        with database.reading() as db:
+            if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+                raise InputError(f"{database.path} is not a league's database")
+            version = _version(db)
+        if version > len(MIGRATIONS):
+            raise InputError(
+                f"{database.path} is from a newer piratedsl: its format is version {version}, "
+                f"and this release reads up to {len(MIGRATIONS)}. Upgrade piratedsl."
+            )
+        if version < len(MIGRATIONS):
+            with database.writing() as db:
+                _migrate(db)
+        return database
+
+    @classmethod
+    @contextmanager
+    def creating(cls, folder: Path) -> Iterator[sqlite3.Connection]:
+        """The first transaction of a new database, which appears whole or not at all."""
+        with _whole_or_absent(folder) as draft, cls(draft).writing() as db:
+            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            _migrate(db)
+            yield db
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """One consistent view, which never waits for a writer."""
+        return self._transaction("BEGIN")
+
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        """Changes that are on the disk, all of them, when the block ends."""
+        return self._transaction("BEGIN IMMEDIATE")
+
+    def back_up(self, folder: Path) -> None:
+        with (
+            _whole_or_absent(folder) as draft,
+            self._connection() as source,
+            Database(draft)._connection() as copy,
+        ):
+            source.backup(copy)
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        with self._connection() as db:
+            db.execute(begin)
+            yield db
+            db.execute("COMMIT")
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        address = f"{self.path.as_uri()}?mode=rw"
+        try:
+            with closing(
+                sqlite3.connect(address, uri=True, timeout=_PATIENCE_SECONDS, isolation_level=None)
+            ) as db:
+                db.row_factory = sqlite3.Row
+                for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+                    db.execute(f"PRAGMA {setting}")
+                yield db
+        except sqlite3.OperationalError as error:
+            raise StoreError(
+                f"{self.path}: {error}. Nothing stored earlier is lost. "
+                "Check that the disk has room and that the folder is writable, then try again."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            if type(error) is not sqlite3.DatabaseError:
+                raise
+            raise DamagedError(f"{self.path}: {error}. Restore it from a backup.") from error
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    for step in MIGRATIONS[_version(db) :]:
+        for statement in step:
+            db.execute(statement)
+    db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+@contextmanager
+def _whole_or_absent(folder: Path) -> Iterator[Path]:
+    """An empty private file that becomes the folder's database if the block succeeds."""
+    target = folder / FILE_NAME
+    taken = InputError(f"{folder} already holds a league. Choose another folder.")
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a league needs a folder")
+    if target.exists():
+        raise taken
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as scratch:
+        draft = Path(scratch, FILE_NAME)
+        draft.touch(mode=0o600)
+        yield draft
+        try:
+            os.link(draft, target)
+        except FileExistsError:
+            raise taken from None
+        except OSError:  # Some file systems have no links.
+            draft.rename(target)

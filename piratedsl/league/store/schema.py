@@ -1,0 +1,73 @@
+"""The tables. A database's `user_version` is how many of these steps it has been through.
+
+Never edit a step that has been released: add another.
+"""
+
+APPLICATION_ID = 0x50697261
+
+MIGRATIONS: list[tuple[str, ...]] = [
+    (
+        """CREATE TABLE league (
+            id INTEGER PRIMARY KEY CHECK (id = 1),
+            settings TEXT NOT NULL,
+            rules TEXT NOT NULL,
+            seed BLOB NOT NULL
+        )""",
+        """CREATE TABLE entrants (
+            id INTEGER PRIMARY KEY,
+            name TEXT NOT NULL,
+            folded TEXT NOT NULL UNIQUE,
+            token_hash TEXT UNIQUE
+        )""",
+        """CREATE TABLE bots (
+            id INTEGER PRIMARY KEY,
+            name TEXT NOT NULL,
+            folded TEXT NOT NULL UNIQUE,
+            entrant_id INTEGER REFERENCES entrants,
+            house INTEGER NOT NULL
+        )""",
+        """CREATE TABLE versions (
+            id INTEGER PRIMARY KEY,
+            bot_id INTEGER NOT NULL REFERENCES bots,
+            number INTEGER NOT NULL,
+            submitted REAL NOT NULL,
+            state TEXT NOT NULL,
+            problem TEXT NOT NULL DEFAULT '',
+            options TEXT NOT NULL,
+            source TEXT NOT NULL,
+            UNIQUE (bot_id, number)
+        )""",
+        "CREATE UNIQUE INDEX one_active_version ON versions (bot_id) WHERE state = 'active'",
+        """CREATE TABLE lineups (
+            members TEXT PRIMARY KEY,
+            tally TEXT NOT NULL
+        )""",
+        """CREATE TABLE blocks (
+            members TEXT NOT NULL REFERENCES lineups,
+            number INTEGER NOT NULL,
+            deals INTEGER NOT NULL,
+            UNIQUE (members, number)
+        )""",
+        """CREATE TABLE games (
+            id INTEGER PRIMARY KEY,
+            record TEXT NOT NULL
+        )""",
+        """CREATE TABLE seats (
+            game_id INTEGER NOT NULL REFERENCES games,
+            seat INTEGER NOT NULL,
+            version_id INTEGER NOT NULL REFERENCES versions,
+            problem TEXT NOT NULL,
+            PRIMARY KEY (game_id, seat)
+        )""",
+        "CREATE INDEX seats_by_version ON seats (version_id)",
+        """CREATE TABLE ratings (
+            version_id INTEGER NOT NULL REFERENCES versions,
+            minute INTEGER NOT NULL,
+            games INTEGER NOT NULL,
+            rating REAL NOT NULL,
+            low REAL NOT NULL,
+            high REAL NOT NULL,
+            PRIMARY KEY (version_id, minute)
+        )""",
+    ),
+]

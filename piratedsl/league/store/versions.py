@@ -1,0 +1,212 @@
+"""Bots, and every version of each."""
+
+import enum
+import json
+import math
+import time
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+import attrs
+
+from piratedsl.errors import InputError
+from piratedsl.league.entry import Entry
+from piratedsl.league.refusals import NotFoundError, NotYoursError, TooOftenError
+from piratedsl.league.settings import Limits
+from piratedsl.league.store import names
+from piratedsl.league.store.entrants import Entrant
+from piratedsl.players.spec import BotSpec
+from piratedsl.text import suggestion
+
+_HOUR = 3600
+
+
+class State(enum.StrEnum):
+    PENDING = "pending"
+    """Stored, and waiting for its trial."""
+    REJECTED = "rejected"
+    ACTIVE = "active"
+    REPLACED = "replaced"
+    WITHDRAWN = "withdrawn"
+    """Taken out by its owner or the organiser."""
+    STOPPED = "stopped"
+    """Taken out by the league, for hanging or crashing again and again."""
+
+
+@attrs.frozen
+class Version:
+    id: int
+    bot_id: int
+    bot: str
+    number: int
+    state: State = attrs.field(converter=State)
+    submitted: float
+    house: bool = attrs.field(converter=bool)
+    entrant_id: int | None
+    entrant: str | None
+    problem: str
+    """Why it was rejected or stopped. For its owner alone."""
+
+    def belongs_to(self, entrant: Entrant | None) -> bool:
+        return entrant is not None and entrant.id == self.entrant_id
+
+
+def add_house_bot(db: Connection, spec: BotSpec) -> None:
+    name = spec.label
+    if _select(db, "bots.folded = ?", names.folded(name)):
+        raise InputError(f"two house bots are called '{name}'. Give one a label: LABEL={name}")
+    if spec.source is None or spec.helpers or spec.package:
+        raise InputError(f"{name} cannot be a house bot: a league's bot is one Python file")
+    options = {
+        "filename": Path(spec.source.path).name,
+        "arguments": repr(spec.arguments),
+        "bundled": spec.bundled,
+    }
+    bot_id = _add_bot(db, name, None, house=True)
+    _add_version(db, bot_id, spec.source.text, options, State.ACTIVE)
+
+
+def submit(
+    db: Connection, name: str, filename: str, source: str, entrant: Entrant | None
+) -> Version:
+    """Store a version for trial. With no entrant it is the organiser's doing."""
+    earlier = _select(db, "bots.folded = ?", names.folded(name))
+    if earlier:
+        check_owner(earlier[0], entrant)
+    bot_id = earlier[0].bot_id if earlier else _add_bot(db, name, entrant, house=False)
+    return find(db, _add_version(db, bot_id, source, {"filename": filename}, State.PENDING))
+
+
+def check_owner(version: Version, entrant: Entrant | None) -> None:
+    if version.house:
+        raise NotYoursError(f"'{version.bot}' is a house bot, and those never change")
+    if entrant is not None and not version.belongs_to(entrant):
+        raise NotYoursError(f"the bot '{version.bot}' belongs to somebody else")
+
+
+def check_allowance(db: Connection, name: str, entrant: Entrant, limits: Limits) -> None:
+    theirs = owned_by(db, entrant)
+    recent = sorted(each.submitted for each in theirs if each.submitted > time.time() - _HOUR)
+    if len(recent) >= limits.uploads_per_hour:
+        minutes = math.ceil((recent[-limits.uploads_per_hour] + _HOUR - time.time()) / 60)
+        raise TooOftenError(
+            f"the limit is {limits.uploads_per_hour} uploads an hour. Try again in {minutes} min."
+        )
+    live = {each.bot for each in theirs if each.state in (State.PENDING, State.ACTIVE)}
+    if len({*map(names.folded, live), names.folded(name)}) > limits.bots_per_entrant:
+        raise InputError(
+            f"the limit is {limits.bots_per_entrant} bots an entrant. "
+            f"Replace or withdraw one of yours: {', '.join(sorted(live))}."
+        )
+
+
+def judge(db: Connection, version: Version, problem: str) -> bool:
+    """Record a trial's verdict, unless another process was quicker."""
+    if find(db, version.id).state is not State.PENDING:
+        return False
+    playing = _select(db, "bot_id = ? AND state = ?", version.bot_id, State.ACTIVE)
+    if problem:
+        _set_state(db, version, State.REJECTED, problem)
+    elif playing and playing[0].number > version.number:
+        _set_state(db, version, State.REPLACED)
+    else:
+        for previous in playing:
+            _set_state(db, previous, State.REPLACED)
+        _set_state(db, version, State.ACTIVE)
+    return True
+
+
+def withdraw(db: Connection, bot_id: int, entrant: Entrant | None) -> None:
+    for version in of_bot(db, bot_id):
+        check_owner(version, entrant)
+        if version.state is State.ACTIVE:
+            _set_state(db, version, State.WITHDRAWN)
+        elif version.state is State.PENDING:
+            _set_state(db, version, State.REJECTED, "It was withdrawn before its trial.")
+
+
+def stop(db: Connection, version_id: int, problem: str) -> None:
+    version = find(db, version_id)
+    if version.state is State.ACTIVE:
+        _set_state(db, version, State.STOPPED, problem)
+
+
+def find(db: Connection, version_id: int) -> Version:
+    for version in _select(db, "versions.id = ?", version_id):
+        return version
+    raise NotFoundError(f"there is no submission {version_id}")
+
+
+def of_bot(db: Connection, bot_id: int) -> list[Version]:
+    if found := _select(db, "bot_id = ?", bot_id):
+        return found
+    raise NotFoundError(f"there is no bot {bot_id}")
+
+
+def bot_named(db: Connection, name: str) -> int:
+    for version in _select(db, "bots.folded = ?", names.folded(name)):
+        return version.bot_id
+    known = dict.fromkeys(version.bot for version in everything(db))
+    raise NotFoundError(f"no bot is called '{name}'. {suggestion(name, known)}")
+
+
+def owned_by(db: Connection, entrant: Entrant) -> list[Version]:
+    return _select(db, "entrant_id = ?", entrant.id)
+
+
+def in_state(db: Connection, state: State) -> list[Version]:
+    return _select(db, "state = ?", state)
+
+
+def everything(db: Connection) -> list[Version]:
+    return _select(db, "TRUE")
+
+
+def listed(db: Connection) -> list[Version]:
+    """The version of each bot that the standings show: the last to have passed its trial."""
+    unproven = (State.PENDING, State.REJECTED, State.REPLACED)
+    last = {each.bot_id: each for each in everything(db) if each.state not in unproven}
+    return list(last.values())
+
+
+def entry(db: Connection, version: Version) -> Entry:
+    row = db.execute("SELECT source, options FROM versions WHERE id = ?", (version.id,))
+    source, options = row.fetchone()
+    return Entry(version.id, version.bot, source, house=version.house, **json.loads(options))
+
+
+def _select(db: Connection, condition: str, *values: object) -> list[Version]:
+    rows = db.execute(
+        "SELECT versions.id, bot_id, bots.name AS bot, number, state, submitted, house,"
+        " entrant_id, entrants.name AS entrant, problem"
+        " FROM versions JOIN bots ON bots.id = bot_id"
+        f" LEFT JOIN entrants ON entrants.id = entrant_id WHERE {condition} ORDER BY versions.id",
+        values,
+    )
+    return [Version(**row) for row in rows]
+
+
+def _add_bot(db: Connection, name: str, entrant: Entrant | None, *, house: bool) -> int:
+    added = db.execute(
+        "INSERT INTO bots (name, folded, entrant_id, house) VALUES (?, ?, ?, ?)",
+        (names.checked(name), names.folded(name), entrant and entrant.id, house),
+    )
+    return int(added.lastrowid or 0)
+
+
+def _add_version(
+    db: Connection, bot_id: int, source: str, options: dict[str, Any], state: State
+) -> int:
+    added = db.execute(
+        "INSERT INTO versions (bot_id, number, submitted, state, options, source)"
+        " SELECT ?, count(*) + 1, ?, ?, ?, ? FROM versions WHERE bot_id = ?",
+        (bot_id, time.time(), state, json.dumps(options), source, bot_id),
+    )
+    return int(added.lastrowid or 0)
+
+
+def _set_state(db: Connection, version: Version, state: State, problem: str = "") -> None:
+    db.execute(
+        "UPDATE versions SET state = ?, problem = ? WHERE id = ?", (state, problem, version.id)
+    )

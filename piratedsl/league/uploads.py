@@ -1,0 +1,89 @@
+"""A bot's file on its way in, and the answer that its author gets."""
+
+import os
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from piratedsl.errors import InputError
+from piratedsl.league.refusals import TooLargeError
+from piratedsl.league.settings import MAX_SOURCE_BYTES
+from piratedsl.league.store import names
+from piratedsl.output.formats import Result
+from piratedsl.text import decode, printable
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from piratedsl.league.store.versions import Version
+
+TOO_LARGE = f"a bot's file may hold {MAX_SOURCE_BYTES // 1024} KiB at most"
+
+
+@attrs.frozen
+class Upload:
+    name: str
+    filename: str
+    source: str = attrs.field(repr=False)
+
+    @classmethod
+    def of(cls, data: bytes, filename: str | None, name: str | None) -> "Upload":
+        """With no name, the bot is called after its file."""
+        file = PureWindowsPath(" ".join(printable(filename or "").split()))  # either kind of slash
+        shown = file.name[-100:] or "bot.py"
+        if len(data) > MAX_SOURCE_BYTES:
+            raise TooLargeError(f"{shown}: {TOO_LARGE}")
+        source = decode(data)
+        if not source.strip():
+            raise InputError(f"{shown}: the file is empty")
+        if "\0" in source:
+            raise InputError(f"{shown}: this is not a text file, and a bot is one Python file")
+        return cls(names.checked((name or "").strip() or file.stem), shown, source)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], name: str | None) -> "Upload":
+        try:
+            with Path(path).open("rb") as file:
+                data = file.read(MAX_SOURCE_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"{path}: cannot read the bot: {error.strerror}") from None
+        return cls.of(data, Path(path).name, name)
+
+
+@attrs.frozen(repr=False)
+class Submission(Result):
+    """What became of an upload."""
+
+    id: int
+    bot: str
+    version: int
+    state: str
+    problem: str
+
+    @classmethod
+    def of(cls, version: "Version") -> "Submission":
+        return cls(version.id, version.bot, version.number, version.state.value, version.problem)
+
+    @property
+    def accepted(self) -> bool:
+        return self.state not in ("pending", "rejected")
+
+    def records(self) -> list[dict[str, Any]]:
+        return [self.to_json()]
+
+    def to_json(self) -> dict[str, Any]:
+        return attrs.asdict(self)
+
+    def __str__(self) -> str:
+        subject = f"Version {self.version} of {self.bot}"
+        if self.state == "rejected":
+            return f"{self.problem}\n\n{subject} was rejected. Any earlier version plays on."
+        if self.state == "pending":
+            return f"{subject} is stored, and waits for its trial."
+        return f"{subject} passed its trial and is in the league."
+
+    def __rich__(self) -> "RenderableType":
+        from piratedsl.output.terminal import text
+
+        return text(str(self))

@@ -1,0 +1,1 @@
+"""A league's site: pages for people, and a small JSON API for the command line."""

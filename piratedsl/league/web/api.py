@@ -1,0 +1,37 @@
+"""The JSON API. docs/league-entrants.md describes it."""
+
+from typing import Any
+
+import attrs
+from flask import Blueprint, request
+
+from piratedsl.league.refusals import UnknownTokenError
+from piratedsl.league.store.entrants import Entrant
+from piratedsl.league.uploads import Submission, Upload
+from piratedsl.league.web.site import accept, archive, holder, own_submission
+
+api = Blueprint("api", __name__, url_prefix="/api")
+
+
+def _bearer() -> Entrant:
+    if not (request.authorization and request.authorization.token):
+        raise UnknownTokenError("send your token in the header 'Authorization: Bearer TOKEN'")
+    return holder(request.authorization.token)
+
+
+@api.get("/standings")
+def standings() -> dict[str, Any]:
+    now = archive().snapshot().standings
+    return now.to_json() | {"title": now.title, "scale": attrs.asdict(now.scale)}
+
+
+@api.post("/submissions")
+def submit() -> tuple[dict[str, Any], int]:
+    entrant = _bearer()
+    upload = Upload.of(request.get_data(), request.args.get("filename"), request.args.get("name"))
+    return Submission.of(accept(upload, entrant)).to_json(), 202
+
+
+@api.get("/submissions/<id:number>")
+def submission(number: int) -> dict[str, Any]:
+    return Submission.of(own_submission(number, _bearer())).to_json()

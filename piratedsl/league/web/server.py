@@ -1,0 +1,54 @@
+"""Serving the site with waitress."""
+
+import logging
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from waitress.server import create_server
+
+from piratedsl.errors import InputError
+from piratedsl.league.archive import Archive
+from piratedsl.league.web.app import create_app
+
+_MOST_BODY_BYTES = 2**22  # above the site's own limit, which gives the friendlier refusal
+_THREADS = 8
+
+
+@contextmanager
+def listening(
+    archive: Archive, host: str, port: int, public_url: str | None
+) -> Iterator[tuple[Any, str]]:
+    """The server, bound but not yet running, and its address."""
+    public = urlsplit(public_url or "http://localhost")
+    if public.scheme not in ("http", "https") or not public.netloc:
+        raise InputError(
+            f"the public URL must be like https://example.org/league, not {public_url}"
+        )
+    prefix = public.path.rstrip("/")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with listener:
+        server: Any = create_server(
+            create_app(archive, public_url),
+            sockets=[listener],
+            threads=_THREADS,
+            url_scheme=public.scheme,
+            url_prefix=prefix,
+            max_request_body_size=_MOST_BODY_BYTES,
+            connection_limit=500,
+            channel_timeout=30,
+            asyncore_use_poll=True,
+            ident="piratedsl",
+        )
+        shown = f"[{host}]" if family == socket.AF_INET6 else host
+        try:
+            yield server, f"http://{shown}:{listener.getsockname()[1]}{prefix}/"
+        finally:
+            server.close()

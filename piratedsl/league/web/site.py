@@ -1,0 +1,73 @@
+"""What every part of the site needs: the league, who is asking, and taking an upload."""
+
+import contextlib
+import hashlib
+import hmac
+
+from flask import abort, current_app, g, request
+
+from piratedsl.league.archive import Archive
+from piratedsl.league.refusals import NotFoundError, UnknownTokenError
+from piratedsl.league.store import entrants, versions
+from piratedsl.league.store.database import StoreError
+from piratedsl.league.store.entrants import Entrant
+from piratedsl.league.store.versions import Version
+from piratedsl.league.uploads import Upload
+
+COOKIE = "league_token"
+
+
+def archive() -> Archive:
+    league: Archive = current_app.config["ARCHIVE"]
+    return league
+
+
+def holder(token: str) -> Entrant:
+    with archive().database.reading() as db:
+        return entrants.holding(db, token)
+
+
+def visitor() -> Entrant | None:
+    """The entrant whom this browser is signed in as."""
+    if "visitor" not in g:
+        g.visitor = None
+        if token := request.cookies.get(COOKIE):
+            with contextlib.suppress(UnknownTokenError, StoreError):
+                g.visitor = holder(token)
+    entrant: Entrant | None = g.visitor
+    return entrant
+
+
+def signed_in() -> Entrant:
+    if entrant := visitor():
+        return entrant
+    raise UnknownTokenError("sign in with your token first")
+
+
+def form_key() -> str:
+    """Goes in every form. Another site cannot make it, not knowing the token."""
+    return hashlib.sha256(
+        f"form {request.cookies.get(COOKIE)}".encode(errors="replace")
+    ).hexdigest()
+
+
+def check_form() -> None:
+    given = request.form.get("form_key", "").encode(errors="replace")
+    foreign = request.headers.get("Sec-Fetch-Site", "same-origin") not in ("same-origin", "none")
+    if foreign or not hmac.compare_digest(given, form_key().encode()):
+        abort(403, "That form is out of date, or came from another site. Load the page again.")
+
+
+def accept(upload: Upload, entrant: Entrant) -> Version:
+    """On return, the upload is on the disk."""
+    with archive().database.writing() as db:
+        versions.check_allowance(db, upload.name, entrant, archive().settings.limits)
+        return versions.submit(db, upload.name, upload.filename, upload.source, entrant)
+
+
+def own_submission(number: int, entrant: Entrant) -> Version:
+    with archive().database.reading() as db:
+        version = versions.find(db, number)
+    if not version.belongs_to(entrant):
+        raise NotFoundError(f"you have no submission {number}")
+    return version

@@ -1,0 +1,72 @@
+"""Bots, leagues and servers for the league's tests."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+from functools import cache
+from textwrap import dedent
+
+from piratedsl import load_rules
+from piratedsl.league.archive import Archive
+from piratedsl.league.entry import Entry
+from piratedsl.league.league import League
+from piratedsl.league.settings import Limits
+from piratedsl.league.store import versions
+from piratedsl.league.venue import Venue
+
+PIRATE_SIM = [sys.executable, "-m", "piratedsl"]
+HOUSE = ["hold:at=7", "hold:at=9"]
+TIGHT = Limits(start_seconds=1, reserve_seconds=0.3, memory_megabytes=100)
+
+
+def holding(at, pure=False):
+    mark = "from piratedsl import pure\n@pure\n" if pure else ""
+    return f"{mark}def choose(view, actions):\n    return actions[view.booty < {at}]\n"
+
+
+def entry(source, number=1, house=False):
+    return Entry(number, f"bot{number}", dedent(source), "bot.py", house)
+
+
+@cache
+def venue(rules="crows-nest", players=2, isolated=True):
+    return Venue(json.dumps(load_rules(rules).bundle()), players, TIGHT, isolated)
+
+
+def new_league(folder, rules="crows-nest", house=HOUSE, lineup_games=2000, **more):
+    return League.create(folder, rules, house, lineup_games=lineup_games, **more)
+
+
+def enter(folder, name, source, tried=True):
+    """Stores a bot as an upload would, and unless told otherwise as having passed its trial."""
+    with Archive(folder).database.writing() as db:
+        version = versions.submit(db, name, "bot.py", dedent(source), None)
+        if tried:
+            versions.judge(db, version, "")
+
+
+def query(folder, sql):
+    with closing(sqlite3.connect(folder / "league.sqlite", timeout=30)) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.05)
+    return result
+
+
+@contextmanager
+def served(folder, *flags):
+    """The address of a real `league serve`, and its process."""
+    command = [*PIRATE_SIM, "league", "serve", str(folder), "--port", "0", "--jobs", "1", *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[-1].rstrip("/"), server
+        finally:
+            server.terminate()

@@ -6,7 +6,7 @@ from pathlib import Path
 import piratedsl
 from piratedsl.bundled import BOTS
 from piratedsl.errors import PirateError
-from piratedsl.text import printable
+from piratedsl.text import printable, suggestion
 
 _OURS = (str(Path(piratedsl.__file__).parent), "<frozen importlib")
 _MOST_FRAMES = 12
@@ -24,6 +24,9 @@ def describe(error: BaseException) -> str:
         cause = str(error)
     else:
         cause = "".join(traceback.format_exception_only(error))
+    if isinstance(error, AttributeError) and type(error.obj).__name__ == "View" and error.name:
+        names = [name for name in dir(error.obj) if not name.startswith("_")]
+        cause = f"AttributeError: {error}\n{suggestion(error.name, names)}"
     return with_frames(frames, cause)
 
 

@@ -8,6 +8,7 @@ from textwrap import indent
 
 import attrs
 
+from piratedsl.errors import PirateError
 from piratedsl.text import printable
 
 STRIKES = 3  # hangs, crashes and endless games that get a bot withdrawn
@@ -55,7 +56,7 @@ def troubles(printed: str, faults: Iterable[FaultReport]) -> str:
     return "\n\n".join([*parts, *map(str, faults)])
 
 
-class ForfeitError(Exception):
+class ForfeitError(PirateError):
     """Raised in place of a bot that is known to hang, crash or stall in this game."""
 
 

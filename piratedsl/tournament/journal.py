@@ -96,4 +96,4 @@ class Journal:
 
 
 def _name(block: Block) -> str:
-    return json.dumps([block.table, block.bots, block.deals.start, block.deals.stop])
+    return json.dumps([block.bots, len(block.deals), f"{block.bot_seed:x}"])

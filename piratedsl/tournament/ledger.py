@@ -34,6 +34,7 @@ class Ledger:
     tracebacks: dict[int, str] = attrs.field(factory=dict)
     scenes: dict[int, Scene] = attrs.field(factory=dict)  # each bot's first faulted game
     printed: str = ""
+    games: int = 0  # those that count
     _strikes: Counter[int] = attrs.field(factory=Counter)
     _faults: Counter[int] = attrs.field(factory=Counter)
 
@@ -44,11 +45,8 @@ class Ledger:
     def wants(self, block: Block) -> bool:
         return not any(bot in self.withdrawn for bot in block.bots)
 
-    def counted(self) -> list[Tally]:
-        return [t for t in self.tallies.values() if self.withdrawn.keys().isdisjoint(t.lineup)]
-
     def turn_away(self, bot: int, traceback: str) -> None:
-        self.withdrawn[bot] = "it could not be loaded"
+        self._withdraw(bot, "it could not be loaded")
         self.tracebacks[bot] = traceback
         self.scenes.pop(bot, None)
         self._faults[bot] += 1
@@ -57,6 +55,7 @@ class Ledger:
         if tally := result.tally:
             earlier = self.tallies.get(tally.key)
             self.tallies[tally.key] = earlier + tally if earlier else tally
+            self.games += tally.games
             if result.failures:
                 self._faults.update(dict(zip(tally.bots, map(int, tally.faults), strict=True)))
         for bot, failure in result.failures.items():
@@ -67,10 +66,15 @@ class Ledger:
             self._strikes[bot] += 1
             self._faults[bot] += not result.tally
             if self._strikes[bot] >= STRIKES:
-                self.withdrawn[bot] = f"it hung, crashed or stalled {STRIKES} times"
+                self._withdraw(bot, "it kept hanging, crashing or stalling")
         for bot, traceback in result.unloadable.items():
             self.turn_away(bot, traceback)
         self.hear(result.printed)
+
+    def _withdraw(self, bot: int, reason: str) -> None:
+        self.withdrawn[bot] = reason
+        self.tallies = {key: kept for key, kept in self.tallies.items() if bot not in kept.lineup}
+        self.games = sum(tally.games for tally in self.tallies.values())
 
     def hear(self, printed: str) -> None:
         self.printed += printed[: MOST_PRINTED - len(self.printed)]

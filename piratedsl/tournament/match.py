@@ -165,7 +165,7 @@ def _with_start_hook(bot: LoadedBot, beacon: Beacon) -> Choose:
 
 
 def _give_up(_view: object, _actions: object) -> NoReturn:
-    raise ForfeitError("it hung, crashed or never ended the game")
+    raise ForfeitError("It hung, crashed or never ended the game.")
 
 
 def _joined(parts: list[Any]) -> Any:

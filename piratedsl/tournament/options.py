@@ -1,6 +1,7 @@
 """The settings of a tournament, checked once."""
 
 import math
+from numbers import Integral
 from pathlib import Path
 
 import attrs
@@ -14,6 +15,12 @@ DEFAULT_RECORD_GAMES = 10
 DEFAULT_MARGIN = 5.0
 DEFAULT_MIN_GAMES = 1_000
 DEFAULT_MAX_GAMES = 1_000_000
+
+
+def _plain(number: int | None) -> int | None:
+    """Takes numpy's integers, and 1e6, for what they mean."""
+    whole = isinstance(number, Integral) or (isinstance(number, float) and number.is_integer())
+    return int(number) if whole and number is not None else number
 
 
 def _count(_options: object, field: "attrs.Attribute[int | None]", value: int | None) -> None:
@@ -31,18 +38,18 @@ def _positive(
 
 @attrs.frozen(kw_only=True)
 class Options:
-    players: int | None = attrs.field(default=None, validator=_count)
-    games: int | None = attrs.field(default=None, validator=_count)
-    seed: int | None = None
+    players: int | None = attrs.field(default=None, converter=_plain, validator=_count)
+    games: int | None = attrs.field(default=None, converter=_plain, validator=_count)
+    seed: int | None = attrs.field(default=None, converter=_plain)
     engine: str = "native"
     time_limit: float | None = attrs.field(default=None, validator=_positive)
     startup_limit: float | None = attrs.field(default=None, validator=_positive)
     until_decided: bool = False
     margin: float | None = attrs.field(default=None, validator=_positive)
-    min_games: int | None = attrs.field(default=None, validator=_count)
+    min_games: int | None = attrs.field(default=None, converter=_plain, validator=_count)
     out: Path | None = None
     record: Path | None = None
-    record_games: int | None = attrs.field(default=None, validator=_count)
+    record_games: int | None = attrs.field(default=None, converter=_plain, validator=_count)
 
     def __attrs_post_init__(self) -> None:
         if self.engine not in ("native", "interpreter"):

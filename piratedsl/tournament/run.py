@@ -26,7 +26,7 @@ from piratedsl.tournament.options import (
 )
 from piratedsl.tournament.outcome import BlockResult
 from piratedsl.tournament.recording import Recorder
-from piratedsl.tournament.schedule import Block, Schedule
+from piratedsl.tournament.schedule import Block, Schedule, derive
 from piratedsl.tournament.sequential import Decision
 from piratedsl.tournament.stage import Stage
 from piratedsl.tournament.standings import Standings, fit
@@ -53,14 +53,17 @@ class Run:
         with ExitStack() as stack:
             if self._options.out:
                 self._journal = stack.enter_context(closing(Journal(self._options.out)))
-                self._claim(self._journal)
             try:
                 decisions, notes = survey.result()
                 for note in notes:
                     warnings.warn(note, stacklevel=1)
                 self._audition()
-                while self._ledger.active and not self._play_out(self._plan(decisions), report):
-                    self._ledger.tallies.clear()
+                if self._journal:  # only now, so that a mistyped command claims no folder
+                    self._claim(self._journal)
+                if self._options.until_decided:
+                    self._play_until_decided(decisions, report)
+                else:
+                    self._play_all(decisions, report)
                 self._recorder.save_games()
                 return self._standings(self._recorder.save_faults(self._ledger.scenes))
             except KeyboardInterrupt:
@@ -104,41 +107,41 @@ class Run:
                 self._ledger.turn_away(bot, traceback)
             self._ledger.hear(result.printed)
 
-    def _plan(self, decisions: float) -> Schedule:
-        options, seats = self._options, [table.seats for table in self._tables]
-        if options.until_decided:
-            games = options.games or DEFAULT_MAX_GAMES
-            first = sizing.first_block(8 * self._min_games)
-        else:
-            games = options.games or sizing.default_games(decisions, self._tables[0].size, seats[0])
-            first = sizing.first_block(games)
-        largest = sizing.largest_block(decisions)
-        return Schedule.plan(self._ledger.active, seats, games, self._seed, first, largest)
+    def _play_all(self, decisions: float, report: OnProgress) -> None:
+        """The games that withdrawals take away are made up for, on new dice."""
+        ledger, game, seed = self._ledger, self._tables[0], self._seed
+        wanted = self._options.games or sizing.default_games(decisions, game.size, game.seats)
+        while ledger.active and (missing := wanted - ledger.games) > 0:
+            schedule = self._plan(missing, sizing.first_block(missing), decisions, seed)
+            total = ledger.games + schedule.games
+            for _ in self._play(schedule):
+                report(ledger.games, total)
+            seed = derive("make up", seed)
 
-    def _play_out(self, schedule: Schedule, report: OnProgress) -> bool:
-        """False when withdrawals leave too few bots for its line-ups, and it must be redrawn."""
-        sequential, ledger = self._options.until_decided, self._ledger
-        if sequential and ledger.withdrawn:
-            return True
-        played, withdrawals = 0, len(ledger.withdrawn)
-        total = None if sequential else schedule.games
+    def _play_until_decided(self, decisions: float, report: OnProgress) -> None:
+        least = self._options.min_games or DEFAULT_MIN_GAMES
+        most = self._options.games or DEFAULT_MAX_GAMES
+        if self._ledger.withdrawn:
+            return
+        schedule = self._plan(most, sizing.first_block(8 * least), decisions, self._seed)
+        with closing(self._play(schedule)) as blocks:
+            for ends_sweep in blocks:
+                report(self._ledger.games, None)
+                decision = self._decision() if ends_sweep and self._ledger.games >= least else None
+                if decision and decision.outcome != "undecided":
+                    return
+
+    def _plan(self, games: int, first_block: int, decisions: float, seed: int) -> Schedule:
+        seats, largest = [table.seats for table in self._tables], sizing.largest_block(decisions)
+        return Schedule.plan(self._ledger.active, seats, games, seed, first_block, largest)
+
+    def _play(self, schedule: Schedule) -> Generator[bool, None, None]:
+        """After entering each block, yields whether it ends a sweep."""
         with closing(self._results(schedule)) as results:
             for block, ends_sweep, result in results:
-                ledger.enter(block, result)
+                self._ledger.enter(block, result)
                 self._recorder.consider(block, result, schedule)
-                played += block.games
-                report(played, total)
-                if len(ledger.withdrawn) > withdrawals:
-                    withdrawals = len(ledger.withdrawn)
-                    if not schedule.seats_all_of(ledger.active):
-                        return False
-                    total = total and schedule.games_among(ledger.active)
-                    played = sum(t.games for t in ledger.counted())
-                if sequential and ends_sweep and played >= self._min_games:
-                    decision = self._decision()
-                    if decision and decision.outcome != "undecided":
-                        break
-        return True
+                yield ends_sweep
 
     def _results(
         self, schedule: Schedule
@@ -161,10 +164,6 @@ class Run:
     def _match(self, block: Block, ends_sweep: bool) -> Match:
         specs = {bot: self._ledger.field[bot] for bot in block.bots}
         return Match(self._stage, block, specs, self._limits, ends_sweep)
-
-    @property
-    def _min_games(self) -> int:
-        return self._options.min_games or DEFAULT_MIN_GAMES
 
     def _decision(self) -> Decision | None:
         ledger = self._ledger

@@ -4,7 +4,7 @@ import hashlib
 import math
 import random
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 from typing import TypeAlias
 
@@ -110,9 +110,6 @@ class Table:
     def games(self) -> int:
         return self.seats * len(self.lineups) * self.deals
 
-    def among(self, bots: Collection[int]) -> "Table":
-        return attrs.evolve(self, lineups=list(filter(set(bots).issuperset, self.lineups)))
-
 
 @attrs.frozen
 class Schedule:
@@ -144,13 +141,6 @@ class Schedule:
     @property
     def games(self) -> int:
         return sum(table.games for table in self.tables)
-
-    def games_among(self, bots: Collection[int]) -> int:
-        return sum(table.among(bots).games for table in self.tables)
-
-    def seats_all_of(self, bots: Collection[int]) -> bool:
-        """Whether each of these bots still has a game at every table once the others are gone."""
-        return all(set().union(*t.among(bots).lineups) == set(bots) for t in self.tables)
 
     def blocks(self) -> Iterator[tuple[Block, bool]]:
         """Each block, and whether it ends a sweep."""

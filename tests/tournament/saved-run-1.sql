@@ -1,8 +1,8 @@
 BEGIN TRANSACTION;
 CREATE TABLE blocks (block TEXT PRIMARY KEY, result TEXT NOT NULL);
-INSERT INTO "blocks" VALUES('[0, [0, 1], 0, 8]','{"tally": {"table": 0, "lineup": [0, 1], "deals": 8, "faults": [0.0, 0.0], "seat_scores": [[2.0, 6.0], [2.0, 6.0]], "products": [[8.5, 7.5], [7.5, 8.5]], "points": [[0.0, 8.0], [8.0, 0.0]]}, "failures": [], "forfeits": [], "unloadable": []}');
-INSERT INTO "blocks" VALUES('[0, [0, 1], 8, 16]','{"tally": {"table": 0, "lineup": [0, 1], "deals": 8, "faults": [0.0, 0.0], "seat_scores": [[4.0, 3.0], [5.0, 4.0]], "products": [[6.5, 7.5], [7.5, 10.5]], "points": [[0.0, 7.0], [9.0, 0.0]]}, "failures": [], "forfeits": [], "unloadable": []}');
-INSERT INTO "blocks" VALUES('[0, [0, 1], 16, 20]','{"tally": {"table": 0, "lineup": [0, 1], "deals": 4, "faults": [0.0, 0.0], "seat_scores": [[4.0, 0.5], [3.5, 0.0]], "products": [[5.25, 3.75], [3.75, 3.25]], "points": [[0.0, 4.5], [3.5, 0.0]]}, "failures": [], "forfeits": [], "unloadable": []}');
+INSERT INTO "blocks" VALUES('[[0, 1], 8, "57ca33f2a113f335861e67972fa0d869"]','{"tally": {"table": 0, "lineup": [0, 1], "deals": 8, "faults": [0.0, 0.0], "seat_scores": [[2.0, 6.0], [2.0, 6.0]], "products": [[8.5, 7.5], [7.5, 8.5]], "points": [[0.0, 8.0], [8.0, 0.0]]}, "failures": [], "forfeits": [], "unloadable": []}');
+INSERT INTO "blocks" VALUES('[[0, 1], 8, "9d46e29853720799d5e6bcacdcd5c17f"]','{"tally": {"table": 0, "lineup": [0, 1], "deals": 8, "faults": [0.0, 0.0], "seat_scores": [[4.0, 3.0], [5.0, 4.0]], "products": [[6.5, 7.5], [7.5, 10.5]], "points": [[0.0, 7.0], [9.0, 0.0]]}, "failures": [], "forfeits": [], "unloadable": []}');
+INSERT INTO "blocks" VALUES('[[0, 1], 4, "6adadb630471334da510d429444a5af2"]','{"tally": {"table": 0, "lineup": [0, 1], "deals": 4, "faults": [0.0, 0.0], "seat_scores": [[4.0, 0.5], [3.5, 0.0]], "products": [[5.25, 3.75], [3.75, 3.25]], "points": [[0.0, 4.5], [3.5, 0.0]]}, "failures": [], "forfeits": [], "unloadable": []}');
 CREATE TABLE run (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 INSERT INTO "run" VALUES('rules','"7aacee4278910462c43c1e746fc0a51c4eb15ac61e74bff28c5ce875de7b5011"');
 INSERT INTO "run" VALUES('bots','["eaa20b8ba04eb7559ca0e334faa74d1eeee7b1c6912d7f36f5235b5f6cbb2618", "2b408bc2b3a2515eb0d3788b62f31bbe585f8230c589a4251aabd36bb0c71885"]');

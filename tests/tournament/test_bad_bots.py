@@ -19,6 +19,7 @@ FAULTY = {
     "exits": (CHOOSE.format("sys.exit(0)"), "SystemExit"),
     "reads": (CHOOSE.format("input()"), "EOFError"),
     "cheats": (CHOOSE.format("view.gold = 40"), "view.gold = 40"),
+    "misreads": (CHOOSE.format("view.boty"), "Did you mean 'booty'?"),
     "recurses": (CHOOSE.format("choose(view, actions)"), "RecursionError"),
 }
 FATAL = {
@@ -82,7 +83,7 @@ def test_a_bot_that_keeps_killing_its_worker_is_withdrawn(sim, tmp_path):
         assert (rows[name]["withdrawn"], rows[name]["elo"]) == (True, None)
         assert rows[name]["faults"] > 0
         assert clue in reports[name]
-    assert rows[GOOD[0]]["games"] == rows[GOOD[1]]["games"] > 0
+    assert rows[GOOD[0]]["games"] == rows[GOOD[1]]["games"] == 900
     assert "time limit" in replay(sim, reports["hangs"])
 
 
@@ -97,10 +98,11 @@ def test_one_crash_costs_one_game(tmp_path):
 
 
 def test_the_others_play_again_when_a_withdrawn_bot_sat_at_every_table(tmp_path):
-    dies = write(tmp_path, "dies", FATAL["dies"][0])
-    standings = tournament("ship-deck", [*GOOD, dies], players=4, games=400, seed=1, jobs=2)
-    without = tournament("ship-deck", GOOD, players=4, games=400, seed=1, jobs=1)
-    assert standings.records()[:2] == without.records()
+    bots = [*GOOD, write(tmp_path, "dies", FATAL["dies"][0])]
+    run = {"players": 4, "games": 400, "seed": 1, "out": tmp_path / "run"}
+    standings = tournament("ship-deck", bots, **run, jobs=2)
+    assert [row.games for row in standings.rows] == [400, 400, 0]
+    assert tournament("ship-deck", bots, **run, jobs=1).to_json() == standings.to_json()
 
 
 def test_slow_loading_has_its_own_allowance(tmp_path):

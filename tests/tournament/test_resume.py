@@ -120,6 +120,8 @@ def test_other_rules_bots_or_seed_are_refused(tmp_path):
     bot = tmp_path / "bot.py"
     bot.write_text("def choose(view, actions): return 'stand'")
     run = {"rules": "mutiny", "bots": [bot, "hold"], "seed": 1, "games": 9, "out": tmp_path / "run"}
+    with pytest.raises(InputError, match="no parameter"):
+        tournament(**run | {"bots": ["hold:typo=1"]}, jobs=1)
     first = tournament(**run, jobs=1)
     for change in ({"seed": 2}, {"rules": load_rules("mutiny", {"rolls": "4"})}, {"bots": [bot]}):
         with pytest.raises(InputError, match=f"because the {next(iter(change))} changed"):

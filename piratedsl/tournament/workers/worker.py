@@ -139,6 +139,8 @@ class _Process:
             self._child.stdin.flush()
             reply: bytes = pickle.load(self._child.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._child.wait(1)  # so that the exit code is its own, and not our kill's
             self.end()
             moment, code = self._late or self._beacon.read(), self._child.returncode
             raise WorkerLostError(moment, bool(self._late), code, self._stack) from None

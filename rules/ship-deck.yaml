@@ -61,3 +61,12 @@ actions:
 
 ends: round >= rounds and (pot == 0 or not playoff)
 ranking: highest gold
+
+examples:
+  a worked turn: |
+    roll 6 4 4 2 2
+    expect aboard == [6]   # no Crew before the Captain
+    roll 6 3 2 2
+    expect aboard == [6]   # the Ship is already aboard
+    roll 5 4 3 5
+    expect booty == 8 and rolls_left == 2

@@ -16,7 +16,7 @@ def command(record: str, game: int | None, output_format: str) -> None:
 
     \b
     Example:
-      pirate-sim replay games/game-0001.yaml
+      pirate-sim replay games.yaml
     """
     from piratedsl.output.formats import emit
     from piratedsl.records.replay import replay

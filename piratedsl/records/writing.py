@@ -45,8 +45,7 @@ def _game(game: RecordedGame) -> dict[str, object]:
     if game.faults:
         content["faults"] = {seat: _block(text) for seat, text in sorted(game.faults.items())}
     if game.outcome:
-        places = ("fault" if place == FAULTED else place + 1 for place in game.outcome.places)
-        content["places"] = [p if isinstance(p, str) else int(p) for p in places]
+        content["places"] = ["fault" if p == FAULTED else int(p) + 1 for p in game.outcome.places]
         content["results"] = [int(result) for result in game.outcome.results]
     else:
         content["unfinished"] = True

@@ -1,0 +1,1 @@
+"""Tools for the author of a rule file or a bot: new, check, explain and play."""

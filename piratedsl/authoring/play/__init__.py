@@ -1,0 +1,1 @@
+"""People against bots, or each other, in a terminal."""

@@ -1,0 +1,171 @@
+"""One sitting: a game at each table, told as it goes and saved before every wait."""
+
+import random
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from attrs import define, field
+
+from piratedsl.authoring.play.keeper import Keeper
+from piratedsl.authoring.play.person import Person, Quit
+from piratedsl.authoring.play.seats import BotSeat, Entrant, line_up
+from piratedsl.engine import streams
+from piratedsl.engine.actions import Action
+from piratedsl.engine.base import Stop
+from piratedsl.engine.position import fork
+from piratedsl.engine.select import make_engine
+from piratedsl.errors import InputError
+from piratedsl.language.rules import Rules, load_rules
+from piratedsl.output.terminal import show, text
+from piratedsl.players.finding import BotLike, Bots
+from piratedsl.players.tracebacks import describe
+from piratedsl.records.display import step_text
+from piratedsl.records.moves import spelt
+from piratedsl.records.narrator import Narrator
+from piratedsl.records.record import Chose, Event, Faulted, Outcome, RecordedGame, Rolled
+from piratedsl.records.replay import Replay, ReplayedGame
+
+if TYPE_CHECKING:
+    from piratedsl.analysis.advice import Advisor
+
+
+def play(
+    rules: Rules | str | Path,
+    bots: Bots | BotLike | None = None,
+    *,
+    humans: Sequence[str] = ("Player",),
+    players: int | None = None,
+    seat: int = 0,
+    seed: int | None = None,
+    record: str | Path | None = None,
+    hints: bool = False,
+) -> Replay:
+    """Play in the terminal. The keywords are the flags of `pirate-sim play`."""
+    loaded = load_rules(rules)
+    entrants = line_up(loaded, bots, [humans] if isinstance(humans, str) else humans, players, seat)
+    keeper = Keeper.open(loaded, record)
+    seed = secrets.randbelow(10**9) if seed is None else seed
+    waiting, tables = iter(entrants), list[_Table]()
+    for number, game in enumerate(loaded.tables(len(entrants)), 1):
+        seated = list(islice(waiting, game.seats))
+        tables.append(_Table(loaded, seated, len(entrants), number, seed, hints))
+
+    def save() -> None:
+        keeper.save([table.recorded() for table in tables if table.narrator.steps])
+
+    show(text(f"{loaded.about}\nType help at any prompt. Seed {seed}.\n".lstrip(), "dim"))
+    try:
+        with suppress(Quit):
+            for table in tables:
+                table.play(save)
+    finally:
+        if tables[0].narrator.steps:
+            save()
+        if keeper.saved:
+            show(text(f"\nSaved. To see it again: pirate-sim replay {quoted(keeper.path)}", "dim"))
+    games = (ReplayedGame(t.number, t.narrator.names, tuple(t.narrator.steps)) for t in tables)
+    return Replay(loaded.name, tuple(game for game in games if game.steps))
+
+
+def quoted(path: Path) -> str:
+    return f'"{path}"' if " " in str(path) else str(path)
+
+
+@define(slots=False)
+class _Table:
+    rules: Rules
+    entrants: list[Entrant]
+    players: int
+    number: int
+    seed: int
+    hints: bool
+    narrator: Narrator = field(init=False)
+    _bots: dict[int, BotSeat] = field(init=False)
+    _events: list[Event] = field(factory=list)
+    _faults: dict[int, str] = field(factory=dict)
+    _outcome: Outcome | None = None
+    _told: int = 0
+
+    def __attrs_post_init__(self) -> None:
+        game = self.rules.tables(self.players)[self.number - 1]
+        names = [each if isinstance(each, str) else each.label for each in self.entrants]
+        self.narrator = Narrator(game, names, streams.key_from(self.seed, self.number))
+        random.seed(f"bots {self.seed}")
+        self._bots = {
+            seat: BotSeat.load(
+                spec, self.rules, game, random.Random(f"{self.seed} {self.number} {seat}")
+            )
+            for seat, spec in enumerate(self.entrants)
+            if not isinstance(spec, str)
+        }
+
+    def recorded(self) -> RecordedGame:
+        seating = (self.narrator.names, self.players, self.number)
+        return RecordedGame(*seating, tuple(self._events), self._outcome, self._faults)
+
+    def play(self, save: Callable[[], None]) -> None:
+        narrator = self.narrator
+        if self.number > 1:
+            show(text(f"\nAt table {self.number}:"))
+        while (stop := self._advance()) != Stop.OVER:
+            if stop == Stop.ROLL:
+                self._events.append(Rolled(narrator.roll()))
+                continue
+            seat, actions = (
+                narrator.engine.actor(narrator.state),
+                narrator.engine.actions(narrator.state),
+            )
+            if seat in self._bots:
+                action = self._ask_bot(seat, actions)
+            else:
+                save()
+                action = Person(self.rules, narrator, self._hint, self.hints).choose(seat, actions)
+            self._events.append(Chose(seat, spelt(action)))
+            narrator.choose(action)
+        self._outcome = narrator.finish()
+        self._tell()
+
+    def _advance(self) -> Stop:
+        try:
+            return self.narrator.advance()
+        finally:
+            self._tell()
+
+    def _tell(self) -> None:
+        steps, self._told = self.narrator.steps[self._told :], len(self.narrator.steps)
+        # An error is raised as well, and is shown then.
+        if lines := [step_text(step) for step in steps if step.kind != "error"]:
+            show(text("\n").join(lines))
+
+    def _ask_bot(self, seat: int, actions: Sequence[Action]) -> Action:
+        state = self.narrator.state
+        if seat not in self._faults:
+            try:
+                return self._bots[seat].choose(state, actions)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as failure:
+                self._faults[seat] = describe(failure)
+                self._events.append(Faulted(seat))
+                self.narrator.fault(seat, self._faults[seat])
+        return actions[streams.random_choice(state, len(actions))]
+
+    @cached_property
+    def _advisor(self) -> "Advisor | None":
+        from piratedsl.analysis.advice import advisor
+
+        show(text("Solving the game for hints...", "dim"))
+        try:
+            return advisor(self.rules, self.narrator.game)
+        except InputError as refusal:
+            show(text(f"Playing on without hints: {refusal}", "yellow"))
+            return None
+
+    def _hint(self) -> str:
+        engine, state = make_engine(self.narrator.game), self.narrator.state
+        return self._advisor.hint(fork(engine, state, random.Random(0))) if self._advisor else ""

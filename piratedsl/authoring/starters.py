@@ -1,0 +1,133 @@
+"""The text of a first variant, and of a first bot, for any game."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from piratedsl.authoring.interface import action_names, view_names
+from piratedsl.language.code import NUMBER
+from piratedsl.language.document import Piece, text_of
+from piratedsl.language.rules import Rules
+from piratedsl.language.yaml_tree import Items
+from piratedsl.text import printable
+
+_VARIANT = """\
+name: {name}
+about: {about}
+extends: {parent}
+
+# So far this is just {game}. Its pieces stand below, each switched off by a '#'.
+# To change one, delete the '# ' in front of its lines and edit it. To take one away, write
+# 'remove' after its colon. To add one, write it under its heading with a new name.
+# Then try it:  pirate-sim check {file}
+"""
+_SECTIONS = {
+    "params": "Numbers and switches.",
+    "state": "What changes in play, with its starting value, by how long it lasts.",
+    "terms": "Names for things that are worked out from the state.",
+    "rules": "What happens when: at game, round or turn start or end, or after roll.",
+    "actions": "What a player may do.",
+}
+_BOT = '''\
+"""A first bot. It plays at random until you teach it better."""
+
+# Written for {game}. To try it:
+#   pirate-sim check {name}.py --rules {source}
+#   pirate-sim tourney --rules {source} --bot {name}.py --bot random
+#
+# `view` shows the position as you see it:
+{view}
+#
+# `actions` holds those that are legal now, each with a `name` and a tuple of `args`:
+{actions}
+
+
+def choose(view, actions):
+    """Return one of `actions`, or its name if no other has that name."""
+{idea}    return view.rng.choice(actions)
+'''
+
+
+def starter_rules(rules: Rules, name: str, parent: str, file: str) -> str:
+    """A variant that changes nothing yet. `parent` is what it says under `extends`."""
+    game = _line(rules.name)
+    about = _quoted(f"{game} with a house rule.")
+    fields = {"name": _quoted(name), "parent": _quoted(parent), "file": _line(file)}
+    parts = [_VARIANT.format(about=about, game=game, **fields)]
+    for section, purpose in _SECTIONS.items():
+        parts.append("\n".join([f"# {purpose}", f"{section}:", *_section(rules, section), ""]))
+    settings = (line for p in rules.merged.section("settings").values() for line in _off(p, 0))
+    return "\n".join([*parts, "# Who plays, when the game ends and who wins.", *settings, ""])
+
+
+def starter_bot(rules: Rules, name: str = "my_bot", source: str = "RULES") -> str:
+    """A bot that plays legally, and lists what it can see and do. `source` is for `--rules`."""
+    game = rules.tables()[0]
+    names = view_names(rules, game)
+    width = max(len(each.name) for each in names)
+    view = (f"#   view.{each.name:{width}}  {each.kind}: {each.type}" for each in names)
+    return _BOT.format(
+        game=_line(rules.name),
+        name=_line(name),
+        source=_line(source),
+        view="\n".join(view),
+        actions="\n".join(f"#   {action}" for action in action_names(game)) or "#   (none)",
+        idea=_idea(rules),
+    )
+
+
+def _idea(rules: Rules) -> str:
+    """The shape of a first strategy, in the game's own names."""
+    game = rules.tables()[0]
+    probes = (game.probes.get(name) for s in ("terms", "state") for name in rules.merged.section(s))
+    numbers = [p.name for p in probes if p and p.type == NUMBER and not (p.arguments or p.is_list)]
+    actions = action_names(game)
+    if not (numbers and actions):
+        return ""
+    return (
+        "    # A rule of thumb has this shape:\n"
+        f'    # wanted = [action for action in actions if action.name == "{actions[0].name}"]\n'
+        f"    # if wanted and view.{numbers[0]} >= 8:\n"
+        "    #     return wanted[0]\n"
+    )
+
+
+def _section(rules: Rules, section: str) -> Iterator[str]:
+    pieces = [piece for piece in rules.merged.pieces.values() if piece.section == section]
+    if section == "state":
+        for scope in dict.fromkeys(piece.part for piece in pieces):
+            yield f"  {scope}:"
+            yield from (line for p in pieces if p.part == scope for line in _off(p, 2))
+    elif section == "actions":
+        for name in dict.fromkeys(piece.name for piece in pieces):
+            parts = {piece.part: piece for piece in pieces if piece.name == name}
+            yield f"  # {_key(parts.pop('arguments', parts.pop('')))}:"
+            yield from (line for part in parts.values() for line in _off(part, 1, "  "))
+    else:
+        yield from (line for piece in pieces for line in _off(piece, 1))
+
+
+def _off(piece: Piece, depth: int, inset: str = "") -> list[str]:
+    """A piece as lines of YAML that are commented out."""
+    value, key = piece.value, _key(piece)
+    as_written = value.place.source.text[value.place.start : value.place.end]
+    if "\n" not in as_written:
+        lines = [f"{key}: {as_written.strip()}"]
+    elif isinstance(value, Items):
+        lines = [f"{key}:", *(f"  - {_quoted(text_of(item))}" for item in value.items)]
+    else:
+        lines = [f"{key}: |", *(f"  {line}" for line in piece.text.splitlines())]
+    return [f"{'  ' * depth}# {inset}{printable(line)}".rstrip() for line in lines]
+
+
+def _key(piece: Piece) -> str:
+    return _quoted(_line(piece.key.text))
+
+
+def _line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def _quoted(text: str) -> str:
+    is_plain = re.fullmatch(r"[\w./][^:#\n]*(?<! )", text)
+    return text if is_plain else json.dumps(printable(text), ensure_ascii=False)

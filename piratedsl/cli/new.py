@@ -1,0 +1,73 @@
+"""`pirate-sim new`: write a starter file."""
+
+import shlex
+
+import click
+
+_game = click.option(
+    "--rules",
+    "--extends",
+    "source",
+    default="ship-deck",
+    show_default=True,
+    metavar="RULES",
+    help="The game: a rule file or a bundled one.",
+)
+
+
+@click.group()
+def command() -> None:
+    """Write a commented starter variant or bot for a game.
+
+    \b
+    Examples:
+      pirate-sim new rules long-plank --rules short-plank
+      pirate-sim new bot my_bot --rules crows-nest
+    """
+
+
+@command.command("rules")
+@click.argument("name")
+@_game
+def _rules(name: str, source: str) -> None:
+    """Write NAME.yaml, a variant that changes nothing yet.
+
+    \b
+    Example:
+      pirate-sim new rules long-plank --rules short-plank
+    """
+    from piratedsl.authoring.new import new_rules
+
+    path = str(new_rules(name, source))
+    click.echo(f"Wrote {path}. Edit it, then run: {shlex.join(['pirate-sim', 'check', path])}")
+
+
+@command.command("bot")
+@click.argument("name")
+@_game
+def _bot(name: str, source: str) -> None:
+    """Write NAME.py, a bot that lists all it can see and do.
+
+    \b
+    Example:
+      pirate-sim new bot my_bot --rules crows-nest
+    """
+    from piratedsl.authoring.new import new_bot
+
+    path = str(new_bot(name, source))
+    then = shlex.join(["pirate-sim", "check", path, "--rules", source])
+    click.echo(f"Wrote {path}. Edit it, then run: {then}")
+
+
+@command.command("schema")
+@click.argument("folder", default=".")
+def _schema(folder: str) -> None:
+    """Write the JSON Schema that lets an editor complete rule files.
+
+    \b
+    Example:
+      pirate-sim new schema
+    """
+    from piratedsl.authoring.new import SCHEMA_LINE, new_schema
+
+    click.echo(f"Wrote {new_schema(folder)}. Start a rule file beside it with:\n{SCHEMA_LINE}")

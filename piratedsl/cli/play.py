@@ -1,0 +1,60 @@
+"""`pirate-sim play`: play in the terminal."""
+
+import click
+
+from piratedsl.cli import options
+from piratedsl.text import printable
+
+
+@click.command()
+@options.rules
+@options.settings
+@options.bots
+@click.option(
+    "--human",
+    "humans",
+    multiple=True,
+    metavar="NAME",
+    help="A person at the keyboard. Repeatable.  [default: one]",
+)
+@options.players
+@click.option("--seat", default=0, show_default=True, help="The seat of the first person.")
+@options.seed
+@click.option("--record", metavar="FILE", help="Save the game here, after any that it holds.")
+@click.option("--hints", is_flag=True, help="Show what perfect play would do.")
+def command(
+    source: str,
+    settings: dict[str, str],
+    bots: tuple[str, ...],
+    humans: tuple[str, ...],
+    players: int | None,
+    seat: int,
+    seed: int | None,
+    record: str | None,
+    hints: bool,
+) -> None:
+    """Play a game in the terminal, against bots or each other.
+
+    Type moves such as `stand` or `reroll 2 5`. Bundled bots take any seats that are left.
+
+    \b
+    Examples:
+      pirate-sim play --rules crows-nest
+      pirate-sim play --rules buccaneer-bones --human Ann --human Ben --bot my_bot.py
+    """
+    from piratedsl.authoring.play.session import play
+    from piratedsl.language.rules import load_rules
+
+    rules = load_rules(source, settings)
+    for warning in rules.warnings:
+        click.echo(printable(f"warning: {warning}"), err=True)
+    play(
+        rules,
+        bots,
+        humans=humans or ("Player",),
+        players=players,
+        seat=seat,
+        seed=seed,
+        record=record,
+        hints=hints,
+    )

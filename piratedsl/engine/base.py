@@ -210,20 +210,23 @@ class Engine(ABC):
 @frozen
 class _StateSource(ViewSource):
     engine: Engine
-    state: State
+    followed: State
     own_rng: Random
     seat: int | None
 
     def observe(self, probe: Probe, offset: int, given: tuple[object, ...]) -> object:
         game = self.engine.game
-        seat = self.engine.actor(self.state) if self.seat is None else self.seat
+        seat = self.engine.actor(self.followed) if self.seat is None else self.seat
         arguments = argument_values(game, probe, given)
-        return self.engine.observe(self.state, probe, (seat + offset) % game.seats, arguments)
+        return self.engine.observe(self.followed, probe, (seat + offset) % game.seats, arguments)
 
     def rng(self) -> Random:
         return self.own_rng
 
+    def state(self, words_read: object) -> State:
+        return self.followed
+
     def fork(self) -> "Position":
         from piratedsl.engine.position import fork  # a position has views, and a view has forks
 
-        return fork(self.engine, self.state, self.own_rng)
+        return fork(self.engine, self.followed, self.own_rng)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from piratedsl.engine.state import from_python
+from piratedsl.engine.state import State, from_python
 from piratedsl.language.game import Game, Probe
 
 if TYPE_CHECKING:
     from piratedsl.engine.position import Position
+
+WordsRead = tuple[tuple[int, int], ...]  # places, each with a value past which all are alike
 
 
 def _refuse(_target: object, name: str, *_value: object) -> NoReturn:
@@ -56,6 +58,10 @@ class ViewSource:
         raise NotImplementedError
 
     def fork(self) -> "Position":
+        raise NotImplementedError
+
+    def state(self, words_read: Mapping[int, WordsRead]) -> State:
+        """The state itself, for a bundled bot that says which words it reads at each block."""
         raise NotImplementedError
 
 

@@ -15,6 +15,7 @@ from piratedsl.engine.base import Stop
 from piratedsl.engine.native import streams
 from piratedsl.engine.native.expressions import Expressions, Rows, Sites
 from piratedsl.engine.native.ir import Memory, Module, Word
+from piratedsl.engine.streams import GOLDEN
 from piratedsl.language import code, limits
 from piratedsl.language.game import STEPS, WORK, WORK_IN_A_STEP, Game, Probe
 
@@ -158,8 +159,11 @@ def write_observe(module: Module, game: Game, sites: Sites) -> None:
         "observe", 2, 3, alone=True
     )
     expressions = Expressions(function, game, state, sites, function.cell(0))
-    labels = {index: function.label() for index in range(len(game.probes))}
+    labels = {index: function.label() for index in range(len(game.probes) + 1)}
     function.switch(number, labels)
+    function.start(labels.pop(len(game.probes)))
+    output[DIGEST] = _digest_of_words(state, arguments.memory())
+    function.give(0)
     for label, probe in zip(labels.values(), game.probes.values(), strict=True):
         function.start(label)
         expressions.rows = rows = Rows(function, output.at(ROWS), game.width(probe.type))
@@ -171,6 +175,15 @@ def write_observe(module: Module, game: Game, sites: Sites) -> None:
         else:
             output[DIGEST] = value[0]
         function.give(0)
+
+
+def _digest_of_words(state: Memory, listed: Memory) -> Word:
+    """The probe after the last. Its arguments are a count, then words with their ceilings."""
+    digest = state.function.cell(GOLDEN)
+    with state.function.counting(0, listed[0]) as pair:
+        value, ceiling = state[listed[pair * 2 + 1]], listed[pair * 2 + 2]
+        digest.value = streams.chain(digest.value, (value < ceiling).pick(value, ceiling))
+    return digest.value
 
 
 def has_rows(game: Game, probe: Probe) -> bool:

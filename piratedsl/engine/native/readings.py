@@ -2,15 +2,16 @@
 
 import ctypes
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 from piratedsl.engine.native.machine import Machine, Words, address_of
 from piratedsl.engine.native.records import AS_NUMBER, AS_TRUTH, TRAIL_LIMIT, Reading, Run
 from piratedsl.engine.native.shortcut import probe_bit
 from piratedsl.engine.state import State
-from piratedsl.engine.view import View, argument_values, view_class
+from piratedsl.engine.view import View, WordsRead, argument_values, view_class
 from piratedsl.language.code import NUMBER, TRUTH
 from piratedsl.language.game import Probe
 
@@ -65,12 +66,22 @@ class Readings:
             for probe in game.probes.values()
         }
         self._reads: dict[tuple[Probe, int, tuple[int, ...]], Read] = {}
+        self._word_reads: dict[WordsRead, Read] = {}
         self.view_classes: list[type[View]] = [
             view_class(game, partial(self._reader, offset=offset)) for offset in range(game.seats)
         ]
 
     def forget_this_answer(self) -> None:
         self._run.words[Run.TRAIL_LENGTH] = TRAIL_LIMIT + 1
+
+    def note_words(self, words: WordsRead) -> None:
+        """Counts some words of the state as one thing that the bot has read."""
+        if (read := self._word_reads.get(words)) is None:
+            number, listed = len(self._machine.game.probes), chain([len(words)], *words)
+            reading = self._reading(number, 0, listed, AS_NUMBER)
+            reading[Reading.PROBE_BIT] = probe_bit(number, offset=-1)
+            read = self._word_reads[words] = self._function(reading)
+        read(None)
 
     def _reader(self, probe: Probe, offset: int) -> Callable[..., object]:
         if not probe.arguments:
@@ -93,24 +104,28 @@ class Readings:
         """Remembered answers point at readings, so one that is not kept cannot be part of any."""
         if read := self._reads.get((probe, offset, arguments)):
             return read
-        reading = self._reading(probe, offset, arguments)
-        address = _Address(address_of(reading))
-        address.keeps = reading, self
-        made: Read = _new_function(ctypes.addressof(self._method), address, None)
+        plain = {} if probe.is_list else {NUMBER: AS_NUMBER, TRUTH: AS_TRUTH}
+        shown_as = plain.get(probe.type, id(self._shown[probe]))
+        number = self._machine.probe_numbers[probe]
+        words = self._machine.argument_words(probe, arguments)
+        made = self._function(self._reading(number, offset, words, shown_as))
         if arguments and len(self._reads) >= _MOST_KEPT:
             self.forget_this_answer()
         else:
             self._reads[probe, offset, arguments] = made
         return made
 
-    def _reading(self, probe: Probe, offset: int, arguments: tuple[int, ...]) -> State:
-        plain = {} if probe.is_list else {NUMBER: AS_NUMBER, TRUTH: AS_TRUTH}
-        reading = array(
-            "q", [0] * Reading.ARGUMENTS + self._machine.argument_words(probe, arguments)
-        )
+    def _function(self, reading: State) -> Read:
+        address = _Address(address_of(reading))
+        address.keeps = reading, self
+        made: Read = _new_function(ctypes.addressof(self._method), address, None)
+        return made
+
+    def _reading(self, number: int, offset: int, arguments: Iterable[int], shown_as: int) -> State:
+        reading = array("q", [0] * Reading.ARGUMENTS + [*arguments])
         reading[Reading.RUN] = self._run.address
-        reading[Reading.PROBE] = self._machine.probe_numbers[probe]
+        reading[Reading.PROBE] = number
         reading[Reading.OFFSET] = offset
-        reading[Reading.PROBE_BIT] = probe_bit(reading[Reading.PROBE], offset)
-        reading[Reading.SHOWN_AS] = plain.get(probe.type, id(self._shown[probe]))
+        reading[Reading.PROBE_BIT] = probe_bit(number, offset)
+        reading[Reading.SHOWN_AS] = shown_as
         return reading

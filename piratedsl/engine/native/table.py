@@ -3,7 +3,7 @@
 import ctypes
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from random import Random
 
@@ -21,7 +21,7 @@ from piratedsl.engine.native.records import Chair, Menu, Run
 from piratedsl.engine.position import Position, fork
 from piratedsl.engine.state import State, blank
 from piratedsl.engine.streams import Key
-from piratedsl.engine.view import View, ViewSource, views_around
+from piratedsl.engine.view import View, ViewSource, WordsRead, views_around
 
 _EARLY_CHECKS = 500
 
@@ -180,3 +180,8 @@ class _Source(ViewSource):
 
     def fork(self) -> Position:
         return fork(self.table.engine, self.table.state, self.rng())
+
+    def state(self, words_read: Mapping[int, WordsRead]) -> State:
+        state = self.table.state
+        self.table.readings.note_words(words_read[state[0]])  # the legal moves tell the block
+        return state

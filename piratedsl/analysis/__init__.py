@@ -1,0 +1,1 @@
+"""Exact odds, perfect play, coaching and the comparison of rules."""

@@ -1,0 +1,28 @@
+"""The limits of the solver. docs/solving.md states each of them."""
+
+from piratedsl.errors import InputError
+
+MEMORY = 4.0  # gigabytes, unless another figure is given
+MOST_STATES = 2**31 - 2
+QUESTIONS_PER_GIGABYTE = 1_000_000  # to bots, which take far longer than they take room
+OUTCOMES = 1_000_000  # of one roll, as multisets
+WAYS = 10_000  # for a bot's own random choices to fall, at one decision
+SWEEPS = 200_000
+SWEEPS_OF_MANY_SEATS = 20_000
+TOLERANCE = 1e-9
+CACHE_BYTES = 2 * 10**9
+
+
+class TooLargeError(InputError):
+    """An exact answer is out of reach."""
+
+
+def too_large(name: str, reason: str, hint: str = "") -> TooLargeError:
+    advice = "Simulate it with `pirate-sim tourney`, or make it smaller with --set or --players."
+    return TooLargeError("\n".join(filter(None, [f"{name} is too large: {reason}.", hint, advice])))
+
+
+def checked_memory(gigabytes: float) -> float:
+    if not 0 < gigabytes < float("inf"):
+        raise InputError(f"memory must be a number of gigabytes above 0, not {gigabytes}")
+    return gigabytes

@@ -1,0 +1,94 @@
+"""Questions about many positions at once. States come as the rows of a matrix."""
+
+from piratedsl.analysis.native.records import ABSENT, Store
+from piratedsl.analysis.native.store import advance, child_after
+from piratedsl.analysis.native.typed import call_address, copy_words, give_if
+from piratedsl.engine.base import Stop
+from piratedsl.engine.native.ir import Module
+from piratedsl.engine.native.program import COUNT, DIGEST, ROWS
+from piratedsl.engine.streams import GOLDEN
+from piratedsl.language.game import STREAM, WORK
+
+
+def write_bulk(module: Module) -> None:
+    _write_unpack_all(module)
+    _write_locate_all(module)
+    _write_options(module)
+    _write_observe_all(module)
+    _write_wander(module)
+
+
+def _write_unpack_all(module: Module) -> None:
+    function, (store, numbers, states), (count,) = module.function("unpack_all", 3, 1)
+    with function.counting(0, count) as row:
+        function.call("unpack", store, states.at(row * store[Store.STATE_WORDS]), numbers[row])
+    function.give(0)
+
+
+def _write_locate_all(module: Module) -> None:
+    function, (store, states, numbers), (count,) = module.function("locate_all", 3, 1)
+    with function.counting(0, count) as row:
+        numbers[row] = function.call("locate", store, states.at(row * store[Store.STATE_WORDS]), 0)
+    function.give(0)
+
+
+def _write_options(module: Module) -> None:
+    """options(store, states, found, count, room) -> how many legal moves, or a site's number.
+
+    While there is room, each gives a row: its state's row, the position it leads to, and itself.
+    """
+    function, (store, states, found), (count, room) = module.function("options", 3, 2)
+    state, output = store[Store.STATE].memory(), store[Store.MOVES].memory()
+    words, move_words, total = store[Store.STATE_WORDS], store[Store.MOVE_WORDS], function.cell(0)
+    with function.counting(0, count) as row:
+        copy_words(state, states.at(row * words), words)
+        state[words + WORK] = 0
+        give_if((stop := advance(store, state, output)) < 0, stop)
+        with function.counting(0, output[COUNT]) as index:
+            with function.when(total.value < room):
+                move = output.at(index * move_words + ROWS)
+                child = child_after(store, state, move)
+                give_if((stop := advance(store, child, store[Store.CHILD_MOVES].memory())) < 0, stop)
+                option = found.at(total.value * (move_words + 2))
+                option[0], option[1] = row, function.call("locate", store, child, 0)
+                copy_words(option.at(2), move, move_words)
+            total.value += 1
+    function.give(total.value)
+
+
+def _write_observe_all(module: Module) -> None:
+    """observe_all(store, states, digests, count, observe, probe, offset) -> 0 or a site's."""
+    function, (store, states, digests), (count, observe, probe, offset) = module.function(
+        "observe_all", 3, 4
+    )
+    output = store[Store.MOVES].memory()
+    with function.counting(0, count) as row:
+        state = states.at(row * store[Store.STATE_WORDS])
+        seat = (state[store[Store.ACTOR_WORD]] + offset).apply("urem", store[Store.SEATS])
+        give_if(site := call_address(observe, state, output, probe, seat, 0), site)
+        digests[row] = output[DIGEST]
+    function.give(0)
+
+
+def _write_wander(module: Module) -> None:
+    """wander(store, numbers, count) plays at random, and adds the decisions that it meets.
+
+    ABSENT parts one game from the next.
+    """
+    function, (store, numbers), (count,) = module.function("wander", 2, 1)
+    state, output = store[Store.STATE].memory(), store[Store.MOVES].memory()
+    words, move_words = store[Store.STATE_WORDS], store[Store.MOVE_WORDS]
+    noise, is_over = function.cell(GOLDEN), function.cell(1)
+    with function.counting(0, count) as step:
+        noise.value = noise.value * 6364136223846793005 + 1442695040888963407  # Knuth's MMIX
+        with function.when(is_over.value):
+            with function.counting(0, words) as word:
+                state[word] = 0
+            state[words + STREAM] = noise.value
+        stop = advance(store, state, output, rolls=1)
+        is_over.value, numbers[step] = stop.differs(Stop.DECISION), ABSENT
+        with function.when(stop.equals(Stop.DECISION)):
+            numbers[step] = function.call("locate", store, state, 1)
+            index = noise.value.high_product(output[COUNT])
+            copy_words(state, output.at(index * move_words + ROWS), move_words)
+    function.give(0)

@@ -1,0 +1,196 @@
+"""Passes over a graph: values backwards from the ends, and visits forwards from the start.
+
+Both take one component at a time, and sweep it until it is still (Gauss-Seidel). A component
+without a loop takes one sweep.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from piratedsl.analysis.native.records import DOOMED, END, ENDLESS, FIRST_SEAT, TURN, Net, Status
+from piratedsl.analysis.native.typed import Narrow, Real, RealCell, Reals, forever, give_if, pick
+from piratedsl.engine.native.ir import Cell, Function, Memory, Module, Word
+
+_STILL = 1e-14  # no value moved by more in a sweep
+_BETTER = 1e-13  # what a choice must gain to replace the one in hand; less is rounding
+_DRAINED = 1e-17  # of the chance that came into a component
+_WORK_BETWEEN_PAUSES = 50_000_000
+
+
+def write_passes(module: Module) -> None:
+    function, (net,), _ = module.function("settle", 1)
+    _Settle(function, net).write()
+    function, (net, visits, pending), _ = module.function("flow", 3)
+    _Flow(function, net).write(Reals(visits), Reals(pending))
+
+
+def _scale(value: Real) -> Real:
+    return pick(abs(value) > 1.0, abs(value), 1.0)
+
+
+class _Pass:
+    def __init__(self, function: Function, net: Memory) -> None:
+        self.function, self.net = function, net
+        self.edges, self.roles, self.order, self.bounds, self.choices = (
+            Narrow(net[field].memory())
+            for field in (Net.EDGES, Net.ROLES, Net.ORDER, Net.BOUNDS, Net.CHOICES)
+        )
+        self.edge_at, self.weights = net[Net.EDGE_AT].memory(), Reals(net[Net.WEIGHTS].memory())
+        self.work = function.cell(0)
+
+    @contextmanager
+    def sweeps(self) -> Iterator[str]:
+        """The body sweeps once, and then either finishes the component or comes again."""
+        net = self.net
+        with forever(self.function) as again:
+            give_if(net[Net.NEXT].equals(net[Net.COMPONENTS]), Status.DONE)
+            give_if(self.work.value > _WORK_BETWEEN_PAUSES, Status.PAUSED)
+            give_if(net[Net.SWEEPS] > net[Net.MOST_SWEEPS], Status.UNSETTLED)
+            net[Net.SWEEPS] += 1
+            yield again
+            net[Net.NEXT], net[Net.SWEEPS] = net[Net.NEXT] + 1, 0
+
+    @contextmanager
+    def members(self, backwards: bool = False) -> Iterator[Word]:
+        component = self.net[Net.NEXT]
+        if backwards:
+            component = self.net[Net.COMPONENTS] - component - 1
+        start, stop = self.bounds[component], self.bounds[component + 1]
+        with self.function.counting(start, stop) as position:
+            node = self.order[start + stop - position - 1 if backwards else position]
+            self.work.value += self.edge_at[node + 1] - self.edge_at[node] + 1
+            yield node
+
+    @contextmanager
+    def children(self, node: Word) -> Iterator[tuple[Word, Word]]:
+        first = self.edge_at[node]
+        with self.function.counting(0, self.edge_at[node + 1] - first) as index:
+            yield index, self.edges[first + index]
+
+    def chosen(self, node: Word) -> Word:
+        return self.edges[self.edge_at[node] + self.choices[node]]
+
+
+class _Settle(_Pass):
+    """settle(net) -> a Status. The ends have their values already.
+
+    A loop's values start below those of all its exits, and a choice gives way only to a better
+    one, so going round for ever is never taken for a way to win.
+    """
+
+    def __init__(self, function: Function, net: Memory) -> None:
+        super().__init__(function, net)
+        self.lanes, self.values = net[Net.LANES], Reals(net[Net.VALUES].memory())
+        self.marks = Narrow(net[Net.MARKS].memory(), "i8")  # can reach an end
+
+    def write(self) -> None:
+        function = self.function
+        with self.sweeps() as again:
+            loops = function.cell(1)
+            with function.when(self.net[Net.SWEEPS].equals(1)):
+                self._begin(loops)
+            moved = function.cell(0)
+            with self.members() as node:
+                with function.when(self.roles[node] >= 0):
+                    self._average(node, moved)
+                with function.when(self.roles[node] < END):
+                    self._choose(node, moved)
+            with function.when(loops.value):
+                function.jump_if(moved.value, again)
+                function.jump_if(self._dropped_stale_loops(), again)
+            self._mark_all(1)
+
+    def _begin(self, loops: Cell) -> None:
+        function, worst = self.function, RealCell(self.function, -ENDLESS)
+        loops.value = 0
+        with self.members() as node, self.children(node) as (_, child):
+            loops.value |= self.marks[child] ^ 1
+        with function.when(loops.value):
+            with (
+                self.members() as node,
+                self.children(node) as (_, child),
+                function.when(self.marks[child]),
+                function.counting(0, self.lanes) as lane,
+            ):
+                value = self.values[child * self.lanes + lane]
+                worst.value = pick((value < worst.value) & (value > DOOMED), value, worst.value)
+            below = worst.value - Reals(self.net)[Net.SLACK]
+            floor = pick(worst.value < -ENDLESS, below, ENDLESS)
+            with self.members() as node:
+                self._fill(node, floor)
+
+    def _fill(self, node: Word, value: "Real | float") -> None:
+        with self.function.counting(0, self.lanes) as lane:
+            self.values[node * self.lanes + lane] = value
+
+    def _average(self, node: Word, moved: Cell) -> None:
+        role = self.roles[node]
+        with self.function.counting(0, self.lanes) as lane:
+            total = RealCell(self.function, pick(role.equals(TURN), -1.0, 0.0))
+            with self.children(node) as (index, child):
+                total.value += self.weights[role + index] * self.values[child * self.lanes + lane]
+            self._store(node * self.lanes + lane, total.value, moved)
+
+    def _choose(self, node: Word, moved: Cell) -> None:
+        function, lanes = self.function, self.lanes
+        own = (lanes > 1).pick(function.constant(FIRST_SEAT) - self.roles[node], 0)
+        held = self.values[self.chosen(node) * lanes + own]
+        to_beat = RealCell(function, held + _scale(held) * _BETTER)
+        with self.children(node) as (index, child):
+            value = self.values[child * lanes + own]
+            with function.when(value > to_beat.value):
+                self.choices[node], to_beat.value = index, value + _scale(value) * _BETTER
+        best = self.chosen(node)
+        with function.counting(0, lanes) as lane:
+            self._store(node * lanes + lane, self.values[best * lanes + lane], moved)
+
+    def _store(self, place: Word, value: Real, moved: Cell) -> None:
+        moved.value |= abs(value - self.values[place]) > _scale(value) * _STILL
+        self.values[place] = value
+
+    def _dropped_stale_loops(self) -> Word:
+        """Choices that only lead round can keep up a value that a rival has since spoiled."""
+        function = self.function
+        self._mark_ways_out()
+        dropped = function.cell(0)
+        with self.members() as node:
+            with function.when((self.marks[node] ^ 1) & (self.values[node * self.lanes] > DOOMED)):
+                self._fill(node, ENDLESS)
+                dropped.value = 1
+            self.marks[node] = 0
+        return dropped.value
+
+    def _mark_ways_out(self) -> None:
+        function = self.function
+        function.start(again := function.label())
+        spread = function.cell(0)
+        with self.members() as node, function.when(self.marks[node] ^ 1):
+            leads_out = function.cell(0)
+            with self.children(node) as (index, child):
+                is_taken = (self.roles[node] >= 0) | index.equals(self.choices[node])
+                leads_out.value |= is_taken & self.marks[child]
+            self.marks[node] = leads_out.value
+            spread.value |= leads_out.value
+        function.jump_if(spread.value, again)
+
+    def _mark_all(self, mark: int) -> None:
+        with self.members() as node:
+            self.marks[node] = mark
+
+
+class _Flow(_Pass):
+    """flow(net, visits, pending) -> a Status. It moves the pending chance along the choices."""
+
+    def write(self, visits: Reals, pending: Reals) -> None:
+        function = self.function
+        with self.sweeps() as again:
+            moved = function.cell(0)
+            with self.members(backwards=True) as node:
+                chance, role = pending[node], self.roles[node]
+                with function.when(chance > visits[node] * _DRAINED):
+                    pending[node], visits[node], moved.value = 0.0, visits[node] + chance, 1
+                    with function.when(role >= 0), self.children(node) as (index, child):
+                        pending[child] += chance * self.weights[role + index]
+                    with function.when(role < END):
+                        pending[self.chosen(node)] += chance
+            function.jump_if(moved.value, again)

@@ -1,0 +1,124 @@
+"""A set of positions, packed and numbered from 0."""
+
+from itertools import accumulate
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.analysis.native.kernels import kernel, run
+from piratedsl.analysis.native.records import ABSENT, Record, Store
+from piratedsl.analysis.native.store import longest_key
+from piratedsl.analysis.reduction import Reduction
+from piratedsl.engine.native.machine import Machine, Words, address_of
+from piratedsl.engine.native.program import output_words
+from piratedsl.engine.state import State, blank
+from piratedsl.language.game import Probe
+
+Integers: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Stored: TypeAlias = tuple[Integers, NDArray[np.int32]]
+_MOST_LOAD = 0.7
+
+
+def grown(array: NDArray[Any], length: int) -> NDArray[Any]:
+    """In place where the allocator can, so that no view of it may be alive."""
+    if length > len(array):
+        array.resize(length, refcheck=False)
+    return array
+
+
+def slots_for(count: int) -> int:
+    return 1 << int(count / _MOST_LOAD).bit_length()
+
+
+class Positions:
+    """States come and go as the rows of a matrix, with zeros for the words that do not matter."""
+
+    def __init__(self, reduction: Reduction, stored: Stored | None = None) -> None:
+        self.reduction, self.game = reduction, (game := reduction.game)
+        stops = ((block, seat) for block in range(len(game.program)) for seat in range(game.seats))
+        layouts = [reduction.layouts.get(stop, ()) for stop in stops]
+        self.longest_key = longest_key(max(map(len, layouts)))
+        empty = np.zeros(self.longest_key, np.int64), np.zeros(1, np.int32)
+        self.keys, self.key_at = stored or empty
+        self.slots = np.zeros(0, np.int64)
+        self.state, self.moves = blank(game.state_words), Words(output_words(game))
+        self.record = Record(
+            Store,
+            COUNT=len(self.key_at) - 1,
+            LAYOUTS=np.array([pair for layout in layouts for pair in layout], np.int64),
+            LAYOUT_AT=np.array([0, *accumulate(map(len, layouts))], np.int64),
+            SEATS=game.seats,
+            SEAT_WORD=game.slots[game.turn_seat],
+            ACTOR_WORD=game.slots[game.actor],
+            STATE_WORDS=game.state_words,
+            MOVE_WORDS=game.move_words,
+            ADVANCE=reduction.compiled.address("advance"),
+            STATE=address_of(self.state),
+            MOVES=self.moves.address,
+            CHILD=np.zeros(game.state_words, np.int64),
+            CHILD_MOVES=np.zeros(output_words(game), np.int64),
+        )
+        self._locate = kernel("locate", 3)
+        self.reserve(len(self), 0)
+
+    def __len__(self) -> int:
+        return self.record.words[Store.COUNT]
+
+    @property
+    def key_words(self) -> int:
+        return int(self.key_at[len(self)])
+
+    def stored(self) -> Stored:
+        keys = self.keys[: self.key_words + self.longest_key]  # a key is packed at the end
+        return keys, self.key_at[: len(self) + 1]
+
+    def reserve(self, count: int, key_words: int) -> None:
+        keys, key_at = grown(self.keys, key_words), grown(self.key_at, count + 1)
+        self.record.set(KEYS=keys, KEY_AT=key_at)
+        if (slots := slots_for(count)) > len(self.slots):
+            self.slots = np.zeros(slots, np.int64)
+            self.record.set(SLOTS=self.slots, MASK=slots - 1)
+            run("reindex", self.record)
+
+    def add_start(self) -> None:
+        self.reserve(1, 2 * self.longest_key)
+        advance = self.reduction.compiled.function("advance", 3)
+        self.reduction.checked(advance(address_of(self.state), self.moves.address, 0))
+        self._locate(self.record.address, address_of(self.state), 1)
+
+    def number(self, state: State) -> int:
+        return self._locate(self.record.address, address_of(state), 0)
+
+    def numbers(self, states: Integers) -> Integers:
+        numbers = np.empty(len(states), np.int64)
+        run("locate_all", self.record, states, numbers, len(states))
+        assert (numbers != ABSENT).all()
+        return numbers
+
+    def states(self, numbers: NDArray[Any]) -> Integers:
+        states = np.empty((len(numbers), self.game.state_words), np.int64)
+        run("unpack_all", self.record, numbers.astype(np.int64), states, len(numbers))
+        return states
+
+    def batches(self, numbers: NDArray[Any]) -> list[NDArray[Any]]:
+        """Parts whose states take some megabytes each."""
+        return np.array_split(numbers, 1 + len(numbers) * self.game.state_words // 2**21)
+
+    def options(self, states: Integers) -> tuple[Integers, Integers, Integers]:
+        """For each legal move at these decisions: its state's row, where it leads, and itself."""
+        count = self.reduction.checked(run("options", self.record, states, 0, len(states), 0))
+        found = np.empty((count, self.game.move_words + 2), np.int64)
+        self.reduction.checked(run("options", self.record, states, found, len(states), count))
+        assert (found[:, 1] != ABSENT).all()
+        return found[:, 0], found[:, 1], found[:, 2:]
+
+    def digests(
+        self, states: Integers, machine: Machine, probe: Probe, offset: int
+    ) -> Integers | None:
+        """What a view shows: a plain value itself, else a digest. None if that can fail."""
+        digests = np.empty(len(states), np.int64)
+        observer = (machine.compiled.address("observe"), machine.probe_numbers[probe], offset)
+        failed = run("observe_all", self.record, states, digests, len(states), *observer)
+        return None if failed else digests

@@ -1,0 +1,102 @@
+"""A game without the state and the steps that do not matter."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property, reduce
+from operator import or_
+from typing import TypeAlias
+
+from attrs import evolve
+
+from piratedsl.analysis.counters import ceilings
+from piratedsl.analysis.liveness import Liveness, words_of
+from piratedsl.analysis.native.kernels import compiled
+from piratedsl.engine.native.expressions import Sites
+from piratedsl.engine.native.ir import Module
+from piratedsl.engine.native.jit import Compiled
+from piratedsl.engine.native.program import write_advance
+from piratedsl.language import code
+from piratedsl.language.code import Variable
+from piratedsl.language.game import Game
+
+NO_CEILING = 2**63 - 1
+Watched: TypeAlias = Mapping[int, frozenset[Variable]]
+Layout: TypeAlias = tuple[tuple[int, int], ...]  # words, each with its ceiling
+
+
+class Reduction:
+    """`layouts[block, seat whose turn it is]` tells the positions at a stop apart.
+
+    `watched` variables are kept exactly at their blocks. With `whole_variables`, a decision keeps
+    all of any variable that it needs a part of, so that a position can be put into words.
+    """
+
+    def __init__(self, game: Game, watched: Watched, whole_variables: bool = False) -> None:
+        self._sites = Sites()
+        liveness = Liveness(game, watched)
+        self.whole: Watched = {}
+        if whole_variables:
+            self.whole = _touched_at_decisions(game, liveness)
+            both = {b: self.whole.get(b, frozenset()) | watched.get(b, set()) for b in liveness.live}
+            liveness = Liveness(game, both)
+        blocks = {number: _needed(game, number, liveness) for number in liveness.live}
+        program = tuple(blocks.get(number, block) for number, block in enumerate(game.program))
+        self.game = evolve(game, program=program)
+        exact = frozenset[Variable]().union(*watched.values())
+        ceiling = {
+            game.slots[variable] + offset: highest
+            for variable, highest in ceilings(blocks.values()).items()
+            if variable not in exact
+            for offset in range(variable.size)
+        }
+        words = [word for word in range(game.state_words) if word != game.slots[game.turn_seat]]
+        self.layouts: dict[tuple[int, int], Layout] = {
+            (number, seat): tuple((w, ceiling.get(w, NO_CEILING)) for w in words if live >> w & 1)
+            for number, block in blocks.items()
+            if isinstance(block.exit, code.Roll | code.Decide | code.Finish)
+            for seat, live in enumerate(liveness.live[number])
+        }
+
+    def keeps(self, block: int, variables: Iterable[Variable]) -> bool:
+        """Whether the positions at a stop have these exactly."""
+        game = self.game
+        wanted = words_of(game, variables) & ~words_of(game, [game.turn_seat])
+        layouts = (self.layouts[block, seat] for seat in range(game.seats))
+        kept = (sum(1 << word for word, top in pairs if top == NO_CEILING) for pairs in layouts)
+        return not any(wanted & ~words for words in kept)
+
+    @cached_property
+    def source(self) -> str:
+        """The IR of its `advance`."""
+        module = Module()
+        write_advance(module, self.game, self._sites)
+        return module.text()
+
+    @cached_property
+    def compiled(self) -> Compiled:
+        return compiled(self.source)
+
+    def checked(self, status: int) -> int:
+        """What native code returned, unless that is the number of a site."""
+        if status < 0:
+            raise next(site for site, number in self._sites.items() if number == status).error()
+        return status
+
+
+def _touched_at_decisions(game: Game, liveness: Liveness) -> Watched:
+    lasting = [variable for variable, word in game.slots.items() if word >= game.move_words]
+    return {
+        number: frozenset(v for v in lasting if words_of(game, [v]) & reduce(or_, live))
+        for number, live in liveness.live.items()
+        if isinstance(game.program[number].exit, code.Decide)
+    }
+
+
+def _needed(game: Game, number: int, liveness: Liveness) -> code.Block:
+    """Ticks stay, to stop a loop that has no roll or decision in it."""
+    block = game.program[number]
+    steps = (
+        step
+        for position, step in enumerate(block.steps)
+        if isinstance(step, code.Tick) or (number, position) in liveness.needed
+    )
+    return code.Block(tuple(steps), block.exit)

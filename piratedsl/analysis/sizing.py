@@ -1,0 +1,54 @@
+"""Signs that a game will not fit, found without waiting for the memory to fill."""
+
+import numpy as np
+
+from piratedsl.analysis.native.kernels import run
+from piratedsl.analysis.native.records import ABSENT
+from piratedsl.analysis.positions import Integers, Positions
+from piratedsl.analysis.reduction import Reduction
+from piratedsl.language.code import NUMBER
+
+_SAMPLE, _SAMPLE_KEY_WORDS = 1_000_000, 20_000_000
+_STAGES = 4
+_CAUTION = 20  # added to the positions met twice, which come in runs and so vary a lot
+_LATEST, _SUSPICIOUS = 2000, 200
+
+
+def fewest_positions(reduction: Reduction) -> float:
+    """A low estimate, from how seldom random games meet (Chao, 1987).
+
+    Games meet often as they start, so each stage of the game is taken by itself.
+    """
+    positions = Positions(reduction)
+    count = min(_SAMPLE, _SAMPLE_KEY_WORDS // positions.longest_key)
+    positions.reserve(count, (count + 1) * positions.longest_key)
+    numbers = np.empty(count, np.int64)
+    run("wander", positions.record, numbers, count)
+    is_break = numbers == ABSENT
+    game = is_break.cumsum()
+    lengths = np.bincount(game)
+    stage = (np.arange(count) - (lengths.cumsum() - lengths)[game]) * _STAGES // lengths[game]
+    sightings = game * count + numbers
+    return max(_chao(sightings[~is_break & (stage == each)], count) for each in range(_STAGES))
+
+
+def _chao(sightings: Integers, count: int) -> float:
+    ordered = np.sort(sightings)
+    games_by_position = np.bincount(ordered[np.diff(ordered, prepend=-1) > 0] % count)
+    once, twice = ((games_by_position == times).sum() for times in (1, 2))
+    return float((games_by_position > 0).sum() + once * once / (2 * (twice + _CAUTION)))
+
+
+def runaway_hint(positions: Positions) -> str:
+    """Names the number that has grown most, if it looks unbounded."""
+    game = positions.game
+    latest = abs(positions.states(np.arange(max(len(positions) - _LATEST, 0), len(positions))))
+    greatest = {
+        variable.name: int(latest[:, word : word + variable.size].max())
+        for variable, word in game.slots.items()
+        if variable.type == NUMBER and variable.name in game.probes and word >= game.move_words
+    }
+    name = max(greatest, key=greatest.__getitem__, default="")
+    if greatest.get(name, 0) < _SUSPICIOUS:
+        return ""
+    return f"'{name}' has reached {greatest[name]:,}. If it can grow without end, give it a limit."

@@ -4,6 +4,7 @@ players: 1..8
 
 params:
   dice: 5
+  free_face: 3
   rounds: 1
 
 state:
@@ -14,7 +15,7 @@ state:
     kept: no dice
 
 terms:
-  points: sum(each face in kept with face != 3)
+  points: sum(each face in kept with face != free_face)
 
 rules:
   first throw: at turn start, roll cup

@@ -60,7 +60,8 @@ class League:
         for spec in house:
             spec.check(rules.name, rules.names)
         if lineup_games is None:
-            games = default_games(make_engine(game, "native").decisions_per_game(), game.size)
+            decisions = make_engine(game, "native").decisions_per_game()
+            games = default_games(decisions, game.size, game.seats)
             lineup_games = max(_FEWEST_DEFAULT_GAMES, games // _LINEUPS_IN_A_DEFAULT_RUN)
         settings = Settings(
             title=" ".join(printable(title or "").split()) or f"{rules.name} league",

@@ -1,9 +1,17 @@
 """The pages that anyone may read."""
 
-from flask import Blueprint, Response, render_template
+import io
+import shlex
+from functools import lru_cache
+from typing import Any
+
+from flask import Blueprint, Response, render_template, send_file
 from flask.typing import ResponseReturnValue
 
+from piratedsl.authoring.explain import explain
 from piratedsl.authoring.starters import starter_bot
+from piratedsl.league.archive import Archive
+from piratedsl.league.refusals import NotFoundError
 from piratedsl.league.store import results, versions
 from piratedsl.league.web.boards import retold
 from piratedsl.league.web.figures import Figures
@@ -75,17 +83,35 @@ def record(number: int) -> ResponseReturnValue:
 
 @public_pages.get("/rules")
 def rules() -> ResponseReturnValue:
-    played = archive().rules
-    return render_template(
-        "rules.html", rules=played, bundle=played.bundle(), starter=starter_bot(played)
-    )
+    return render_template("rules.html", **_rulebook(archive()))
 
 
 @public_pages.get("/rules/my_bot.py")
 def starter() -> ResponseReturnValue:
-    return _download(starter_bot(archive().rules), "my_bot.py")
+    return _download(_rulebook(archive())["starter"], "my_bot.py")
+
+
+@public_pages.get("/rules/files/<id:number>")
+def rule_file(number: int) -> ResponseReturnValue:
+    for file in _rulebook(archive())["files"][number : number + 1]:
+        return _download(file["text"], file["name"])
+    raise NotFoundError(f"there is no rule file {number}")
+
+
+@lru_cache(maxsize=1)
+def _rulebook(league: Archive) -> dict[str, Any]:
+    played, players = league.rules, league.settings.players
+    files = played.bundle()["files"]
+    flags = [files[-1]["name"], *(f"--set={name}={text}" for name, text in played.settings.items())]
+    source = shlex.join(flags if players == played.players[0] else [*flags, f"--players={players}"])
+    return {
+        "explained": explain(played, players=players),
+        "files": files,
+        "source": source,
+        "starter": starter_bot(played, source=source),
+    }
 
 
 def _download(text: str, filename: str) -> Response:
-    headers = {"Content-Disposition": f"attachment; filename={filename}"}
-    return Response(text, mimetype="text/plain", headers=headers)
+    content = io.BytesIO(text.encode())
+    return send_file(content, "text/plain", as_attachment=True, download_name=filename)

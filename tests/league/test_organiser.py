@@ -1,0 +1,234 @@
+"""The organiser's commands, and what the store survives."""
+
+import csv
+import io
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from piratedsl import InputError
+from piratedsl.league.archive import Archive
+from piratedsl.league.league import League
+from piratedsl.league.store import results, schema
+from piratedsl.league.uploads import Upload
+from piratedsl.records.reading import parse_record
+from tests.league.helpers import PIRATE_SIM, enter, holding, new_league, query, wait_for
+
+SAMPLE = Path(__file__).with_name("league-1.sql")
+needs_isolation = pytest.mark.usefixtures("can_isolate")
+
+
+def running(folder, *flags):
+    command = [*PIRATE_SIM, "league", "run", folder, "--jobs=1", "--format=json", *flags]
+    return subprocess.Popen(command, stdout=subprocess.PIPE)
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """A league as the first release stored it."""
+    (folder := tmp_path / "sample").mkdir()
+    with closing(sqlite3.connect(folder / "league.sqlite")) as db:
+        db.executescript(SAMPLE.read_text(encoding="utf-8"))
+    return folder
+
+
+@needs_isolation
+def test_from_init_to_standings(sim, tmp_path):
+    (tmp_path / "house.yaml").write_text("extends: crows-nest")
+    (tmp_path / "mine.py").write_text(holding(8))
+    sim("league", "init", "club", "--rules", "house.yaml", "--bot", "hold:at=7", "--bot", "random")
+    (tmp_path / "house.yaml").write_text("edited: [")
+    assert "Version 1 of Polly" in sim("league", "submit", "club", "mine.py", "--name=Polly").stdout
+    (tmp_path / "mine.py").write_text("def choose(view, actions):\n    return view.boty")
+    rejected = sim("league", "submit", "club", "mine.py", "--name=polly", code=2).stderr
+    assert '"mine.py", line 2' in rejected
+    assert "Version 2 of Polly was rejected" in rejected
+    ran = json.loads(sim("league", "run", "club", "--games=6000", "--format=json").stdout)
+    assert (ran["seed"], ran["games"]) == (None, 6000)
+    rows = {row["bot"]: row for row in ran["standings"]}
+    assert rows["hold:at=7"]["elo"] + rows["random"]["elo"] == pytest.approx(3000)
+    assert rows["random"]["elo_high"] < rows["Polly"]["elo_low"]
+    assert (rows["Polly"]["games"], rows["Polly"]["faults"]) == (4000, 0)
+    assert json.loads(sim("league", "standings", "club", "--format=json").stdout) == ran
+
+
+@needs_isolation
+def test_only_what_is_missing_is_played(tmp_path):
+    league = new_league(tmp_path)
+    enter(tmp_path, "Polly", holding(4))
+    first = league.run(jobs=1)
+    assert (first.games, Archive(tmp_path).missing()) == (6000, [])
+    enter(tmp_path, "Polly", holding(8), tried=False)
+    second = league.run(jobs=1)
+    assert second["Polly"].rating > first["Polly"].high
+    assert second.games == 6000
+    assert query(tmp_path, "SELECT sum(deals) FROM blocks") == [(5000,)]
+    old, new = league.export().records()[2:]
+    assert (old["state"], old["elo"]) == ("replaced", first["Polly"].rating)
+    assert (new["state"], new["elo"]) == ("active", second["Polly"].rating)
+    league.withdraw("polly")
+    assert league.standings().games == 2000
+    assert league.standings()["Polly"].rating is None
+
+
+@needs_isolation
+def test_kill_9_and_two_runs_at_once_end_as_one_unbroken_run_does(tmp_path):
+    calm, rough = tmp_path / "calm", tmp_path / "rough"
+    league = new_league(calm, house=["hold:at=7", "random"], lineup_games=2400)
+    for at in (6, 8):
+        enter(calm, f"at {at}", holding(at, pure=at == 8), tried=False)
+    league.back_up(rough)
+    with running(rough) as victim:
+        wait_for(lambda: query(rough, "SELECT * FROM blocks"))
+        victim.kill()
+    assert Archive(rough).missing()
+    with running(rough) as one, running(rough) as other:
+        unbroken = league.run(jobs=1).to_json()
+        assert json.load(one.stdout) == json.load(other.stdout) == unbroken
+    assert unbroken["games"] == 6 * 2400
+    assert query(rough, "SELECT count(*) FROM games") == [(6,)]
+
+
+@needs_isolation
+def test_a_full_disk_is_reported_and_loses_nothing(tmp_path):
+    league = new_league(tmp_path, lineup_games=200)
+    for at in range(4, 8):
+        enter(tmp_path, f"at {at}", holding(at))
+    limited = (
+        "import os, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (90_000, 90_000));"
+        "os.execv(sys.argv[1], sys.argv[1:])"
+    )
+    command = [sys.executable, "-c", limited, *PIRATE_SIM, "league", "run", tmp_path, "--jobs=1"]
+    full = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert full.returncode == 1
+    assert "the disk has room" in full.stderr
+    assert "Traceback" not in full.stderr
+    assert 0 < league.standings().games < 15 * 200
+    assert league.run(jobs=1).games == 15 * 200
+    assert query(tmp_path, "PRAGMA integrity_check") == [("ok",)]
+
+
+@needs_isolation
+def test_a_bot_that_keeps_hanging_is_stopped_and_the_rest_are_rated(tmp_path):
+    league = new_league(tmp_path, reserve_seconds=0.1)
+    enter(tmp_path, "sleeper", "import time\nchoose = lambda *_: time.sleep(99)")
+    enter(tmp_path, "Polly", holding(8))
+    standings = league.run(jobs=1)
+    assert standings.games == 6000
+    assert (standings.rows[-1].bot, standings.rows[-1].withdrawn) == ("sleeper", True)
+    assert "ran out of time" in league.export().records()[2]["problem"]
+
+
+@needs_isolation
+def test_a_solo_league_gives_means(tmp_path):
+    league = new_league(tmp_path, "buccaneer-bones-solo", ["random", "greedy"], lineup_games=60)
+    best, worst = league.run(jobs=1).records()
+    assert (best["bot"], best["games"]) == ("greedy", 60)
+    assert 8 < best["mean_high"] < worst["mean_low"]
+
+
+@needs_isolation
+def test_a_cluster_isolates_bots_and_gives_the_local_results(tmp_path, sim):
+    distributed = pytest.importorskip("distributed")
+    league = new_league(tmp_path / "here")
+    touch = f"try: open({str(tmp_path / 'ran')!r}, 'w')\nexcept OSError: pass\n"
+    enter(tmp_path / "here", "Polly", touch + holding(8), tried=False)
+    league.back_up(tmp_path / "there")
+    on_loopback = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, local_directory=tmp_path, **on_loopback
+    ) as cluster:
+        there = sim("league", "run", "there", "--scheduler", cluster.scheduler_address)
+    assert there.stdout.strip() == repr(league.run(jobs=1))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_version_1_league_opens(sample):
+    standings = League(sample).standings()
+    assert [row.bot for row in standings.rows] == ["Polly", "hold:at=7", "random"]
+    assert standings.games == 6000
+    with Archive(sample).database.reading() as db:
+        assert parse_record(results.game(db, 1).record).rules.name == "Crow's Nest"
+
+
+@needs_isolation
+def test_a_version_1_league_plays_on(sample):
+    assert League(sample).run(6600, jobs=1).games == 6600
+
+
+def test_an_older_database_is_migrated_wholly_or_not_at_all(sample, monkeypatch):
+    step = "ALTER TABLE bots ADD COLUMN flag TEXT"
+    monkeypatch.setattr(
+        "piratedsl.league.store.database.MIGRATIONS", later := [*schema.MIGRATIONS, (step, "oops")]
+    )
+    with pytest.raises(Exception, match="oops"):
+        League(sample)
+    later[-1] = (step,)
+    assert League(sample).standings().games == 6000
+    assert query(sample, "PRAGMA user_version") == [(len(later),)]
+
+
+def test_a_newer_or_damaged_database_is_refused(sample, tmp_path):
+    shutil.copytree(sample, damaged := tmp_path / "damaged")
+    (damaged / "league.sqlite").write_text("not a database, but long enough to have a header" * 9)
+    query(sample, "PRAGMA user_version = 99")
+    for folder, said in [(sample, "newer piratedsl"), (damaged, "backup"), (tmp_path, "no league")]:
+        with pytest.raises(InputError, match=said):
+            League(folder)
+
+
+def test_nothing_overwrites_a_league(sample):
+    for attempt in (lambda: new_league(sample), lambda: League(sample).back_up(sample)):
+        with pytest.raises(InputError, match="already holds a league"):
+            attempt()
+    assert League(sample).standings().games == 6000
+
+
+def test_tokens_are_stored_hashed_in_a_private_file(sim, tmp_path):
+    new_league(tmp_path / "club")
+    invited = sim("league", "invite", "club", "Anne", "Mary", "--format=csv").stdout
+    stored = b"".join(file.read_bytes() for file in (tmp_path / "club").iterdir())
+    tokens = [row["token"] for row in csv.DictReader(io.StringIO(invited))]
+    assert len(set(tokens)) == 2
+    assert not any(token.removeprefix("pirate_").encode() in stored for token in tokens)
+    assert (tmp_path / "club" / "league.sqlite").stat().st_mode & 0o077 == 0
+    assert "Did you mean 'Mary'" in sim("league", "revoke", "club", "Marie", code=2).stderr
+    sim("league", "revoke", "club", "mary")
+    assert sim("league", "entrants", "club", "--format=csv").stdout.splitlines()[1:] == [
+        "Anne,valid,",
+        "Mary,revoked,",
+    ]
+
+
+def test_entrants_text_stays_text_in_csv_and_terminals(sim, sample):
+    enter(sample, "=cmd|' /C calc'!A0", "# \x1b[2J")
+    enter(sample, "[red]'); DROP TABLE bots;--", "pass")
+    exported = sim("league", "export", sample, "--sources").stdout
+    assert list(csv.DictReader(io.StringIO(exported)))[-2]["bot"] == "'=cmd|' /C calc'!A0"
+    assert "\x1b" not in exported
+    assert "[red]'); DROP TABLE bots;--" in repr(League(sample).standings())
+
+
+@pytest.mark.parametrize("name", ["\x1b[2J", "a\u202eb", "zero\u200bwidth", "x" * 41])
+def test_names_that_would_deceive_are_refused(name):
+    with pytest.raises(InputError, match="name"):
+        Upload.of(b"pass", "bot.py", name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_is_read_however_it_was_saved(encoding):
+    upload = Upload.of("# café\r\npass\r\n".encode(encoding), r"C:\Users\Anne\Polly.py", None)
+    assert upload == Upload("Polly", "Polly.py", "# café\npass\n")
+
+
+@pytest.mark.parametrize("limit", [0, -1, float("nan"), float("inf")])
+def test_a_senseless_limit_is_refused(tmp_path, limit):
+    with pytest.raises(InputError, match="decision seconds"):
+        new_league(tmp_path / "club", decision_seconds=limit)
+    assert not (tmp_path / "club").exists()

@@ -1,0 +1,155 @@
+"""The site's rules about who may do and see what, and a real server under load."""
+
+import io
+import json
+import re
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from piratedsl import InputError, PirateError
+from piratedsl.league.archive import Archive
+from piratedsl.league.client import RemoteLeague
+from piratedsl.league.league import League
+from piratedsl.league.store import versions
+from piratedsl.league.web.app import create_app
+from tests.league.helpers import holding, new_league, query, served, wait_for
+
+
+def tokens_for(league, *names):
+    return [row["token"] for row in league.invite(*names).records()]
+
+
+class Visitor:
+    def __init__(self, app, token=None):
+        self.client, self.token = app.test_client(), token
+        self.get = self.client.get
+        if token:
+            assert self.post("/sign-in", token=token).status_code == 303
+
+    def post(self, path, headers=None, **fields):
+        key = re.search(r'name="form_key" value="(\w+)"', self.get("/submit").text)[1]
+        return self.client.post(path, data={"form_key": key} | fields, headers=headers)
+
+    def upload(self, name, source="pass"):
+        headers = {"Authorization": f"Bearer {self.token}"}
+        return self.client.post(f"/api/submissions?name={name}", data=source, headers=headers)
+
+
+@pytest.fixture
+def league(tmp_path):
+    return new_league(tmp_path, bots_per_entrant=2, uploads_per_hour=4)
+
+
+@pytest.fixture
+def visitors(league, tmp_path):
+    app = create_app(Archive(tmp_path))
+    return [Visitor(app, token) for token in (*tokens_for(league, "Anne", "Mary"), None)]
+
+
+def test_an_entrant_can_replace_or_withdraw_only_their_own_bots(visitors):
+    anne, mary, nobody = visitors
+    assert anne.upload("Polly").json["version"] == 1
+    assert anne.upload("POLLY").json["version"] == 2
+    assert mary.upload("polly ").status_code == mary.upload("hold:at=7").status_code == 403
+    assert nobody.upload("Parrot").status_code == 401
+    assert [each.post("/bots/3/withdraw").status_code for each in (nobody, mary, anne)] == [
+        *(401, 403, 303)
+    ]
+    assert anne.post("/bots/1/withdraw").status_code == 403
+
+
+def test_a_revoked_or_replaced_token_stops_working_at_once(league, visitors):
+    anne, mary, _ = visitors
+    league.revoke("Anne")
+    league.invite("Mary")
+    for visitor in (anne, mary):
+        assert visitor.upload("Polly").status_code == 401
+        assert "Sign in" in visitor.get("/submit").text
+
+
+def test_source_and_errors_are_for_the_owner_alone(visitors, tmp_path):
+    anne, *others = visitors
+    number = anne.upload("Polly", "# secret plan").json["id"]
+    with Archive(tmp_path).database.writing() as db:
+        versions.judge(db, versions.find(db, number), "secret error")
+    private = [f"/submissions/{number}", f"/submissions/{number}/source"]
+    assert all("secret" in anne.get(path).text for path in private)
+    for other in others:
+        bearer = {"Authorization": f"Bearer {other.token}"}
+        for path in (*private, f"/api{private[0]}", "/bots/3", "/", "/submit", "/api/standings"):
+            assert "secret" not in other.get(path, headers=bearer).text
+
+
+def test_uploads_are_limited_in_size_number_and_rate(visitors):
+    anne, mary, _ = visitors
+    for size in (256 * 1024 + 1, 2**20):
+        assert "256 KiB" in anne.upload("big", "#" * size).json["error"]
+        assert "256 KiB" in anne.post("/submit", file=(io.BytesIO(b"#" * size), "big.py")).text
+    assert [anne.upload(name).status_code for name in "abcaba"] == [202, 202, 400, 202, 202, 429]
+    assert "60 min" in anne.upload("a").json["error"]
+    assert mary.upload("d").status_code == 202
+
+
+def test_a_form_from_another_site_is_refused(visitors, tmp_path):
+    anne, *_ = visitors
+    for forgery in ({"form_key": "guessed"}, {"headers": {"Sec-Fetch-Site": "cross-site"}}):
+        assert (
+            anne.post("/submit", file=(io.BytesIO(b"pass"), "a.py"), **forgery).status_code == 403
+        )
+    assert query(tmp_path, "SELECT count(*) FROM bots") == [(2,)]
+
+
+@pytest.mark.parametrize("path", ["/bots/99", "/games/1", f"/bots/{10**30}", "/rules/files/9"])
+def test_what_is_not_there_is_a_404(visitors, path):
+    assert visitors[0].get(path).status_code == 404
+
+
+def test_an_address_with_no_league_is_explained(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        remote = RemoteLeague(f"http://127.0.0.1:{other.getsockname()[1]}")
+
+        def answer():
+            with other.accept()[0] as connection:
+                connection.recv(9999)
+                connection.sendall(b"HTTP/1.0 200 OK\r\n\r\n<html>")
+
+        threading.Thread(target=answer).start()
+        with pytest.raises(InputError, match="does not answer as a league"):
+            remote.standings()
+    with pytest.raises(PirateError, match="cannot reach"):
+        remote.standings()
+
+
+@pytest.mark.usefixtures("can_isolate")
+def test_twenty_entrants_submit_at_once_during_a_run(sim, tmp_path):
+    folder = tmp_path / "club"
+    league = new_league(folder, lineup_games=10**8, start_seconds=1)
+    tokens = tokens_for(league, *(f"entrant {number}" for number in range(20)))
+    sources = ["while True: pass", *(holding(3 + number % 9) for number in range(1, 20))]
+    together = threading.Barrier(20)
+
+    def submit(number):
+        (file := tmp_path / f"bot{number}.py").write_text(sources[number])
+        together.wait()
+        return RemoteLeague(url, tokens[number]).submit(file)
+
+    with served(folder, "--public-url", "https://example.org/league") as (url, server):
+        wait_for(lambda: league.standings().games)
+        with ThreadPoolExecutor(20) as entrants:
+            submissions = list(entrants.map(submit, range(20)))
+        assert [each.state for each in submissions] == ["rejected"] + ["active"] * 19
+        wait_for(lambda: all(row.games for row in league.standings().rows))
+        league.back_up(tmp_path / "copy")
+        assert url.endswith("/league")
+        shown = json.loads(sim("league", "standings", url, "--format=json").stdout)
+        again = sim("league", "submit", url, "bot1.py", env={"PIRATEDSL_TOKEN": tokens[1]})
+        assert "Version 2 of bot1 passed" in again.stdout
+        server.kill()
+    assert len(shown["standings"]) == 21
+    assert Archive(folder).missing()
+    for kept in (folder, tmp_path / "copy"):
+        stored = {row["bot"]: row["source"] for row in League(kept).export(sources=True).records()}
+        assert [stored[f"bot{number}"] for number in range(20)] == sources

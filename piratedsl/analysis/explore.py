@@ -1,11 +1,12 @@
 """Finds every position that play can reach, within a limit of memory."""
 
 from array import array
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from piratedsl.analysis import limits
 from piratedsl.analysis.chances import Chances
@@ -21,8 +22,12 @@ from piratedsl.engine.native.machine import address_of
 from piratedsl.engine.native.program import COUNT, ROWS
 from piratedsl.engine.state import blank
 from piratedsl.language.game import Game
-from piratedsl.output.progress import OnProgress, no_progress
+from piratedsl.output.progress import OnProgress, no_progress, progress_bar
 
+if TYPE_CHECKING:
+    from piratedsl.analysis.policy import Policy
+
+Player: TypeAlias = "SeatedBot | Policy | None"  # None leaves the seat to the solver
 _FIRST_ROOM, _GROWTH = 4096, 1.2
 _NODE_BYTES = 56  # in the graph and in the passes over it, besides its key, slot and values
 _ANSWER_BYTES = 24
@@ -35,20 +40,26 @@ _ANSWERS_BETWEEN_REPORTS = 4096
 class Effort:
     """How far the solver may go, and whom it tells."""
 
-    memory: float = limits.MEMORY
+    memory: float = field(default=limits.MEMORY, converter=limits.checked_memory)
     report: OnProgress = no_progress
+
+
+@contextmanager
+def effort_of(memory: float, progress: bool) -> Iterator[Effort]:
+    with progress_bar("states") if progress else nullcontext(no_progress) as report:
+        yield Effort(memory, report)
 
 
 def explore(
     game: Game,
-    bots: Sequence[SeatedBot | None],
+    players: Sequence[Player],
     effort: Effort,
     *,
     watched: Watched | None = None,
     whole_variables: bool = False,
     is_enough: Callable[[Graph], bool] | None = None,
 ) -> Graph:
-    """A seat with a bot goes only its way. `is_enough` may settle for a part of a large graph.
+    """A seat with a player goes only its way. `is_enough` may settle for a part of a large graph.
 
     What a bot reads is known only once it has read it, so the search then starts again.
     """
@@ -57,19 +68,21 @@ def explore(
         reduction = Reduction(game, watched, whole_variables)
         try:
             with ExitStack() as questioning:
-                for bot in dict.fromkeys(filter(None, bots)):
+                for bot in dict.fromkeys(_bots(players).values()):
                     questioning.enter_context(bot.questioned(reduction.keeps))
-                return Explorer(reduction, bots, effort).graph(is_enough)
+                return Explorer(reduction, players, effort).graph(is_enough)
         except Unwatched as missed:
             watched[missed.block] = missed.variables | watched.get(missed.block, set())
 
 
+def _bots(players: Sequence[Player]) -> dict[int, SeatedBot]:
+    return {seat: bot for seat, bot in enumerate(players) if isinstance(bot, SeatedBot)}
+
+
 class Explorer:
-    def __init__(
-        self, reduction: Reduction, bots: Sequence[SeatedBot | None], effort: Effort
-    ) -> None:
+    def __init__(self, reduction: Reduction, players: Sequence[Player], effort: Effort) -> None:
         self._reduction, self._game = reduction, reduction.game
-        self._bots, self._effort = bots, effort
+        self._players, self._bots, self._effort = players, _bots(players), effort
         self._positions, self._chances = Positions(reduction), Chances(self._game)
         self._roles, self._edges = np.zeros(0, np.int32), np.zeros(0, np.int32)
         self._edge_at = np.zeros(1, np.int64)
@@ -78,17 +91,21 @@ class Explorer:
         self._search = Record(
             Search,
             LONGEST_KEY=self._positions.longest_key,
-            BOTS=sum(1 << seat for seat, bot in enumerate(bots) if bot),
+            BOTS=sum(1 << seat for seat in self._bots),
             ROLLS=self._chances.rolls,
             THROW_AT=self._chances.throw_at,
             THROWS=self._chances.throws,
         )
+        for seat, player in enumerate(players):
+            if player and not isinstance(player, SeatedBot):
+                self._search.words[Search.PERFECT] |= 1 << seat
+                self._search.set(POLICY=player.positions.record.address, CHOICES=player.choices)
         self._expand, self._follow = kernel("expand", 2), kernel("follow", 6)
         self._records = self._positions.record.address, self._search.address
 
     def graph(self, is_enough: Callable[[Graph], bool] | None = None) -> Graph:
         positions, next_trial = self._positions, _FIRST_TRIAL
-        may_size_up = not is_enough and not any(self._bots)
+        may_size_up = not is_enough and not any(self._players)
         positions.add_start()
         self._make_room()
         while (status := self._reduction.checked(self._expand(*self._records))) != Status.DONE:
@@ -138,7 +155,6 @@ class Explorer:
     def _ask(self) -> None:
         positions, stride = self._positions, self._game.move_words
         bot = self._bots[positions.state[self._game.slots[self._game.actor]]]
-        assert bot
         self._questions += 1
         if self._questions > (most := self._effort.memory * limits.QUESTIONS_PER_GIGABYTE):
             raise self._too_large(f"its bots would be asked about over {most:,.0f} positions")
@@ -185,7 +201,9 @@ class Explorer:
     def _size_up(self) -> None:
         positions, nodes = self._positions, fewest_positions(self._reduction)
         times = nodes / len(positions)
-        if not self._fits(*map(int, (nodes, self._edge_count * times, positions.key_words * times))):
+        if not self._fits(
+            *map(int, (nodes, self._edge_count * times, positions.key_words * times))
+        ):
             raise self._out_of_memory(f"by a low estimate over {float(f'{nodes:.1e}'):,.0f}")
 
     def _out_of_memory(self, count: str) -> limits.TooLargeError:

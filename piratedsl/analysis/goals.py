@@ -43,7 +43,7 @@ def whole_game(game: Game) -> Game:
 def payoffs(game: Game, results: NDArray[np.int64]) -> NDArray[np.float64]:
     """By end of the whole game, and seat."""
     if game.solo:
-        return results[:, None] * float(sign(game))
+        return results[:, None].astype(np.float64) * sign(game)
     won = results[:, None] >> np.arange(game.seats) & 1
     return np.asarray(won / won.sum(axis=1, keepdims=True))
 

@@ -4,14 +4,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from piratedsl.analysis import limits
 from piratedsl.analysis.chances import Chances
 from piratedsl.analysis.native.components import FRAME
 from piratedsl.analysis.native.kernels import run
-from piratedsl.analysis.native.records import DOOMED, END, TURN, Net, Record, Status
+from piratedsl.analysis.native.records import CERTAIN, DOOMED, END, TURN, Net, Record, Status
 from piratedsl.analysis.native.typed import bits_of
 from piratedsl.analysis.positions import Floats, Integers, Positions
 from piratedsl.errors import InputError
@@ -19,6 +19,10 @@ from piratedsl.language import limits as language_limits
 from piratedsl.output.progress import OnProgress, no_progress
 
 Choices = NDArray[np.int32]  # the edge taken at each decision
+
+
+class EndlessError(InputError):
+    """There is a chance that play never ends."""
 
 
 @frozen
@@ -57,6 +61,26 @@ class Graph:
     def children(self, node: int) -> list[int]:
         return list(self.edges[self.edge_at[node] : self.edge_at[node + 1]].tolist())
 
+    def ranks(self) -> NDArray[np.int32]:
+        """An edge leads to a lower rank, unless it is part of a loop."""
+        order, bounds = self._components
+        ranks = np.zeros(len(self), np.int32)
+        ranks[order[: bounds[-1]]] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+        return ranks
+
+    def following(self, choices: Choices) -> "Graph":
+        """With no decision left open."""
+        is_open = self.roles < END
+        counts = np.where(is_open, 1, np.diff(self.edge_at))
+        is_kept = np.repeat(~is_open, np.diff(self.edge_at))
+        is_kept[(self.edge_at[:-1] + choices)[is_open]] = True
+        return evolve(
+            self,
+            roles=np.where(is_open, np.int32(CERTAIN), self.roles),
+            edge_at=np.concatenate([[0], counts.cumsum()]),
+            edges=self.edges[is_kept],
+        )
+
     def settle(self, values: Floats, report: OnProgress = no_progress) -> Choices:
         """Given the values of the ends, by node and seat, fills in the rest under best play."""
         seats = values.shape[1]
@@ -90,9 +114,9 @@ class Graph:
             raise self._endless()
         return visits
 
-    def _endless(self) -> InputError:
-        who = "as these bots play it" if len(self.answers.nodes) else "however it is played"
-        return InputError(f"{self.positions.game.name} can go on for ever, {who}.")
+    def _endless(self) -> EndlessError:
+        who = "as it is played here" if len(self.answers.nodes) else "however it is played"
+        return EndlessError(f"{self.positions.game.name} can go on for ever, {who}.")
 
     def _net(self, choices: Choices, most_sweeps: int, **more: "int | NDArray[Any]") -> Record:
         order, bounds = self._components

@@ -10,6 +10,7 @@ WAYS = 10_000  # for a bot's own random choices to fall, at one decision
 SWEEPS = 200_000
 SWEEPS_OF_MANY_SEATS = 20_000
 TOLERANCE = 1e-9
+DIGITS = 2_000  # of a fraction
 CACHE_BYTES = 2 * 10**9
 
 
@@ -23,6 +24,6 @@ def too_large(name: str, reason: str, hint: str = "") -> TooLargeError:
 
 
 def checked_memory(gigabytes: float) -> float:
-    if not 0 < gigabytes < float("inf"):
+    if not isinstance(gigabytes, int | float) or not 0 < gigabytes < float("inf"):
         raise InputError(f"memory must be a number of gigabytes above 0, not {gigabytes}")
     return gigabytes

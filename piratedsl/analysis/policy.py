@@ -15,11 +15,27 @@ from piratedsl import cache
 from piratedsl.analysis import goals, limits
 from piratedsl.analysis.explore import Effort, Explorer
 from piratedsl.analysis.graph import Choices, Graph
-from piratedsl.analysis.positions import Floats, Positions
+from piratedsl.analysis.positions import Floats, Integers, Positions
 from piratedsl.analysis.reduction import Layout, Reduction
+from piratedsl.engine.state import State
+from piratedsl.engine.view import View
 from piratedsl.language.game import Game
 
 _PREFIX = "solution-1-"  # the number is that of the stored form
+
+
+@frozen
+class Options:
+    """A row for each legal action at some decisions, in order."""
+
+    decisions: Integers  # the row of its state
+    moves: Integers
+    worths: Floats  # to the player who decides, if perfect play follows
+
+    @property
+    def firsts(self) -> Integers:
+        """Where the rows of each decision start."""
+        return np.flatnonzero(np.diff(self.decisions, prepend=-1))
 
 
 @frozen(slots=False, eq=False)
@@ -45,6 +61,19 @@ class Policy:
         for (block, _), layout in self.positions.reduction.layouts.items():
             words.setdefault(block, {game.slots[game.turn_seat]: game.seats}).update(layout)
         return {block: tuple(found.items()) for block, found in words.items()}
+
+    def choice(self, view: View) -> int:
+        """The place of the best action among the legal ones, read as a pure bot reads."""
+        return int(self.choices[self.positions.number(self.state_behind(view))])
+
+    def state_behind(self, view: View) -> State:
+        return view._source.state(self.deciding_words)
+
+    def options(self, states: Integers) -> Options:
+        """At these decisions, which may be those of another graph of the same game."""
+        game = self.positions.game
+        rows, children, moves = self.positions.options(states)
+        return Options(rows, moves, self.values[children, states[rows, game.slots[game.actor]]])
 
 
 _latest: dict[Game, Policy] = {}

@@ -36,8 +36,8 @@ class Reduction:
         self.whole: Watched = {}
         if whole_variables:
             self.whole = _touched_at_decisions(game, liveness)
-            both = {b: self.whole.get(b, frozenset()) | watched.get(b, set()) for b in liveness.live}
-            liveness = Liveness(game, both)
+            both = {b: whole | watched.get(b, set()) for b, whole in self.whole.items()}
+            liveness = Liveness(game, {**watched, **both})
         blocks = {number: _needed(game, number, liveness) for number in liveness.live}
         program = tuple(blocks.get(number, block) for number, block in enumerate(game.program))
         self.game = evolve(game, program=program)

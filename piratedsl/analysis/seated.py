@@ -19,7 +19,6 @@ from piratedsl.errors import InputError
 from piratedsl.language.code import Variable
 from piratedsl.language.game import Game, Probe
 from piratedsl.language.rules import Rules
-from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.players.loading import load_bot
 from piratedsl.players.spec import BotSpec, UnfitBotError
 from piratedsl.players.tracebacks import describe
@@ -29,7 +28,7 @@ _CHECKED_FIRST, _CHECKED_ONE_IN = 200, 101
 
 
 class Unwatched(BaseException):
-    """A bot read something that the positions leave out. No bot should catch it."""
+    """A bot read something that the positions leave out."""
 
     def __init__(self, block: int, variables: frozenset[Variable]) -> None:
         self.block, self.variables = block, variables
@@ -43,11 +42,6 @@ def native_engine(game: Game) -> NativeEngine:
     engine = make_engine(game, "native")
     assert isinstance(engine, NativeEngine)
     return engine
-
-
-def spec_unless_perfect(bot: BotLike | None, rules: Rules) -> BotSpec | None:
-    spec = None if bot is None else find_bot(bot, rules)
-    return None if spec is None or spec.bundled == "perfect" else spec
 
 
 class _EveryWay(random.Random):
@@ -90,6 +84,7 @@ class SeatedBot(ViewSource):
         self._allowed: set[tuple[int, Probe]] = set()
         self._samples: list[tuple[State, Sequence[Action], Answer]] = []
         self._asked = 0
+        self._missed: Unwatched | None = None
         with redirect_stdout(sys.stderr), self._faults("cannot be loaded"):
             self._bot = load_bot(spec)
             if self._bot.start_game:
@@ -125,13 +120,16 @@ class SeatedBot(ViewSource):
 
     def _answer(self, state: State, actions: Sequence[Action]) -> Answer:
         self._state = state
-        self._rng.wheels, self._rng.drawn = [], 0
+        self._rng.wheels, self._rng.drawn, self._missed = [], 0, None
         try:
             index = chosen(self._bot.choose(self._view, actions), actions)
             return self._mixture(index, actions) if self._rng.wheels else ((index,), (1,))
         except BaseException:
             with self._faults(f"failed when offered {', '.join(map(str, actions[:8]))}"):
                 raise
+        finally:
+            if self._missed:  # even if the bot has caught it
+                raise self._missed
 
     def _mixture(self, index: int, actions: Sequence[Action]) -> Answer:
         outcomes = Counter[tuple[int, int]]()
@@ -152,7 +150,8 @@ class SeatedBot(ViewSource):
         game, state = self._game, self._state
         if (state[0], probe) not in self._allowed:
             if not self._keeps(state[0], variables := variables_in(probe.expr)):
-                raise Unwatched(state[0], variables)
+                self._missed = Unwatched(state[0], variables)
+                raise self._missed
             self._allowed.add((state[0], probe))
         arguments = argument_values(game, probe, given) if probe.arguments else ()
         seat = (state[self._actor_word] + offset) % game.seats

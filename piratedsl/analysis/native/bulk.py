@@ -48,7 +48,9 @@ def _write_options(module: Module) -> None:
             with function.when(total.value < room):
                 move = output.at(index * move_words + ROWS)
                 child = child_after(store, state, move)
-                give_if((stop := advance(store, child, store[Store.CHILD_MOVES].memory())) < 0, stop)
+                give_if(
+                    (stop := advance(store, child, store[Store.CHILD_MOVES].memory())) < 0, stop
+                )
                 option = found.at(total.value * (move_words + 2))
                 option[0], option[1] = row, function.call("locate", store, child, 0)
                 copy_words(option.at(2), move, move_words)

@@ -1,6 +1,6 @@
 """Gives each position its edges, breadth first, and stops whenever Python is needed."""
 
-from piratedsl.analysis.native.records import END, FIRST_SEAT, Search, Status, Store
+from piratedsl.analysis.native.records import CERTAIN, END, FIRST_SEAT, Search, Status, Store
 from piratedsl.analysis.native.store import advance, child_after
 from piratedsl.analysis.native.typed import Narrow, forever, give_if
 from piratedsl.engine.base import Stop
@@ -56,6 +56,11 @@ def _write_expand(module: Module) -> None:
             actor = state[store[Store.ACTOR_WORD]]
             give_if((search[Search.BOTS] >> actor) & 1, Status.NEEDS_ANSWER)
             count.value, role.value = output[COUNT], function.constant(FIRST_SEAT) - actor
+            with function.when((search[Search.PERFECT] >> actor) & 1):
+                known = function.call("locate", search[Search.POLICY].memory(), state, 0)
+                choice = Narrow(search[Search.CHOICES].memory())[known]
+                moves.value += choice * store[Store.MOVE_WORDS] * 8
+                count.value, role.value = 1, CERTAIN
         with function.when(stop.equals(Stop.ROLL)):
             roll = search[Search.ROLLS].memory().at(state[0] * 2)
             throws = search[Search.THROW_AT].memory().at((roll[1] + output[COUNT]) * 2)

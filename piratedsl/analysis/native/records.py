@@ -50,6 +50,9 @@ class Search(_Fields):
     LONGEST_KEY = auto()
     WANTED = auto()  # how many edges there was no room for
     BOTS = auto()  # a bit for each seat that Python answers for
+    PERFECT = auto()  # a bit for each seat that follows a policy
+    POLICY = auto()  # the `Store` of that policy
+    CHOICES = auto()  # and its choices
     ROLLS = auto()  # by block: its target, and its first entry in THROW_AT
     THROW_AT = auto()  # by kind of die and count: the first outcome, and how many there are
     THROWS = auto()  # each outcome as a move, in step with the weights

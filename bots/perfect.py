@@ -1,0 +1,21 @@
+"""Plays the solved strategy of any game that is small enough to solve.
+
+The first run solves the game, and later ones find the solution on disk. `memory` is in gigabytes.
+"""
+
+from piratedsl import Bot, pure
+
+
+@pure
+class Perfect(Bot):
+    def __init__(self, memory=4):
+        self.memory = memory
+
+    def _prepare(self, rules, game):
+        from piratedsl.analysis.explore import Effort
+        from piratedsl.analysis.policy import perfect_policy
+
+        self.policy = perfect_policy(game, Effort(self.memory))
+
+    def choose(self, view, actions):
+        return actions[self.policy.choice(view)]

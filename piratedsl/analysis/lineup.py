@@ -1,0 +1,21 @@
+"""From the bots that a user names to the players that the solver follows."""
+
+from piratedsl.analysis.explore import Effort, Player
+from piratedsl.analysis.policy import perfect_policy
+from piratedsl.analysis.seated import SeatedBot
+from piratedsl.language.game import Game
+from piratedsl.language.rules import Rules
+from piratedsl.players.spec import BotSpec
+
+
+def is_perfect(spec: BotSpec) -> bool:
+    return spec.bundled == "perfect"
+
+
+def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -> Player:
+    if spec is None:
+        return None
+    if is_perfect(spec):
+        memory = spec.arguments.get("memory", effort.memory)
+        return perfect_policy(game, Effort(memory, effort.report))
+    return SeatedBot(spec, rules, game)

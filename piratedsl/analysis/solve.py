@@ -1,0 +1,144 @@
+"""Each seat's exact share of the win."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from attrs import frozen
+
+from piratedsl.analysis import goals, limits
+from piratedsl.analysis.explore import Effort, effort_of, explore
+from piratedsl.analysis.lineup import is_perfect, player_for
+from piratedsl.analysis.policy import Policy, perfect_policy
+from piratedsl.analysis.stakes import Stakes
+from piratedsl.errors import InputError
+from piratedsl.language.game import Game
+from piratedsl.language.rules import Rules, load_rules
+from piratedsl.output.formats import Result
+from piratedsl.players.finding import BotLike, find_bot
+from piratedsl.players.spec import BotSpec
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+OPEN_SEAT = "-"
+_MANY_SEATS = (
+    "With three or more solved seats this is one equilibrium of possibly several: each seat plays\n"
+    "for its own share alone, and of equally good actions prefers the first in the rule file."
+)
+
+
+@frozen
+class SeatValue:
+    table: int
+    seat: int
+    player: str
+    value: float
+
+
+@frozen(repr=False)
+class Solution(Result):
+    """`values` holds each seat's share of the win, or the mean result of a solo game."""
+
+    title: str
+    seats: tuple[SeatValue, ...]
+    states: int
+    note: str
+    _stakes: Stakes
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        return tuple(seat.value for seat in self.seats)
+
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {"table": seat.table, "seat": seat.seat, "player": seat.player, "value": seat.value}
+            for seat in self.seats
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "values": list(self.values),
+            "states": self.states,
+            "players": [seat.player for seat in self.seats],
+            "tables": [seat.table for seat in self.seats],
+            "tolerance": limits.TOLERANCE,
+            "note": self.note,
+        }
+
+    def __rich__(self) -> "RenderableType":
+        from rich.console import Group
+
+        from piratedsl.output.terminal import Column, Table, text
+
+        measure = f"mean {self._stakes.result_name}" if self._stakes.solo else "share of the win"
+        columns = [Column("table"), Column("seat"), Column("player", "left"), Column(measure)]
+        rows = [[str(s.table), str(s.seat), s.player, f"{s.value:z.9f}"] for s in self.seats]
+        first = 0 if self.seats[-1].table > 1 else 1
+        parts: list[RenderableType] = [
+            text(f"{self.title}: {self.states:,} states, solved to within 1e-9", "bold"),
+            "",
+            Table(columns[first:], [row[first:] for row in rows]),
+        ]
+        parts += ["", text(self.note)] if self.note else []
+        return Group(*parts)
+
+
+def solve(
+    rules: Rules | str | Path,
+    bots: Iterable[BotLike | None] | BotLike | None = None,
+    *,
+    players: int | None = None,
+    memory: float = limits.MEMORY,
+    progress: bool = False,
+) -> Solution:
+    """Solve a game. Seats take the bots in order, and one with none plays as well as can be.
+
+    >>> round(solve("crows-nest", [None, "hold:at=8"]).values[0], 3)
+    0.53
+    """
+    loaded = load_rules(rules)
+    specs = _specs(bots, loaded)
+    games = loaded.tables(_enough_for(len(specs), loaded) if players is None else players)
+    if len(specs) > (count := sum(game.seats for game in games)):
+        raise InputError(f"there are {len(specs)} bots for {count} seats. Give more --players.")
+    waiting = iter(specs + [None] * (count - len(specs)))
+    seats, states, note = list[SeatValue](), 0, ""
+    with effort_of(memory, progress) as effort:
+        for table, game in enumerate(games, 1):
+            seated = list(islice(waiting, game.seats))
+            policy = _solved(loaded, game, seated, effort)
+            values = map(Stakes.of(game).result, policy.values[0])
+            for seat, (name, value) in enumerate(zip(_names(seated), values, strict=True)):
+                seats.append(SeatValue(table, seat, name, value))
+            states += len(policy.positions)
+            if seated.count(None) > 2 or (game.seats > 2 and _plays_perfectly(seated)):
+                note = _MANY_SEATS
+    title = f"{loaded.name} for {count}" if count > 1 else loaded.name
+    return Solution(title, tuple(seats), states, note, Stakes.of(games[0]))
+
+
+def _specs(bots: Iterable[BotLike | None] | BotLike | None, rules: Rules) -> list[BotSpec | None]:
+    listed = bots if isinstance(bots, Iterable) and not isinstance(bots, str) else [bots]
+    return [None if bot is None or bot == OPEN_SEAT else find_bot(bot, rules) for bot in listed]
+
+
+def _enough_for(bots: int, rules: Rules) -> int:
+    return min(max(bots, rules.players[0]), rules.players[-1])
+
+
+def _plays_perfectly(specs: Sequence[BotSpec | None]) -> bool:
+    return all(spec is None or is_perfect(spec) for spec in specs)
+
+
+def _names(specs: Sequence[BotSpec | None]) -> list[str]:
+    unnamed = "perfect" if _plays_perfectly(specs) else "best reply"
+    return [spec.label if spec else unnamed for spec in specs]
+
+
+def _solved(rules: Rules, game: Game, specs: Sequence[BotSpec | None], effort: Effort) -> Policy:
+    players = [player_for(spec, rules, game, effort) for spec in specs]
+    if _plays_perfectly(specs):
+        return perfect_policy(game, effort)
+    return Policy.of(explore(goals.whole_game(game), players, effort), effort)

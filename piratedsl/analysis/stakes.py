@@ -1,0 +1,47 @@
+"""The solver's values in a player's terms: chances to win, or the result of a solo game."""
+
+from attrs import frozen
+
+from piratedsl.analysis import goals
+from piratedsl.language.game import Game
+
+
+@frozen
+class Stakes:
+    solo: bool
+    result_name: str
+    sign: int
+
+    @staticmethod
+    def of(game: Game) -> "Stakes":
+        return Stakes(game.solo, game.result_name, goals.sign(game))
+
+    def result(self, value: float) -> float:
+        return float(value) * self.sign + 0.0
+
+    def level(self, value: float) -> str:
+        """A result, as `result` gives it."""
+        return f"{value:z.3f}" if self.solo else f"{value:.2%}"
+
+    @property
+    def unit(self) -> str:
+        if not self.solo:
+            return "points of win chance"
+        return self.result_name if self.result_name.endswith("s") else f"in {self.result_name}"
+
+    def size(self, gap: float) -> str:
+        """A difference of values, to two digits at least."""
+        return rounded(gap if self.solo else 100 * gap)
+
+    def amount(self, gap: float) -> str:
+        return f"{self.size(gap)} {self.unit}"
+
+    def better_by(self, gap: float) -> str:
+        """To follow the name of an action."""
+        if self.solo:
+            return f"is better by {self.amount(gap)}"
+        return f"is worth {self.amount(gap)} more"
+
+
+def rounded(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 9.95 else f"{number:z.2g}"

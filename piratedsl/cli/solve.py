@@ -1,0 +1,59 @@
+"""`pirate-sim solve`: each seat's exact share of the win."""
+
+import warnings
+
+import click
+
+from piratedsl.analysis.limits import MEMORY
+from piratedsl.cli import options
+
+memory_option = click.option(
+    "--memory",
+    type=click.FloatRange(min=0, min_open=True),
+    default=MEMORY,
+    show_default=True,
+    metavar="GB",
+    help="Refuse a game whose states need more than this.",
+)
+
+
+@click.command()
+@options.rules
+@options.settings
+@click.option(
+    "--bot",
+    "bots",
+    multiple=True,
+    metavar="[LABEL=]SPEC[:key=value,...]",
+    help="The bot of the next seat, or - to leave that seat to the solver. Repeatable.",
+)
+@options.players
+@memory_option
+@options.output_format
+def command(
+    source: str,
+    settings: dict[str, str],
+    bots: tuple[str, ...],
+    players: int | None,
+    memory: float,
+    output_format: str,
+) -> None:
+    """Give each seat's exact share of the win, or the mean result of a solo game.
+
+    Seats take the bots in order. A seat with none plays as well as can be against the others.
+
+    \b
+    Examples:
+      pirate-sim solve --rules crows-nest --strategy
+      pirate-sim solve --rules ship-deck --bot hold:at=7 --bot hold:at=9
+      pirate-sim solve --rules ship-deck --bot - --bot my_bot.py
+    """
+    from piratedsl.analysis.solve import solve
+    from piratedsl.language.rules import load_rules
+    from piratedsl.output.formats import emit
+
+    rules = load_rules(source, settings)
+    for warning in rules.warnings:
+        warnings.warn(str(warning), stacklevel=1)
+    solution = solve(rules, bots, players=players, memory=memory, progress=True)
+    emit(solution, output_format)

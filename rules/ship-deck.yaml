@@ -69,4 +69,6 @@ examples:
     roll 6 3 2 2
     expect aboard == [6]   # the Ship is already aboard
     roll 5 4 3 5
-    expect booty == 8 and rolls_left == 2
+    expect qualified and booty == 8 and rolls_left == 2
+    stand
+    expect score == 8

@@ -1,5 +1,6 @@
 """Steps as lines of a terminal."""
 
+from collections.abc import Iterable
 from textwrap import indent
 
 from rich.text import Text
@@ -21,7 +22,25 @@ _LOOKS = {  # blank lines before, depth and style
 }
 
 
-def step_text(step: Step) -> Text:
+def in_full(steps: Iterable[Step]) -> list[Text]:
+    """A line for each step."""
+    return [_line(step) for step in steps]
+
+
+def in_brief(steps: Iterable[Step]) -> list[Text]:
+    """A roll shares its line with the first rule after it, and idle forced moves are left out."""
+    lines: list[Text] = []
+    previous = None
+    for step in steps:
+        if previous and (previous.kind, step.kind) == ("roll", "rule") and step.seat is not None:
+            lines[-1].append_text(text(f"   {step.text}", "dim"))
+        elif step.changes or not step.forced:
+            lines.append(_line(step))
+        previous = step
+    return lines
+
+
+def _line(step: Step) -> Text:
     gap, depth, style = _LOOKS[step.kind]
     if step.seat is None:
         depth = min(depth, 1)

@@ -33,6 +33,7 @@ class _Draft:
     rule: str = ""
     dice: tuple[int, ...] = ()
     remarks: list[str] = field(factory=list)
+    forced: bool = False
 
 
 class Narrator(Listener):
@@ -124,11 +125,12 @@ class Narrator(Listener):
             self._draft.remarks.append("another turn follows" if again else _CLOSINGS[new])
 
     def forced(self, seat: int, action: Action) -> None:
-        self._announce(seat, action, " (no choice)")
+        self._announce(seat, action, " (no choice)", forced=True)
 
-    def _announce(self, seat: int, action: Action, how: str) -> None:
+    def _announce(self, seat: int, action: Action, how: str, forced: bool = False) -> None:
         self._action = action.name
-        self._open(_Draft("choice", f"{self.names[seat]}: {spelt(action)}{how}", seat, action.name))
+        heading = f"{self.names[seat]}: {spelt(action)}{how}"
+        self._open(_Draft("choice", heading, seat, action.name, forced=forced))
 
     def _start_effect(self, rule: str) -> None:
         self._rule, draft = rule, self._draft
@@ -164,7 +166,7 @@ class Narrator(Listener):
             changes = ()
         text = printable(self._sentence(draft, changes))
         about = (self.round, draft.seat, draft.rule, draft.dice)
-        self.steps.append(Step(draft.kind, text, *about, changes, self.snapshot()))
+        self.steps.append(Step(draft.kind, text, *about, changes, self.snapshot(), draft.forced))
 
     def _sentence(self, draft: _Draft, changes: Sequence[Change]) -> str:
         news = [c for c in changes if not (draft.kind == "roll" and c.new == Dice(draft.dice))]

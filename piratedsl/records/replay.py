@@ -44,14 +44,16 @@ class Replay(Result):
         return {"rules": self.rules, "games": games}
 
     def __rich__(self) -> "RenderableType":
-        from rich.text import Text
+        from rich.console import Group
 
-        from piratedsl.records.display import step_text
+        from piratedsl.records.display import in_full
 
-        told = [Text("\n").join(map(step_text, game.steps)) for game in self.games]
-        if len(told) > 1:
-            told = [Text(f"Game {number}. ") + text for number, text in enumerate(told, 1)]
-        return Text("\n\n").join(told)
+        parts: list[RenderableType] = []
+        for game in self.games:
+            if len(self.games) > 1:
+                parts.append("\n" * bool(parts) + f"Game {game.number}")
+            parts += in_full(game.steps)
+        return Group(*parts)
 
 
 def replay(record: Record | str | Path, game: int | None = None) -> Replay:

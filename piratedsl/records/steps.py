@@ -82,6 +82,7 @@ class Step:
     dice: tuple[int, ...]  # the faces of a roll
     changes: tuple[Change, ...]
     state: Snapshot
+    forced: bool = False  # a choice that was the only legal one
 
     def to_json(self) -> dict[str, Any]:
         changes = [

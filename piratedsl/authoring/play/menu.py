@@ -1,6 +1,10 @@
 """The legal actions as a short menu, and what a person means by the move that they type."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from math import prod
+from operator import or_
 
 from attrs import frozen
 
@@ -10,7 +14,7 @@ from piratedsl.language.game import Game
 from piratedsl.records.moves import action_spelt, matching, spelt, word, words_of
 from piratedsl.text import closest
 
-_MOST_LISTED = 6  # moves of one action
+_MOST_LISTED = 3  # handfuls of dice, where any will do
 _MOST_VALUES = 16  # of one argument
 
 
@@ -36,7 +40,8 @@ class Menu:
                 return found[0]
             if found:
                 return action_spelt(" ".join([name, *text.split()[1:]]), found)
-        usage = "   ".join(self._line(name)).strip()
+        form, detail = self._line(name)
+        usage = f"{form} ({detail})" if detail else form
         problem = f"'{' '.join([name, *rest])}' is not legal now" if rest else f"{name} what?"
         raise IllegalAnswer(f"{problem}{'.' * bool(rest)} Type: {usage}")
 
@@ -58,19 +63,21 @@ class Menu:
         form = " ".join([name, *(argument.name.upper() for argument in arguments)])
         columns = zip(arguments, zip(*(move.args for move in moves), strict=True), strict=True)
         choices = [self._choices(argument, values) for argument, values in columns]
-        if len(arguments) == 1 and (len(moves) <= _MOST_LISTED or not _is_dice(moves[0].args[0])):
-            return form, choices[0]
         if len(arguments) > 1:
             choices = [f"{a.name}: {text}" for a, text in zip(arguments, choices, strict=True)]
+        elif not choices[0].startswith("some of"):
+            return form, choices[0]
         return form, f"{'; '.join(choices)}; as in '{spelt(moves[len(moves) // 3])}'"
 
     def _choices(self, argument: Variable, values: Iterable[object]) -> str:
         distinct = list(dict.fromkeys(values))
-        dice = [value for value in distinct if isinstance(value, tuple)]
-        if len(dice) > _MOST_LISTED:
-            faces = sorted({face for some in dice for face in some})
-            pool = [face for face in faces for _ in range(max(d.count(face) for d in dice))]
-            return f"some of {word(tuple(pool))}"
+        handfuls = [value for value in distinct if isinstance(value, tuple)]
+        if len(handfuls) > _MOST_LISTED:
+            pool = reduce(or_, map(Counter[int], handfuls))
+            is_any = len(handfuls) >= prod(count + 1 for count in pool.values()) - 1
+            if is_any or len(handfuls) > _MOST_VALUES:
+                faces = word(tuple(sorted(pool.elements())))
+                return f"some of {faces}{'' if is_any else ', but not just any'}"
         said = [
             self.names[value]
             if argument.type == PLAYER and isinstance(value, int)
@@ -127,10 +134,6 @@ class Menu:
             starts = [_starting(part, known) for part in parts]
             pairs = zip(parts, starts, strict=True)
             yield [known[found[0]] if len(found) == 1 else part for part, found in pairs]
-
-
-def _is_dice(value: object) -> bool:
-    return isinstance(value, tuple)
 
 
 def _starting(start: str, known: Iterable[str]) -> list[str]:

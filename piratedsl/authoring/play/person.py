@@ -19,8 +19,7 @@ from piratedsl.text import printable
 _HELP = """\
 Type a move and press Enter. The first letters of a word will do.
 Name dice by their faces, in any order: 2 5, or 25, or all.
-Where only one move is legal, it is made for you.
-  state   show the position again
+  state   show the whole position
   rules   show the rules
   hint    ask what is best, in a game that is small enough to solve
   quit    stop here; the game so far is saved"""
@@ -52,8 +51,8 @@ class Person:
                 except IllegalAnswer as why:
                     show(text(str(why), "red"))
 
-    def _show_position(self, seat: int, menu: Menu) -> None:
-        show(Group(screen.position(self.rules, self.narrator, seat), screen.choices(menu)))
+    def _show_position(self, seat: int, menu: Menu, whole: bool = False) -> None:
+        show(Group(screen.position(self.rules, self.narrator, seat, whole), screen.choices(menu)))
 
     def _obey(self, command: str, seat: int, menu: Menu) -> bool:
         """Whether it was a command."""
@@ -64,7 +63,7 @@ class Person:
         elif command == "":
             show(screen.choices(menu))
         elif command == "state":
-            self._show_position(seat, menu)
+            self._show_position(seat, menu, whole=True)
         elif command == "rules":
             show(Group(*explain(self.rules).in_force()))
         elif command == "hint":

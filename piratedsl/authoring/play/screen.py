@@ -6,19 +6,23 @@ from random import Random
 
 from attrs import frozen
 from rich.cells import cell_len
+from rich.columns import Columns
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
 from piratedsl.authoring.play.menu import Menu
-from piratedsl.language.code import DICE, PLAYER, Type
+from piratedsl.language.code import DICE, PLAYER, TRUTH, Read, Type
 from piratedsl.language.diagnostics import GameError
+from piratedsl.language.game import Probe
 from piratedsl.language.rules import Rules
+from piratedsl.language.walk import descendants
 from piratedsl.output.terminal import Column, Table, text
 from piratedsl.records.narrator import Narrator
-from piratedsl.records.steps import Dice, Snapshot, shown
+from piratedsl.records.steps import Dice, shown
 
+Values = dict[str, object]
 _PIPS = {  # of each face, row by row
     1: ("     ", "  o  ", "     "),
     2: ("o    ", "     ", "    o"),
@@ -48,40 +52,57 @@ class _DrawnDice:
                 yield Text(" ".join(row))
 
     def _die(self, face: int, look: str) -> list[str]:
-        top_left, edge, top_right, side, low_left, low_right, pip = look
+        top_left, edge, top_right, side, low_left, low_right, pip = tuple(look)
         rows = _PIPS[face] if self.pips else (f"{face:^5}",)
         middle = [f"{side} {row.replace('o', pip)} {side}" for row in rows]
         return [top_left + edge * 7 + top_right, *middle, low_left + edge * 7 + low_right]
 
 
-def position(rules: Rules, narrator: Narrator, seat: int) -> RenderableType:
+def position(rules: Rules, narrator: Narrator, seat: int, whole: bool = False) -> RenderableType:
+    """The other players' long tables are shown only in the `whole` position."""
     state, names = narrator.snapshot(), narrator.names
-    terms = dict(_terms(rules, narrator, seat))
-    shared = {**state.table, **state.turn}
-    mine = {**state.players[seat], **shared}
-    rollable = [
-        v.name for v in narrator.game.slots if v.sides and isinstance(mine.get(v.name), Dice)
+    personal, other = _terms(rules, narrator)
+    players = [
+        {**values, **dict(_values(personal, narrator, at))}
+        for at, values in enumerate(state.players)
     ]
-    drawn = [
-        _DrawnDice(name, dice, narrator.game.top_face <= len(_PIPS))
-        for name, dice in mine.items()
-        if name in rollable and isinstance(dice, Dice)
-    ]
-    facts = {name: value for name, value in {**shared, **terms}.items() if name not in rollable}
-    parts = [*_players(state, names, seat), *_tables(state, names, facts), *drawn, _facts(facts)]
+    facts = {**state.table, **state.turn, **dict(_values(other, narrator, seat))}
+    sides = {variable.name: variable.sides for variable in narrator.game.slots if variable.sides}
+    drawn = {
+        name: _DrawnDice(name, dice, max(sides[name], 0, *dice.faces) <= len(_PIPS))
+        for name, dice in {**players[seat], **facts}.items()
+        if name in sides and isinstance(dice, Dice)
+    }
+    facts = {name: value for name, value in facts.items() if name not in drawn}
+    tables = [*_players(players, names, seat), *_tables(players, names, seat, facts, whole)]
+    body = Group(*tables, *drawn.values(), _facts(facts))
     heading = text(f"Round {narrator.round}: {names[seat]} to choose", "bold reverse")
-    return Group("", heading, Padding(Group(*parts), (0, 0, 0, 2), expand=False))
+    return Group("", heading, Padding(body, (0, 0, 0, 2)))
 
 
 def choices(menu: Menu) -> RenderableType:
     grid = Grid.grid(padding=(0, 3))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
     for form, detail in menu.lines():
         grid.add_row(text(form, "bold green"), text(detail))
-    return Group(text("Moves:"), Padding(grid, (0, 0, 0, 2), expand=False))
+    return Group(text("Moves:"), Padding(grid, (0, 0, 0, 2)))
 
 
-def _terms(rules: Rules, narrator: Narrator, seat: int) -> Iterator[tuple[str, object]]:
-    """Those that change in play. One that takes a word, such as a box to fill, is a table."""
+def _terms(rules: Rules, narrator: Narrator) -> tuple[list[Probe], list[Probe]]:
+    """Of the terms that change in play: those that each player has, such as a total; the rest."""
+    personal, other = list[Probe](), list[Probe]()
+    for probe in filter(None, map(narrator.game.probes.get, rules.merged.section("terms"))):
+        parts = [part for part, _ in descendants(probe.expr)]
+        if not any(isinstance(part, Read) and part.variable.scope == "turn" for part in parts):
+            (personal if any(part is probe.subject for part in parts) else other).append(probe)
+        elif narrator.turn is not None:
+            other.append(probe)
+    return personal, other
+
+
+def _values(terms: list[Probe], narrator: Narrator, seat: int) -> Iterator[tuple[str, object]]:
+    """A term that takes a word is shown as a table, unless it is a mere condition."""
     view = narrator.engine.view(narrator.state, Random(0), seat)
 
     def said(type: Type, value: object) -> object:
@@ -94,55 +115,71 @@ def _terms(rules: Rules, narrator: Narrator, seat: int) -> Iterator[tuple[str, o
             return Dice(value) if is_dice else ", ".join(shown(said(type, v)) for v in value)
         return value
 
-    for name in rules.merged.section("terms") if narrator.turn is not None else ():
-        probe = narrator.game.probes.get(name)
+    for probe in terms:
+        name, arguments = probe.name, probe.arguments
         with suppress(GameError):  # a term need not make sense in every position
-            if probe and not probe.arguments:
+            if not arguments:
                 yield name, said(probe.type, getattr(view, name))
-            elif probe and len(probe.arguments) == 1 and (words := probe.arguments[0][1].words):
+            elif len(arguments) == 1 and probe.type != TRUTH and (words := arguments[0][1].words):
                 yield name, said(probe.type, {word: getattr(view, name)(word) for word in words})
 
 
-def _players(state: Snapshot, names: Sequence[str], seat: int) -> Iterator[RenderableType]:
-    if plain := [name for name, v in state.players[0].items() if not isinstance(v, Mapping)]:
+def _players(players: list[Values], names: Sequence[str], seat: int) -> Iterator[RenderableType]:
+    if plain := [name for name, value in players[seat].items() if not isinstance(value, Mapping)]:
         rows = [
-            [text(names[at], "bold" * (at == seat)), *(shown(values[name]) for name in plain)]
-            for at, values in enumerate(state.players)
+            [text(names[at], "bold" * (at == seat)), *(text(shown(own.get(n, "-"))) for n in plain)]
+            for at, own in enumerate(players)
         ]
         yield Table([Column("", "left"), *map(Column, plain)], rows)
         yield ""
 
 
+@frozen
+class _Entries:
+    """A table of the game's state."""
+
+    name: str
+    seat: int | None  # whose it is
+    cells: list[str]
+
+
 def _tables(
-    state: Snapshot, names: Sequence[str], facts: Mapping[str, object]
+    players: list[Values], names: Sequence[str], seat: int, facts: Values, whole: bool
 ) -> Iterator[RenderableType]:
     """Tables with the same keys are shown as one."""
-    owned: list[tuple[str, object]] = [
-        (f"{name} of {names[seat]}" if len(names) > 1 else name, values[name])
-        for name in state.players[0]
-        for seat, values in enumerate(state.players)
-    ]
-    groups: dict[tuple[str, ...], list[list[str]]] = {}
-    for title, table in (*owned, *facts.items()):
+    owned = [(n, at, own.get(n)) for n in players[0] for at, own in enumerate(players)]
+    groups: dict[tuple[str, ...], list[_Entries]] = {}
+    for name, at, table in (*owned, *((name, None, value) for name, value in facts.items())):
         if isinstance(table, Mapping):
-            groups.setdefault(tuple(table), []).append([title, *map(_cell, table.values())])
-    for keys, lines in groups.items():
-        grid = [["", *keys], *lines]
-        if sum(cell_len(key) + 2 for key in keys) > _MOST_ACROSS:
-            grid = [list(column) for column in zip(*grid, strict=True)]
-        titles = [title.replace(" of ", " of\n", 1) for title in grid[0][1:]]
-        yield Table([Column("", "left"), *map(Column, titles)], grid[1:])
-        yield ""
+            entries = _Entries(name, at, [_cell(value) for value in table.values()])
+            groups.setdefault(tuple(table), []).append(entries)
+    for keys, group in groups.items():
+        if sum(cell_len(key) + 2 for key in keys) <= _MOST_ACROSS:
+            rows = [[_title(each, names, " "), *each.cells] for each in group]
+            yield from (Table([Column("", "left"), *map(Column, keys)], rows), "")
+            continue
+        own = [each for each in group if each.seat in (seat, None)]
+        rivals = [[e for e in group if e.seat == at] for at in range(len(names)) if at != seat]
+        for part in filter(None, [own, *rivals] if whole else [own]):
+            columns = [Column(_title(each, names, "\n")) for each in part]
+            cells = list(zip(keys, *(each.cells for each in part), strict=True))
+            yield from (Table([Column("", "left"), *columns], cells), "")
+
+
+def _title(entries: _Entries, names: Sequence[str], gap: str) -> str:
+    if entries.seat is None or len(names) == 1:
+        return entries.name
+    return f"{entries.name} of{gap}{names[entries.seat]}"
 
 
 def _cell(value: object) -> str:
     return ("yes" if value else "-") if isinstance(value, bool) else shown(value)
 
 
-def _facts(facts: Mapping[str, object]) -> Text:
+def _facts(facts: Values) -> RenderableType:
     pairs = (
-        Text.assemble((f"{name}=", "dim"), text(shown(value)))
+        Text.assemble((f"{name} ", "dim"), text(shown(value), "bold"))
         for name, value in facts.items()
         if not isinstance(value, Mapping)
     )
-    return Text("  ").join(pairs)
+    return Columns(pairs, padding=(0, 3))

@@ -40,7 +40,7 @@ def line_up(
         field = [spec for spec in field if spec.bundled != "random"] or field
     for spec in field:
         spec.check(rules.name, rules.names)
-    entrants = [*names, *islice(cycle(field), players - len(names))]
+    entrants: list[Entrant] = [*names, *islice(cycle(field), players - len(names))]
     return [*entrants[players - seat :], *entrants[: players - seat]]
 
 

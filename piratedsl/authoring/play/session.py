@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrs import define, field
+from rich.console import Group
 
 from piratedsl.authoring.play.keeper import Keeper
 from piratedsl.authoring.play.person import Person, Quit
@@ -24,14 +25,17 @@ from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.terminal import show, text
 from piratedsl.players.finding import BotLike, Bots
 from piratedsl.players.tracebacks import describe
-from piratedsl.records.display import step_text
+from piratedsl.records.display import in_brief
 from piratedsl.records.moves import spelt
 from piratedsl.records.narrator import Narrator
 from piratedsl.records.record import Chose, Event, Faulted, Outcome, RecordedGame, Rolled
 from piratedsl.records.replay import Replay, ReplayedGame
+from piratedsl.text import printable
 
 if TYPE_CHECKING:
     from piratedsl.analysis.advice import Advisor
+
+_WELCOME = "Where only one move is legal, it is made for you. Type help for more."
 
 
 def play(
@@ -58,7 +62,7 @@ def play(
     def save() -> None:
         keeper.save([table.recorded() for table in tables if table.narrator.steps])
 
-    show(text(f"{loaded.about}\nType help at any prompt. Seed {seed}.\n".lstrip(), "dim"))
+    show(text(f"{loaded.about}\n{_WELCOME} Seed {seed}.\n".lstrip(), "dim"))
     try:
         with suppress(Quit):
             for table in tables:
@@ -67,12 +71,12 @@ def play(
         if tables[0].narrator.steps:
             save()
         if keeper.saved:
-            show(text(f"\nSaved. To see it again: pirate-sim replay {quoted(keeper.path)}", "dim"))
+            print(printable(f"\nSaved. To see it again: pirate-sim replay {_quoted(keeper.path)}"))
     games = (ReplayedGame(t.number, t.narrator.names, tuple(t.narrator.steps)) for t in tables)
     return Replay(loaded.name, tuple(game for game in games if game.steps))
 
 
-def quoted(path: Path) -> str:
+def _quoted(path: Path) -> str:
     return f'"{path}"' if " " in str(path) else str(path)
 
 
@@ -139,8 +143,8 @@ class _Table:
     def _tell(self) -> None:
         steps, self._told = self.narrator.steps[self._told :], len(self.narrator.steps)
         # An error is raised as well, and is shown then.
-        if lines := [step_text(step) for step in steps if step.kind != "error"]:
-            show(text("\n").join(lines))
+        if lines := in_brief(step for step in steps if step.kind != "error"):
+            show(Group(*lines))
 
     def _ask_bot(self, seat: int, actions: Sequence[Action]) -> Action:
         state = self.narrator.state

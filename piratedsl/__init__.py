@@ -14,7 +14,10 @@ if TYPE_CHECKING:
     from piratedsl.engine.view import View
     from piratedsl.errors import InputError, PirateError
     from piratedsl.language.rules import Rules, load_rules
+    from piratedsl.learning.entry import make_env
     from piratedsl.players.interface import Bot, pure
+    from piratedsl.tournament.runner import run_tournament
+    from piratedsl.tournament.standings import Standings
 
 # Imported on first use, so that a bot file and `--help` load only what they need.
 _HOMES = {
@@ -24,9 +27,12 @@ _HOMES = {
     "PirateError": "errors",
     "Position": "engine.position",
     "Rules": "language.rules",
+    "Standings": "tournament.standings",
     "View": "engine.view",
     "load_rules": "language.rules",
+    "make_env": "learning.entry",
     "pure": "players.interface",
+    "run_tournament": "tournament.runner",
 }
 
 __all__ = [
@@ -36,10 +42,13 @@ __all__ = [
     "PirateError",
     "Position",
     "Rules",
+    "Standings",
     "View",
     "__version__",
     "load_rules",
+    "make_env",
     "pure",
+    "run_tournament",
 ]
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
+PACKAGE = Path(__file__).parent
+ROOT = PACKAGE / "_bundled" if (PACKAGE / "_bundled").is_dir() else PACKAGE.parent
 BOTS = ROOT / "bots"
 RULE_FOLDERS = (ROOT / "rules", ROOT / "rules" / "house", ROOT / "examples")
 
@@ -11,3 +11,8 @@ RULE_FOLDERS = (ROOT / "rules", ROOT / "rules" / "house", ROOT / "examples")
 def rule_files() -> dict[str, Path]:
     """The bundled rule files by name."""
     return {path.stem: path for folder in RULE_FOLDERS for path in sorted(folder.glob("*.yaml"))}
+
+
+def bot_files() -> dict[str, Path]:
+    """The bundled bots by name."""
+    return {path.stem: path for path in sorted(BOTS.glob("[!_]*.py"))}

@@ -1,6 +1,27 @@
 """The options that several commands share."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import click
+from click.shell_completion import CompletionItem
+
+from piratedsl import bundled
+
+
+def _complete(typed: str, names: Iterable[str], *patterns: str) -> list[CompletionItem]:
+    """Bundled names and files in this folder, or else whatever files the shell finds."""
+    here = (path.name for pattern in patterns for path in Path().glob(pattern))
+    matches = [CompletionItem(name) for name in (*names, *here) if name.startswith(typed)]
+    return matches or [CompletionItem(typed, type="file")]
+
+
+def complete_rules(_ctx: click.Context, _param: object, typed: str) -> list[CompletionItem]:
+    return _complete(typed, bundled.rule_files(), "*.yaml", "*.yml")
+
+
+def complete_bots(_ctx: click.Context, _param: object, typed: str) -> list[CompletionItem]:
+    return _complete(typed, bundled.bot_files(), "*.py")
 
 
 def _settings(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[str, str]:
@@ -16,7 +37,12 @@ def _settings(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> di
 
 
 rules = click.option(
-    "--rules", "source", required=True, metavar="RULES", help="A rule file or a bundled game."
+    "--rules",
+    "source",
+    required=True,
+    metavar="RULES",
+    shell_complete=complete_rules,
+    help="A rule file or a bundled game.",
 )
 settings = click.option(
     "--set",
@@ -31,6 +57,7 @@ bots = click.option(
     "bots",
     multiple=True,
     metavar="[LABEL=]SPEC[:key=value,...]",
+    shell_complete=complete_bots,
     help="A bundled bot, a file, a folder of files or a module. Repeatable.",
 )
 players = click.option(

@@ -1,5 +1,6 @@
 """Stepping through one game."""
 
+import copy
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -44,22 +45,18 @@ class Position:
     ) -> None:
         from piratedsl.language.rules import load_rules  # workers start without the parser
 
-        games = load_rules(rules).tables(players)
-        if not 1 <= table <= len(games):
-            raise InputError(f"there is no table {table}: these players sit at {len(games)}")
         seed = secrets.randbits(64) if seed is None else seed
-        player = make_engine(games[table - 1], engine)
+        player = make_engine(load_rules(rules).table(players, table), engine)
         self._begin(player, player.start(streams.key_from(seed, table)), Random(seed), manual_dice)
 
     def _begin(self, engine: Engine, state: State, rng: Random, manual_dice: bool) -> None:
-        self._engine, self._state, self._rng, self._manual_dice = engine, state, rng, manual_dice
-        self._advance()
+        self._engine, self._rng, self._manual_dice = engine, rng, manual_dice
+        self._advance(state)
 
-    def _advance(self) -> None:
-        """Works on a copy, so that an error in the rules leaves the position where it was."""
-        ahead = self._state[:]
+    def _advance(self, ahead: State) -> None:
+        """Each step makes a new state, so an error in the rules leaves the position as it was."""
         self._stop = self._engine.advance(ahead, rolls=not self._manual_dice)
-        self._state[:] = ahead
+        self._state = ahead
         self._actions: tuple[Action, ...] | None = None
 
     @property
@@ -90,14 +87,15 @@ class Position:
             seat = self._state[game.slots[game.turn_seat]] if self.seat is None else self.seat
         if not 0 <= seat < game.seats:
             raise InputError(f"there is no seat {seat}: seats run from 0 to {game.seats - 1}")
-        return self._engine.view(self._state[:], self._rng, seat)
+        return self._engine.view(self._state, self._rng, seat)
 
     def take(self, action: Action | str) -> None:
         """Takes one of the legal actions, or the one with this name."""
         if not self.actions:
             raise InputError("the game is over" if self.over else "a roll comes first")
-        self._engine.take(self._state, move_of(self.actions[chosen(action, self.actions)]))
-        self._advance()
+        ahead = self._state[:]
+        self._engine.take(ahead, move_of(self.actions[chosen(action, self.actions)]))
+        self._advance(ahead)
 
     def roll(self, faces: Sequence[int] | None = None) -> None:
         """With `manual_dice`, makes the roll that is waiting: these faces, or random ones."""
@@ -106,16 +104,12 @@ class Position:
         sides = self._engine.pending_roll(self._state).sides
         if faces is not None and (len(faces) != count or not set(faces) <= {*range(1, sides + 1)}):
             raise InputError(f"this roll needs {count} faces from 1 to {sides}, not {list(faces)}")
-        self._engine.roll(self._state, faces)
-        self._advance()
+        self._engine.roll(ahead := self._state[:], faces)
+        self._advance(ahead)
 
     def copy(self) -> "Position":
         """The same position with the same dice to come."""
-        twin = object.__new__(Position)
-        vars(twin).update(vars(self), _state=self._state[:])
-        return twin
-
-    __copy__ = copy
+        return copy.copy(self)
 
     @property
     def places(self) -> tuple[int, ...]:

@@ -9,8 +9,12 @@ from piratedsl.errors import InputError
 from piratedsl.language.game import Game
 
 
-@lru_cache(maxsize=16)
 def make_engine(game: Game, kind: str = "native") -> Engine:
+    return _engine(game, kind)  # the cache would tell a default from the same value given
+
+
+@lru_cache(maxsize=16)
+def _engine(game: Game, kind: str) -> Engine:
     if kind == "interpreter":
         return Interpreter(game)
     if kind != "native":

@@ -122,7 +122,8 @@ class GameError(RuleError):
 
 
 def problem(where: Where, message: str, hint: str = "") -> Problem:
-    return Problem(where if isinstance(where, Place) else where.place, message, hint)
+    one_line = " ".join(message.split())  # it may quote a value of several lines
+    return Problem(where if isinstance(where, Place) else where.place, one_line, hint)
 
 
 def error(where: Where, message: str, hint: str = "") -> RuleError:

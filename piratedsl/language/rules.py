@@ -14,7 +14,15 @@ from piratedsl.errors import InputError
 from piratedsl.language import limits
 from piratedsl.language.checker.check import check_game
 from piratedsl.language.checker.unit import Seating
-from piratedsl.language.diagnostics import Place, Problem, Problems, Snippet, Source, error
+from piratedsl.language.diagnostics import (
+    Place,
+    Problem,
+    Problems,
+    Snippet,
+    Source,
+    as_typed,
+    error,
+)
 from piratedsl.language.document import Piece, read_document
 from piratedsl.language.files import RuleFile, read_files
 from piratedsl.language.game import Game
@@ -80,6 +88,12 @@ class Rules:
             raise InputError(f"{self.name} is for {allowed}, not {players}")
         return self._tables.get(players) or self._checked(players, Problems())
 
+    def table(self, players: int | None, number: int) -> Game:
+        games = self.tables(players)
+        if not 1 <= number <= len(games):
+            raise InputError(f"there is no table {number}: these players sit at {len(games)}")
+        return games[number - 1]
+
     @property
     def warnings(self) -> tuple[Problem, ...]:
         return tuple(self.merged.warnings)
@@ -94,9 +108,9 @@ class Rules:
     @cached_property
     def digest(self) -> str:
         """The same for the same pieces in force, whatever files they came from."""
-        pieces = self.merged.pieces.values()
         content = [
-            (p.section, p.name, p.part, "(" in p.key.text and p.key.text, p.text) for p in pieces
+            (p.section, p.name, p.part, "(" in p.key.text and p.key.text, as_typed(p.text))
+            for p in self.merged.pieces.values()
         ]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 

@@ -74,6 +74,12 @@ def _hint(start: str, failure: UnexpectedToken, seen: list[Token]) -> str:
             return "Write = to set a value; == only compares."
         meant = closest(before, _STEP_WORDS) if before.type == "NAME" else None
         return f"Did you mean '{meant}'? {_STEPS}" if meant else _STEPS
+    if "and" in seen[-3:] and start in ("rule", "steps") and _outside_conditions(seen):
+        return "Put a comma between two steps, not 'and'."
+    if before == "." and token.type == "NUMBER":
+        return _TOKEN_HINTS["."]
+    if token.type in ("D", "D_SIDES") and "roll" in seen[-3:]:
+        return "Keep the dice in the state, as in 'cup: 2 d 6', and then write 'roll cup'."
     if token in _TOKEN_HINTS:
         return _TOKEN_HINTS[token]
     if "ROLL" in wanted:
@@ -83,7 +89,10 @@ def _hint(start: str, failure: UnexpectedToken, seen: list[Token]) -> str:
         return f"A name or a value belongs here.{reserved or ''}"
     if token.type == "COMPARE":
         return "Compare two values at a time, and join comparisons with 'and'."
-    if "and" in seen[-3:] and start in ("rule", "steps") and "THEN" not in wanted:
-        return "Put a comma between two steps, not 'and'."
     spelt = [spelling for kind, spelling in _SPELLINGS.items() if kind in wanted]
     return f"Expected {spelt[0]} or an operator." if spelt else "Expected an operator, or the end."
+
+
+def _outside_conditions(seen: list[Token]) -> bool:
+    marks = [token for token in seen if token in ("if", "while", "with", "then", "else", ",")]
+    return not marks or marks[-1] in ("then", "else", ",")

@@ -65,7 +65,7 @@ def _with_plain_spaces(source: Source) -> Source:
 
 def _syntax_error(source: Source, failure: yaml.MarkedYAMLError) -> RuleError:
     found = failure.problem or "unreadable"
-    unfinished = found.startswith("could not find") or "end of stream" in found
+    unfinished = found.startswith("could not find") or re.search("end of stream|stream end", found)
     mark = failure.context_mark if unfinished and failure.context_mark else failure.problem_mark
     start = mark.index if mark else 0
     hints = (hint for cause, hint in _SYNTAX_HINTS.items() if cause in found)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import attrs
 
-from piratedsl.bundled import BOTS
+from piratedsl.bundled import BOTS, bot_files
 from piratedsl.errors import InputError
 from piratedsl.players.interface import Bot
 from piratedsl.players.spec import BotSpec, Source, UnfitBotError
@@ -68,8 +68,7 @@ def find_bots(bot: BotLike) -> list[BotSpec]:
 
 
 def bundled_bots() -> dict[str, BotSpec]:
-    paths = sorted(BOTS.glob("[!_]*.py"))
-    return {path.stem: _from_file(path) for path in paths}
+    return {name: _from_file(path) for name, path in bot_files().items()}
 
 
 def installed_bots() -> dict[str, str]:

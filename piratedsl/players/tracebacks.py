@@ -1,14 +1,12 @@
 """A bot's failure as its author wants to read it: its own code, and none of ours."""
 
 import traceback
-from pathlib import Path
 
-import piratedsl
-from piratedsl.bundled import BOTS
+from piratedsl.bundled import BOTS, PACKAGE
 from piratedsl.errors import PirateError
 from piratedsl.text import printable, suggestion
 
-_OURS = (str(Path(piratedsl.__file__).parent), "<frozen importlib")
+_OURS = (str(PACKAGE), "<frozen importlib")
 _MOST_FRAMES = 12
 _MOST_CHARACTERS = 1000
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from piratedsl.tournament.standings import Standings
 
 
-def tournament(
+def run_tournament(
     rules: Rules | str | Path,
     bots: Bots | BotLike | None = None,
     *,
@@ -43,7 +43,7 @@ def tournament(
     A bot is what `--bot` takes, a `choose` function, a `Bot` or a `Bot` subclass. A dict gives
     them labels.
 
-        print(tournament("crows-nest", {"mine": choose, "rival": "hold:at=8"}, games=100_000))
+        print(run_tournament("crows-nest", {"mine": choose, "rival": "hold:at=8"}))
     """
     options = Options(
         players=players,

@@ -3,7 +3,7 @@
 _BLOCKS_A_RUN = 32
 _SMALLEST_BLOCK = 16
 _DECISIONS_A_BLOCK = 500_000
-_EFFORT_A_RUN = 4_500_000
+_EFFORT_A_RUN = 4_800_000
 
 
 def default_games(decisions: float, size: int, seats: int = 2) -> int:
@@ -11,10 +11,10 @@ def default_games(decisions: float, size: int, seats: int = 2) -> int:
 
     Bots think longer, and their answers repeat less, in longer, larger and fuller games.
     """
-    effort = (8 + decisions) * (1 + decisions * size / 5000) * max(1, seats / 2) ** 2
-    games = max(200, int(_EFFORT_A_RUN / effort))
+    effort = (3 + decisions) * (1 + decisions * (size / 1400) ** 2) * max(1, seats / 2) ** 2
+    games = min(max(200, int(_EFFORT_A_RUN / effort)), 300_000)
     power: int = 10 ** (len(str(games)) - 1)
-    return max(step * power for step in (1, 2, 5) if step * power <= games)
+    return max(step * power for step in (1, 2, 3, 5) if step * power <= games)
 
 
 def first_block(games: int) -> int:

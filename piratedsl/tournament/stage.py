@@ -42,15 +42,19 @@ class Stage:
         return tables[table]
 
     def engine(self, table: int) -> "Engine":
-        from piratedsl.engine.select import make_engine
-
-        return make_engine(self.game(table), self.backend)
+        with warnings.catch_warnings(action="ignore"):  # the survey reports them, once
+            return self._engine(table)
 
     def survey(self) -> tuple[float, list[str]]:
         """The decisions in a game of random play, and any warnings from making its engine."""
         with warnings.catch_warnings(record=True) as caught:
-            engine = self.engine(0)
+            engine = self._engine(0)
         return engine.decisions_per_game(), [str(warning.message) for warning in caught]
+
+    def _engine(self, table: int) -> "Engine":
+        from piratedsl.engine.select import make_engine
+
+        return make_engine(self.game(table), self.backend)
 
 
 @lru_cache(maxsize=16)

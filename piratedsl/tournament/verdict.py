@@ -52,10 +52,13 @@ def verdict(
     leader, *rest = order
     if not rest:
         return (f"{names[leader]} is the only bot with a rating.",)
-    # Any of the bots could have come out on top by luck (Bonferroni).
-    critical = NormalDist().inv_cdf(1 - 0.05 / len(order))
     leads = {rival: ratings.difference(leader, rival) for rival in rest}
-    close = [rival for rival, (lead, error) in leads.items() if abs(lead) <= critical * error]
+    # Luck could have put any bot above all the rest, or any bot above any other (Bonferroni).
+    for claims in (len(order), len(order) * len(rest)):
+        critical = NormalDist().inv_cdf(1 - 0.05 / claims)
+        close = [rival for rival, (lead, error) in leads.items() if abs(lead) <= critical * error]
+        if not close:
+            break
     lines = []
     if close:
         listed = _listed([names[bot] for bot in (leader, *close)])

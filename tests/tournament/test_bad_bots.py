@@ -4,10 +4,9 @@ import textwrap
 
 import pytest
 
-from piratedsl import load_rules, pure
+from piratedsl import load_rules, pure, run_tournament
 from piratedsl.language.diagnostics import GameError
 from piratedsl.tournament.botcheck import check_bot
-from piratedsl.tournament.runner import tournament
 
 GOOD = ["hold:at=7", "hold:at=9"]
 HEADER = "import ctypes, os, sys, time\nfrom piratedsl import pure\ncalls = []\n"
@@ -92,7 +91,7 @@ def test_one_crash_costs_one_game(tmp_path):
     marker.touch()
     once = f"if len(calls) > 9 and os.path.exists(m := {str(marker)!r}): os.remove(m); os._exit(1)"
     bots = [write(tmp_path, "once", CHOOSE.format(f"calls.append(1)\n    {once}")), GOOD[0]]
-    crashed, sound = (tournament("ship-deck", bots, games=64, seed=1, jobs=1) for _ in range(2))
+    crashed, sound = (run_tournament("ship-deck", bots, games=64, seed=1, jobs=1) for _ in range(2))
     assert (crashed["once"].faults, crashed["once"].games, sound["once"].faults) == (1, 64, 0)
     assert (sound["once"].share - crashed["once"].share) * 64 in (0, 0.5, 1)
 
@@ -100,21 +99,21 @@ def test_one_crash_costs_one_game(tmp_path):
 def test_the_others_play_again_when_a_withdrawn_bot_sat_at_every_table(tmp_path):
     bots = [*GOOD, write(tmp_path, "dies", FATAL["dies"][0])]
     run = {"players": 4, "games": 400, "seed": 1, "out": tmp_path / "run"}
-    standings = tournament("ship-deck", bots, **run, jobs=2)
+    standings = run_tournament("ship-deck", bots, **run, jobs=2)
     assert [row.games for row in standings.rows] == [400, 400, 0]
-    assert tournament("ship-deck", bots, **run, jobs=1).to_json() == standings.to_json()
+    assert run_tournament("ship-deck", bots, **run, jobs=1).to_json() == standings.to_json()
 
 
 def test_slow_loading_has_its_own_allowance(tmp_path):
     slow = write(tmp_path, "slow", "time.sleep(0.6)\n" + CHOOSE.format("pass"))
-    standings = tournament("ship-deck", [slow, GOOD[0]], games=2, time_limit=0.3, jobs=1)
+    standings = run_tournament("ship-deck", [slow, GOOD[0]], games=2, time_limit=0.3, jobs=1)
     assert standings.faults == ()
 
 
 def test_a_broken_promise_is_reported_by_name(tmp_path):
     fickle = "calls.append(1)\n    if len(calls) % 3: return 'reroll'"
     liar = write(tmp_path, "liar", "@pure\n" + CHOOSE.format(fickle))
-    standings = tournament("ship-deck", [liar, *GOOD], games=60_000, seed=1, jobs=1)
+    standings = run_tournament("ship-deck", [liar, *GOOD], games=60_000, seed=1, jobs=1)
     [fault] = standings.faults
     assert (fault.bot, "pure" in fault.traceback) == ("liar", True)
     assert standings["liar"].faults > 0
@@ -127,7 +126,7 @@ def test_bots_that_never_end_a_game_are_withdrawn():
         return "roll"
 
     bots = {"a": never_hold, "b": never_hold, "c": "random", "d": "random"}
-    standings = tournament(load_rules("pig", {"goal": 500}), bots, games=120, seed=1, jobs=2)
+    standings = run_tournament(load_rules("pig", {"goal": 500}), bots, games=120, seed=1, jobs=2)
     assert {row.bot for row in standings.rows if row.withdrawn} == {"a", "b"}
     assert standings["c"].games == standings["d"].games > 0
     assert "never ended" in standings.faults[0].traceback
@@ -143,13 +142,13 @@ def test_only_the_bot_that_stalls_is_blamed(tmp_path):
         return "reroll"
 
     rules = house_rule(tmp_path, "rules:\n  count rolls: after roll of cup, rolls_left = 1")
-    standings = tournament(rules, [dawdler, *GOOD], games=60, seed=1, jobs=1)
+    standings = run_tournament(rules, [dawdler, *GOOD], games=60, seed=1, jobs=1)
     assert [fault.bot for fault in standings.faults] == ["dawdler"]
 
 
 def test_rules_that_never_end_are_the_rules_fault(tmp_path):
     with pytest.raises(GameError):
-        tournament(house_rule(tmp_path, "ends: pot < 0"), GOOD, games=10, jobs=1)
+        run_tournament(house_rule(tmp_path, "ends: pot < 0"), GOOD, games=10, jobs=1)
 
 
 @pytest.mark.parametrize("name", ["raises", "illegal", "unloadable", "dies"])

@@ -10,8 +10,7 @@ import time
 
 import pytest
 
-from piratedsl import InputError
-from piratedsl.tournament.runner import tournament
+from piratedsl import InputError, run_tournament
 
 distributed = pytest.importorskip("distributed")
 DASK = [sys.executable, "-m", "dask"]
@@ -67,7 +66,7 @@ def test_a_worker_with_another_version_is_named(cluster):
         client.run(exec, change("0.0.1"), {}, workers=[odd])
         try:
             with pytest.raises(InputError, match=f"worker at {odd} has piratedsl 0.0.1"):
-                tournament("crows-nest", scheduler=cluster[0])
+                run_tournament("crows-nest", scheduler=cluster[0])
         finally:
             client.run(exec, change(piratedsl.__version__), {}, workers=[odd])
 
@@ -91,9 +90,9 @@ def test_a_worker_killed_midway_changes_nothing(cluster, tmp_path):
 
     threading.Thread(target=kill_one, daemon=True).start()
     run = {"rules": "mutiny", "bots": [tmp_path / "slow.py", "hold"], "games": 3200, "seed": 2}
-    there = tournament(**run, scheduler=address)
+    there = run_tournament(**run, scheduler=address)
     assert workers[0].wait(5) != 0
-    assert there.to_json() == tournament(**run, jobs=1).to_json()
+    assert there.to_json() == run_tournament(**run, jobs=1).to_json()
 
 
 def test_an_unreachable_scheduler_is_explained(sim):

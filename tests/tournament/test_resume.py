@@ -12,8 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from piratedsl import InputError, load_rules
-from piratedsl.tournament.runner import tournament
+from piratedsl import InputError, load_rules, run_tournament
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals")
 
@@ -121,15 +120,15 @@ def test_other_rules_bots_or_seed_are_refused(tmp_path):
     bot.write_text("def choose(view, actions): return 'stand'")
     run = {"rules": "mutiny", "bots": [bot, "hold"], "seed": 1, "games": 9, "out": tmp_path / "run"}
     with pytest.raises(InputError, match="no parameter"):
-        tournament(**run | {"bots": ["hold:typo=1"]}, jobs=1)
-    first = tournament(**run, jobs=1)
+        run_tournament(**run | {"bots": ["hold:typo=1"]}, jobs=1)
+    first = run_tournament(**run, jobs=1)
     for change in ({"seed": 2}, {"rules": load_rules("mutiny", {"rolls": "4"})}, {"bots": [bot]}):
         with pytest.raises(InputError, match=f"because the {next(iter(change))} changed"):
-            tournament(**run | change)
-    assert tournament(**run, jobs=2).to_json() == first.to_json()
+            run_tournament(**run | change)
+    assert run_tournament(**run, jobs=2).to_json() == first.to_json()
     bot.write_text("def choose(view, actions): return 'reroll'")
     with pytest.raises(InputError, match="because the bots changed"):
-        tournament(**run)
+        run_tournament(**run)
 
 
 def test_a_version_1_run_opens_and_a_newer_one_is_refused(tmp_path):
@@ -140,7 +139,7 @@ def test_a_version_1_run_opens_and_a_newer_one_is_refused(tmp_path):
         with contextlib.closing(sqlite3.connect(tmp_path / "blocks.sqlite")) as database:
             database.executescript(sql)
         bots = [f"{tmp_path / 'sample_bot.py'}:at={at}" for at in (3, 5)]
-        return tournament(tmp_path / "sample.yaml", bots, games=40, jobs=1, out=tmp_path)
+        return run_tournament(tmp_path / "sample.yaml", bots, games=40, jobs=1, out=tmp_path)
 
     standings = resume(SAMPLE.read_text())
     assert (standings.seed, standings.games, standings.rows[0].share) == (1, 40, 20.5 / 40)
@@ -153,5 +152,5 @@ def test_a_version_1_run_opens_and_a_newer_one_is_refused(tmp_path):
 def test_a_damaged_run_is_left_alone(tmp_path):
     (tmp_path / "blocks.sqlite").write_text("not a database, but somebody's notes")
     with pytest.raises(InputError, match="cannot be used as a saved run"):
-        tournament("mutiny", out=tmp_path)
+        run_tournament("mutiny", out=tmp_path)
     assert "notes" in (tmp_path / "blocks.sqlite").read_text()

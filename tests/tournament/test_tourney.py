@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from piratedsl import Bot, InputError, load_rules, tournament
+from piratedsl import Bot, InputError, load_rules, run_tournament
 from piratedsl.records.reading import read_record
 
 HOLDS = ("--bot", "hold:at=7", "--bot", "hold:at=9")
@@ -37,7 +37,9 @@ def test_json_csv_and_html_tell_the_same(sim, tmp_path):
 
 
 def test_results_by_seat_agree_with_the_exact_figure():
-    standings = tournament("ship-deck", ["hold:at=7", "hold:at=9"], games=400_000, seed=1, jobs=1)
+    standings = run_tournament(
+        "ship-deck", ["hold:at=7", "hold:at=9"], games=400_000, seed=1, jobs=1
+    )
     assert standings.seats[0].bots["hold:at=7"] == pytest.approx(0.440684739, abs=4 * 0.0011)
     assert standings.head_to_head["hold:at=9"]["hold:at=7"] == standings["hold:at=9"].share
 
@@ -50,7 +52,7 @@ def test_workers_engine_and_labels_change_nothing():
 
     def play(labels, **more):
         bots = dict(zip(labels, ["hold:at=8", "random", dicey], strict=True))
-        standings = tournament("crows-nest", bots, players=5, games=90, seed=3, **more)
+        standings = run_tournament("crows-nest", bots, players=5, games=90, seed=3, **more)
         return [{**row, "bot": labels.index(row["bot"])} for row in standings.records()]
 
     expected = play("abc", jobs=1)
@@ -59,7 +61,7 @@ def test_workers_engine_and_labels_change_nothing():
 
 
 def test_two_tables_are_ranked_separately():
-    standings = tournament("ship-deck", ["hold:at=8", "random"], players=7, games=2400, seed=1)
+    standings = run_tournament("ship-deck", ["hold:at=8", "random"], players=7, games=2400, seed=1)
     assert [(seat.table, seat.games) for seat in standings.seats] == [(0, 1200)] * 4 + [
         (1, 1200)
     ] * 3
@@ -73,7 +75,7 @@ def test_a_solo_game_gives_means_with_the_fewest_turns_first():
     def idle(view, actions):
         return actions[0]
 
-    standings = tournament("buccaneer-bones-solo", ["random", idle], games=300, seed=1, jobs=1)
+    standings = run_tournament("buccaneer-bones-solo", ["random", idle], games=300, seed=1, jobs=1)
     best, worst = standings.to_json()["standings"]
     assert 8.22 < best["mean_low"] < best["mean"] < best["mean_high"]
     assert best["mean"] < worst["mean"]
@@ -94,14 +96,14 @@ def test_no_bot_sees_a_deal_twice_with_its_memory(tmp_path):
         "        assert len(games) < 8, 'memory lasts'\n"
         "        return 'stand'\n"
     )
-    standings = tournament("ship-deck", tmp_path / "spy.py", games=16, seed=1, jobs=1)
+    standings = run_tournament("ship-deck", tmp_path / "spy.py", games=16, seed=1, jobs=1)
     assert standings.rows[0].faults == 2
     assert standings.faults[0].traceback.endswith("memory lasts")
 
 
 def test_a_script_without_a_main_guard_enters_its_own_bots(tmp_path):
     (tmp_path / "script.py").write_text(
-        "from piratedsl import Bot, pure, tournament\n"
+        "from piratedsl import Bot, pure, run_tournament\n"
         "LIMIT = 8\n"
         "@pure\n"
         "def careful(view, actions):\n"
@@ -109,7 +111,7 @@ def test_a_script_without_a_main_guard_enters_its_own_bots(tmp_path):
         "class Reckless(Bot):\n"
         "    def choose(self, view, actions):\n"
         "        return 'reroll'\n"
-        "print(tournament('ship-deck', [careful, Reckless()], games=2000, jobs=2, out='run'))\n"
+        "print(run_tournament('ship-deck', [careful, Reckless()], games=2000, jobs=2, out='run'))\n"
     )
     first, resumed = (
         subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, encoding="utf-8")
@@ -128,7 +130,7 @@ def test_a_script_without_a_main_guard_enters_its_own_bots(tmp_path):
 )
 def test_until_decided_stops_once_it_knows(challenger, outcome, games):
     bots = [challenger, "hold:at=4"]
-    standings = tournament("ship-deck", bots, until_decided=True, seed=1, jobs=2)
+    standings = run_tournament("ship-deck", bots, until_decided=True, seed=1, jobs=2)
     assert standings.to_json()["decision"]["outcome"] == outcome
     assert standings.games in games
 
@@ -136,7 +138,9 @@ def test_until_decided_stops_once_it_knows(challenger, outcome, games):
 def test_until_decided_gives_up_at_the_greatest_number_of_games():
     rules = load_rules("crows-nest")
     bots = ["hold:at=7", "hold:at=9"]
-    standings = tournament(rules, bots, until_decided=True, margin=0.1, games=3000, seed=1, jobs=1)
+    standings = run_tournament(
+        rules, bots, until_decided=True, margin=0.1, games=3000, seed=1, jobs=1
+    )
     assert (standings.decision.outcome, standings.games) == ("undecided", 3000)
     assert standings.verdict.startswith("Undecided")
 
@@ -163,12 +167,14 @@ def test_bad_input_is_explained(sim, tmp_path, flags, message):
 
 def test_a_class_without_choose_is_refused():
     with pytest.raises(InputError, match="the class has no choose"):
-        tournament("crows-nest", Bot, jobs=1)
+        run_tournament("crows-nest", Bot, jobs=1)
 
 
 def test_recorded_games_are_the_ones_that_were_rated(sim, tmp_path):
     bots, path = ["hold:at=9", "random"], tmp_path / "games.yaml"
-    standings = tournament("mutiny", bots, games=40, seed=1, jobs=1, record=path, record_games=99)
+    standings = run_tournament(
+        "mutiny", bots, games=40, seed=1, jobs=1, record=path, record_games=99
+    )
     games = read_record(path).games
     wins = sum(
         (game.names.index("random") in game.outcome.winners) / len(game.outcome.winners)
@@ -206,3 +212,14 @@ def test_a_terminal_gets_a_progress_bar_and_a_closed_pipe_no_traceback():
     assert b"2,000 of 2,000 games" in shown
     assert b"Traceback" not in shown
     assert b"\x1b[38" not in shown
+
+
+@pytest.mark.parametrize(
+    ("rules", "players"), [("ship-deck", 7), ("buccaneer-bones", 3), ("buccaneer-bones-solo", 1)]
+)
+def test_the_default_field_stands_the_same_for_1_2_and_4_workers(rules, players):
+    one, two, four = (
+        run_tournament(rules, players=players, games=200, seed=2, jobs=jobs).to_json()
+        for jobs in (1, 2, 4)
+    )
+    assert one == two == four

@@ -53,7 +53,7 @@ class Chair(_Layout):
     SHORTCUT_PROBES = auto()  # those that the shortcut allows for
     SHORTCUT_ROOT = auto()  # 0 unless there is a shortcut
     SHORTCUT_SLOTS = auto()
-    SIZE = SHORTCUT_SLOTS + SHORTCUT_WORDS
+    SIZE = SHORTCUT_SLOTS + SHORTCUT_WORDS  # type: ignore[operator]
 
 
 class Menu(_Layout):

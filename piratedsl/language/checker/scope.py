@@ -145,6 +145,9 @@ class Scope:
             return None
         if high.value - low.value >= limits.STATE_VALUES:
             return None
+        self.unit.listed += max(high.value - low.value, 0)
+        if self.unit.listed > limits.GAME_SIZE and high.value - low.value > limits.DICE:
+            return None  # left for play to work out, so that checking stays quick
         items = []
         for cursor in range(low.value, high.value + 1):
             stages = (*seq.setup, Bind(seq.cursor, Typed(Const(cursor), NUMBER)), *seq.stages)

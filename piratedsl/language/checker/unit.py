@@ -40,6 +40,7 @@ class Unit:
     check: Callable[[syntax.Expression, "Scope"], Value]
     top_face: int = 1
     size: int = 0
+    listed: int = 0  # items of constant lists worked out so far
     words: dict[str, Typed] = field(factory=dict)
     word_lists: dict[str, Type] = field(factory=dict)
     params: dict[str, Value] = field(factory=dict)

@@ -1,0 +1,1 @@
+"""Any rule file as a PettingZoo environment, for bots that learn."""

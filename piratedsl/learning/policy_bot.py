@@ -1,0 +1,38 @@
+"""A trained policy as a bot. Workers load this file, and need no PettingZoo for it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.engine.actions import Action, IllegalAnswer
+from piratedsl.engine.view import View
+from piratedsl.learning.features import Features
+from piratedsl.learning.numbering import Numbering
+from piratedsl.players.interface import Bot
+
+Observation: TypeAlias = dict[str, NDArray[Any]]
+Policy: TypeAlias = Callable[[Observation], SupportsIndex]
+
+
+def observation(features: Features, view: View, legal: Iterable[int], size: int) -> Observation:
+    mask = np.zeros(size, np.int8)
+    mask[list(legal)] = 1
+    return {"observation": features.encode(view), "action_mask": mask}
+
+
+def action_numbered(number: SupportsIndex | None, legal: dict[int, Action]) -> Action:
+    if number is None or number.__index__() not in legal:
+        raise IllegalAnswer(f"action {number} is not legal here; the mask allows {sorted(legal)}")
+    return legal[number.__index__()]
+
+
+class PolicyBot(Bot):
+    def __init__(self, policy: Policy, features: Features, numbering: Numbering) -> None:
+        self._policy, self._features, self._numbering = policy, features, numbering
+
+    def choose(self, view: View, actions: Sequence[Action]) -> Action:
+        legal = self._numbering.numbered(actions)
+        seen = observation(self._features, view, legal, len(self._numbering))
+        return action_numbered(self._policy(seen), legal)

@@ -1,0 +1,126 @@
+"""Writes random games that are well typed, and that use the whole language."""
+
+from hypothesis import strategies as st
+
+# For each kind, ways to write a value. A capital stands for another value:
+# Number, Truth, Dice, Player, Word, or a List of numbers. `x` is a new name.
+LEAVES = {
+    "N": [*"0123679", "-1", "40000", "pot", "gold", "round", "seat", "turns", "first_player.gold"],
+    "T": ["true", "false", "flag"],
+    "D": ["cup", "cup", "kept", "big", "no dice"],
+    "P": ["me", "me", "first_player", "mark"],
+    "W": ["red", "green", "blue", "colour"],
+    "L": ["cup", "(1..3)", "[2, 5, 5]", "lanes", "paint", "faces(big)"],
+}
+FORMS = {
+    "N": [
+        *("(N + N)", "(N - N)", "(N * N)", "(N // N)", "(N % N)", "(-N)", "abs(N)", "min(N, N)"),
+        *("max(L)", "min(L)", "sum(L)", "sum(D)", "count(D)", "count(D, N)", "count(L, N)"),
+        *("count(T for each x in L)", "(N if T else N)", "lanes[N % 3 + 1]", "lanes[N]", "(D)[N]"),
+        *("paint[W]", "position(W)", "(P).gold", "(P).seat", "twice(N)", "(P).twice(N)"),
+        *("max(N for each player)", "count(each some in subsets(D) with sum(some) > N)"),
+    ],
+    "T": [
+        *("(N < N)", "(N <= N)", "(N > N)", "(N >= N)", "(N == N)", "(D != D)", "(P == P)"),
+        *("(W < W)", "(T and T)", "(T or T)", "(not T)", "(D has D)", "(D has L)", "(N in D)"),
+        *("(N not in L)", "any(x > N for each x in L)", "all(T for each player)"),
+    ],
+    "D": ["(D + D)", "(D - D)", "(D - L)", "(D + [N % 6 + 1])", "(D + L)", "(D if T else D)"],
+    "P": [
+        *("next(P)", "previous(P)", "(P if T else nobody)", "(the only player with highest N)"),
+        "(the only player in others with T)",
+    ],
+    "W": ["(W if T else W)", "colours[N % 3 + 1]"],
+    "L": [
+        *("(N % 5..N % 9)", "[N, N]", "faces(D)", "[x + N for each x in L]"),
+        *("(each x in L with T)", "(each x in L with lowest x % 3 + N)", "(P).lanes"),
+    ],
+}
+STEPS = [
+    *("pot = N", "pot += N", "gold -= N", "(P).gold = N", "lanes[N % 3 + 1] += N", "paint[W] = N"),
+    *("flag = T", "mark = P", "colour = W", "first_player = next(me)", "kept = D", "reset lanes"),
+    *("roll cup", "roll big", "roll D in cup", "cup = N % 9 d 6", "move D from cup to kept"),
+    *("move N from kept to cup", "collect L from cup into kept", "pay N from gold to pot"),
+    *("collect [6, N, 2] from cup into kept in order", "reset cup"),
+    *("if T then S", "if T then pot += 1 else S", "for each x in L, pot += x, S"),
+    *(
+        "for each player with T, S",
+        "while pot > 3 and pot < 30, pot -= 2",
+        "if turns < 2 then play again",
+    ),
+    *("if T then end turn", "if T and T then end round", "if round > 1 and T then end game"),
+]
+FRAME = """\
+players: {players}
+words:
+  colours: [red, green, blue]
+state:
+  game:
+    pot: 3
+    flag: false
+    mark: first_player
+    colour: red
+    paint: position(c) for each c in colours
+  player:
+    gold: 4 + seat
+    lanes: n for each n in 1..3
+  turn:
+    cup: 4 d 6
+    big: 2 d {sides}
+    kept: no dice
+    moves: 0
+terms:
+  twice(n): n * 2 - gold
+  shown: N
+  listed: (L)
+rules:
+  throw: at turn start, roll cup, roll big
+  opening: at turn start, S
+  rolled: after roll, S
+  counted: after pick, S
+  closing: at turn end, S
+  asking: at turn end, if T then next(me) decides reply
+actions:
+  stop:
+    do: end turn
+  pick(some in subsets(cup) with count(some) < 3):
+    when: moves < 2 and T
+    do: moves += 1, roll some in cup, S
+  call(n in 1..2, who in others, c in colours with T):
+    when: moves < 1
+    do: moves += n, mark = who, colour = c, S
+  agree:
+    decides: reply
+  refuse(face in big):
+    decides: reply
+    do: pot += face, S
+ends: round >= 3 or flag and pot > 20
+ranking: highest gold + sum(lanes), lowest pot * seat
+"""
+
+
+def fill(template, random, depth):
+    name, text = f"x{depth}_{random.randrange(99)}", []
+    for index, letter in enumerate(template):
+        around = template[max(index - 1, 0) : index] + template[index + 1 : index + 2]
+        if letter == "x" and not any(map(str.isalpha, around)):
+            text.append(name)
+        elif letter == "S":
+            steps = STEPS if depth > 1 else [step for step in STEPS if "S" not in step]
+            text.append(fill(random.choice(steps), random, depth - 1))
+        elif letter in LEAVES:
+            simple = depth <= 0 or random.random() < 0.3
+            text.append(
+                fill(random.choice((LEAVES if simple else FORMS)[letter]), random, depth - 1)
+            )
+        else:
+            text.append(letter)
+    return "".join(text)
+
+
+def game_text(random):
+    frame = FRAME.format(players=random.randint(1, 4), sides=random.choice([4, 8, 8, 12, 20]))
+    return fill(frame, random, depth=3)
+
+
+games = st.randoms(use_true_random=True).map(game_text)

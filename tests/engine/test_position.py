@@ -1,0 +1,95 @@
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from piratedsl import InputError, Position, load_rules
+
+
+def finish(position):
+    while not position.over:
+        position.take(position.actions[0])
+    return position.results
+
+
+def test_a_copy_is_independent_and_has_the_same_dice():
+    position = Position("ship-deck", 3, seed=5)
+    view, twin = position.view(), position.copy()
+    before = repr(view)
+    assert finish(position) == finish(twin)
+    assert repr(view) == before
+    assert sum(position.shares) == 1
+    assert position.places[position.results.index(max(position.results))] == 0
+
+
+def test_playouts_favour_the_seat_that_is_ahead():
+    position = Position(load_rules("crows-nest", {"rounds": 1}), manual_dice=True)
+    position.roll([6, 5, 4, 6, 6])
+    position.take("stand")
+    ahead, behind = position.playouts(2000)
+    assert ahead > 0.97
+    assert ahead + behind == pytest.approx(1)
+
+
+def test_solo_playouts_are_higher_when_better():
+    assert Position("buccaneer-bones-solo", seed=1).playouts(50)[0] < -8
+
+
+def test_misuse_is_explained():
+    position = Position("crows-nest", manual_dice=True)
+    for misuse, message in [
+        (lambda: position.take("stand"), "a roll comes first"),
+        (lambda: position.roll([1, 2]), "needs 5 faces from 1 to 6"),
+        (lambda: position.roll([1, 2, 3, 4, 7]), "needs 5 faces from 1 to 6"),
+        (lambda: position.places, "not over"),
+        (lambda: position.view(2), "no seat 2"),
+        (lambda: Position("crows-nest", 9), "is for 2 to 8 players, not 9"),
+        (lambda: Position("crows-nest", 4, table=2), "no table 2"),
+        (lambda: Position("crows-nest", engine="steam"), "unknown engine"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            misuse()
+
+
+def test_an_error_in_the_rules_leaves_the_position_as_it_was(tmp_path):
+    path = tmp_path / "bad.yaml"
+    path.write_text("extends: crows-nest\nactions:\n  slip:\n    do: pot = 7, pot = 1 // score")
+    position = Position(path, seed=1)
+    before = repr(position.view()), position.actions
+    with pytest.raises(InputError, match="division by zero"):
+        position.take("slip")
+    assert (repr(position.view()), position.actions) == before
+    assert finish(position) == finish(Position(path, seed=1))
+
+
+def test_threads_share_an_engine():
+    rules = load_rules("crows-nest")
+
+    def game(seed):
+        return finish(Position(rules, seed=seed))
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(game, range(500))) == list(map(game, range(500)))
+
+
+TOURNEY = ("tourney", "--rules", "crows-nest", "--games", 60, "--seed", 1, "--format", "json")
+
+
+def test_without_llvm_the_interpreter_plays_the_same_games_with_a_warning(sim, tmp_path):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken" / "llvmlite.py").write_text("raise OSError('no LLVM here')")
+    fallen_back = sim(*TOURNEY, env={"PYTHONPATH": str(tmp_path / "broken")})
+    assert fallen_back.stderr.count("the native engine cannot load (no LLVM here)") == 1
+    assert json.loads(fallen_back.stdout) == json.loads(sim(*TOURNEY).stdout)
+
+
+def test_a_damaged_or_unwritable_cache_does_no_harm(sim, tmp_path):
+    cache = {"PIRATEDSL_CACHE": str(tmp_path / "cache")}
+    expected = sim(*TOURNEY, env=cache).stdout
+    kept = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert kept
+    for path in kept:
+        path.write_bytes(path.read_bytes()[:-100])
+    assert sim(*TOURNEY, env=cache).stdout == expected
+    assert sim(*TOURNEY, env={"PIRATEDSL_CACHE": os.devnull}).stdout == expected

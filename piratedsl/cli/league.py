@@ -77,6 +77,7 @@ def command() -> None:
 @click.option("--memory-megabytes", type=_COUNT, help="For each bot process.  [default: 512]")
 @click.option("--bots-per-entrant", type=_COUNT, help="Bots playing at once.  [default: 3]")
 @click.option("--uploads-per-hour", type=_COUNT, help="For each entrant.  [default: 30]")
+@_trust_bots
 def init(
     folder: str, source: str, settings: dict[str, str], bots: tuple[str, ...], **chosen: Any
 ) -> None:

@@ -3,6 +3,8 @@
 import json
 import os
 import secrets
+import threading
+import time
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
@@ -12,15 +14,17 @@ import attrs
 
 from piratedsl.language.rules import Rules
 from piratedsl.league import schedule
+from piratedsl.league.entry import Entry
 from piratedsl.league.schedule import Fixture
 from piratedsl.league.settings import Limits, Settings
 from piratedsl.league.store import results, versions
 from piratedsl.league.store.database import Database
-from piratedsl.league.store.results import PastRating
+from piratedsl.league.store.results import PastRating, Played
 from piratedsl.league.store.versions import State, Version
-from piratedsl.players.spec import BotSpec
 from piratedsl.tournament.standings import Standing, Standings, rank
 from piratedsl.tournament.verdict import Scale
+
+_REST_TO_WORK = 5
 
 
 @attrs.frozen
@@ -29,6 +33,7 @@ class Snapshot:
 
     listed: list[Version]
     blocks: int
+    played: Played
     standings: Standings
 
     def row(self, version: Version) -> Standing | None:
@@ -55,52 +60,63 @@ class Archive:
         self.settings = Settings(**fields | {"limits": Limits(**fields["limits"])})
         self._seed = int.from_bytes(seed)
         self._latest: Snapshot | None = None
+        self._fitting, self._rest_until = threading.Lock(), 0.0
         self._to_play: tuple[Snapshot | None, Counter[int]] = None, Counter()
 
     @staticmethod
-    def create(folder: Path, rules: Rules, settings: Settings, house: list[BotSpec]) -> None:
+    def create(folder: Path, rules: Rules, settings: Settings, house: list[Entry]) -> None:
         with Database.creating(folder) as db:
             stored = json.dumps(attrs.asdict(settings)), json.dumps(rules.bundle())
             db.execute("INSERT INTO league VALUES (1, ?, ?, ?)", (*stored, secrets.token_bytes(32)))
-            for spec in house:
-                versions.add_house_bot(db, spec)
+            for bot in house:
+                versions.add_house_bot(db, bot)
 
     @cached_property
     def rules(self) -> Rules:
         return Rules.from_bundle(json.loads(self.bundle))
 
     def missing(self, total_games: int | None = None) -> list[Fixture]:
-        seats = [game.seats for game in self.rules.tables(self.settings.players)]
         with self.database.reading() as db:
-            bots = [version.id for version in versions.in_state(db, State.ACTIVE)]
-            played = results.blocks_played(db)
-        lineup_games = self.settings.lineup_games
-        return schedule.missing(self._seed, bots, seats, played, lineup_games, total_games)
+            listed, played = versions.listed(db), results.blocks_played(db)
+        return self._missing(listed, played, total_games)
 
-    def games_to_play(self) -> Counter[int]:
-        """For each version. Pages ask often, so it is counted again only after a change."""
-        now = self.snapshot()
-        if self._to_play[0] is not now:
-            games = Counter[int]()
-            for fixture in self.missing():
+    def games_to_play(self, now: Snapshot) -> Counter[int]:
+        """For each version. Pages ask often, so it is counted once for each snapshot."""
+        counted, games = self._to_play
+        if counted is not now:
+            games = Counter()
+            for fixture in self._missing(now.listed, now.played, None):
                 games.update(dict.fromkeys(fixture.block.bots, fixture.block.games))
             self._to_play = now, games
-        return self._to_play[1]
+        return games
 
-    def snapshot(self) -> Snapshot:
-        """Ratings are fitted again only when a block has been played or the field has changed."""
-        with self.database.reading() as db:
-            listed, blocks = versions.listed(db), results.block_count(db)
-            latest = self._latest
-            if latest is None or (latest.listed, latest.blocks) != (listed, blocks):
-                latest = self._latest = Snapshot(listed, blocks, self._rank(db, listed))
-        return latest
+    def snapshot(self, *, may_lag: bool = False) -> Snapshot:
+        """Ratings are fitted again only when a block has been played or the field has changed.
+
+        One that `may_lag` can leave out the newest blocks, so that however many visitors a large
+        league has, they take little time from its games.
+        """
+        with self._fitting, self.database.reading() as db:
+            listed, blocks, latest = versions.listed(db), results.block_count(db), self._latest
+            resting = may_lag and time.monotonic() < self._rest_until
+            if latest and latest.listed == listed and (resting or latest.blocks == blocks):
+                return latest
+            started = time.thread_time()
+            latest = Snapshot(listed, blocks, results.blocks_played(db), self._rank(db, listed))
+            self._rest_until = time.monotonic() + _REST_TO_WORK * (time.thread_time() - started)
+            self._latest = latest
+            return latest
 
     def note_ratings(self) -> None:
         now = self.snapshot()
         rows = {row.bot: row for row in now.standings.rows}
         with self.database.writing() as db:
             results.note_ratings(db, {version.id: rows[version.bot] for version in now.listed})
+
+    def _missing(self, listed: list[Version], played: Played, games: int | None) -> list[Fixture]:
+        seats = [game.seats for game in self.rules.tables(self.settings.players)]
+        bots = sorted(version.id for version in listed if version.state is State.ACTIVE)
+        return schedule.missing(self._seed, bots, seats, played, self.settings.lineup_games, games)
 
     def _rank(self, db: Connection, listed: list[Version]) -> Standings:
         active = {version.id for version in listed if version.state is State.ACTIVE}

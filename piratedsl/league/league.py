@@ -5,24 +5,21 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from piratedsl.engine.select import make_engine
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.league.archive import Archive
 from piratedsl.league.export import every_version
+from piratedsl.league.founding import default_lineup_games, house_entries, try_house_bots
 from piratedsl.league.listing import Listing
 from piratedsl.league.runner import Runner, league_pool
 from piratedsl.league.settings import Limits, Settings
 from piratedsl.league.store import entrants, names, versions
 from piratedsl.league.uploads import Submission, Upload
 from piratedsl.output.progress import OnProgress, no_progress
-from piratedsl.players.finding import Bots, find_field
+from piratedsl.players.finding import Bots
 from piratedsl.text import printable
-from piratedsl.tournament.sizing import default_games
 from piratedsl.tournament.standings import Standings
 
-_LINEUPS_IN_A_DEFAULT_RUN = 25
-_FEWEST_DEFAULT_GAMES = 1_000
 _MOST_GAMES = 10**11
 
 
@@ -50,27 +47,23 @@ class League:
         players: int | None = None,
         title: str | None = None,
         lineup_games: int | None = None,
+        trust_bots: bool = False,
         **limits: Any,
     ) -> "League":
         """Start a league. `limits` are named as the flags of `league init` are."""
         rules = load_rules(rules)
         players = rules.players[0] if players is None else players
         game = rules.tables(players)[0]
-        house = find_field(house_bots, rules)
-        for spec in house:
-            spec.check(rules.name, rules.names)
-        if lineup_games is None:
-            decisions = make_engine(game, "native").decisions_per_game()
-            games = default_games(decisions, game.size, game.seats)
-            lineup_games = max(_FEWEST_DEFAULT_GAMES, games // _LINEUPS_IN_A_DEFAULT_RUN)
         settings = Settings(
             title=" ".join(printable(title or "").split()) or f"{rules.name} league",
             players=players,
-            lineup_games=lineup_games,
+            lineup_games=default_lineup_games(game) if lineup_games is None else lineup_games,
             limits=Limits(**limits),
         )
+        house = house_entries(house_bots, rules)
+        try_house_bots(house, rules, settings, trust_bots)
         Archive.create(Path(folder), rules, settings, house)
-        return cls(folder)
+        return cls(folder, trust_bots=trust_bots)
 
     def submit(
         self, file: str | os.PathLike[str], name: str | None = None, *, entrant: str | None = None

@@ -66,9 +66,9 @@ def try_out(venue: Venue, entry: Entry, house: list[Entry]) -> tuple[str, list[K
             for number, (played, games) in enumerate(
                 _rotations(Referee(grounds, block, entries, _ON_TRIAL), samples=False)
             ):
-                seat = block.seating(number).index(entry.id)
-                if seat in played.problems:
-                    return played.problems[seat][1], [g for g in games if seat in g.problems]
+                for seat, (_, problem) in played.problems.items():
+                    if block.seating(number)[seat] == entry.id:
+                        return problem, [game for game in games if seat in game.problems]
         except StruckOutError as out:
             if out.bot != entry.id:
                 name = entries[out.bot].name

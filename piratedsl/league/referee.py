@@ -18,6 +18,8 @@ from piratedsl.league.venue import Grounds
 from piratedsl.tournament.schedule import Block
 
 _FIRST_WIDTH = 4
+_OVERTIME = 10  # times the seconds of a rotation
+_SLOW_LOAD_SECONDS = 1.0
 _GAMES_A_SWEEP = 50_000
 _BROKEN_PROMISE = "It is marked @pure, but gave two different answers to the same view."
 
@@ -42,7 +44,7 @@ class Played:
     results: Numbers
     kept: list[Ended]  # the first game, and each seat's first fault
     problems: dict[int, tuple[int, str]]  # by seat: the game of its first fault, and what it was
-    slow: set[int]  # the bot to blame, if time ran out before the deals did
+    slow: set[int]  # bots that were slow to load, or to blame if time ran out before the deals did
 
 
 @attrs.define
@@ -96,11 +98,16 @@ class _Rotation:
                 asked = True
             if time.monotonic() > deadline:
                 games = batch.begun
-        slowest = max(range(len(self._bots)), key=lambda seat: self._bots[seat].clock.spent)
-        blamed = {self._seated[slowest].id} if games < len(keys) else set()
-        return Played(
-            batch.places[:games], batch.results[:games], self._kept, self._problems, blamed
-        )
+        slow = self._slow(cut_short=games < len(keys))
+        return Played(batch.places[:games], batch.results[:games], self._kept, self._problems, slow)
+
+    def _slow(self, cut_short: bool) -> set[int]:
+        slowest = max(self._bots, key=lambda bot: bot.playing_seconds)
+        return {
+            entry.id
+            for entry, bot in zip(self._seated, self._bots, strict=True)
+            if bot.loading_seconds > _SLOW_LOAD_SECONDS or (cut_short and bot is slowest)
+        }
 
     def _start(self, seat: int) -> RemoteBot:
         entry, grounds = self._seated[seat], self._grounds
@@ -115,9 +122,12 @@ class _Rotation:
                 return bot
 
     def _ask(self, seat: int, slots: NDArray[np.intp]) -> None:
-        table = self._batch.slots
+        table, bot, paid = self._batch.slots, self._bots[seat], len(slots)
+        # A bot that was quick only to get many games in flight cannot then dawdle over them all.
+        if bot.playing_seconds > _OVERTIME * self._referee.rigour.seconds:
+            paid = min(paid, _FIRST_WIDTH)
         try:
-            reply = self._bots[seat].ask(self._batch.questions(slots), table[slots, Slot.OPTIONS])
+            reply = bot.ask(self._batch.questions(slots), table[slots, Slot.OPTIONS], paid)
         except BotLostError as lost:
             self._referee.strike(self._seated[seat], str(lost))
             self._bots[seat] = self._start(seat)

@@ -72,7 +72,9 @@ class Runner:
             if field.keys() >= {*fixture.block.bots}
         ]
         for fixture in sorted(first, key=guests)[:_OPENING_BLOCKS]:
-            if self._store(fixture, self._pool.run(self._job(fixture, field)), field).stopped:
+            report = self._pool.run(self._job(fixture, field))
+            self._store(fixture, report, field)
+            if report.stopped or report.slow:
                 break
         self._archive.note_ratings()
 
@@ -113,7 +115,7 @@ class Runner:
         entries = {bot: field[bot] for bot in fixture.block.bots}
         return Call(play_fixture, (self._venue, fixture, entries))
 
-    def _store(self, fixture: Fixture, report: Report, field: dict[int, Entry]) -> Report:
+    def _store(self, fixture: Fixture, report: Report, field: dict[int, Entry]) -> None:
         self._slow.update(report.slow)
         with self._database.writing() as db:
             if report.tally is None or results.add_block(db, fixture.number, report.tally):
@@ -123,7 +125,6 @@ class Runner:
                 if field[bot].house:
                     raise PirateError(f"The house bot {field[bot].name} cannot play:\n{problem}")
                 versions.stop(db, bot, problem)
-        return report
 
     def _active(self) -> set[int]:
         with self._database.reading() as db:

@@ -8,7 +8,7 @@ from itertools import combinations, count, islice, permutations
 
 import attrs
 
-from piratedsl.league.store.results import LineupKey
+from piratedsl.league.store.results import Played
 from piratedsl.tournament.schedule import Block, Lineup, derive, lineups, seat_orders
 
 _LINEUPS_A_BOT = 24  # at tables of three or more, once there are too many for all to play
@@ -30,7 +30,7 @@ def missing(
     seed: int,
     bots: Sequence[int],
     tables: Sequence[int],
-    played: Mapping[LineupKey, Mapping[int, int]],
+    played: Played,
     lineup_games: int,
     total_games: int | None,
 ) -> list[Fixture]:

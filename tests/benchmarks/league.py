@@ -3,6 +3,7 @@
 python -m tests.benchmarks.league
 """
 
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -10,13 +11,15 @@ from pathlib import Path
 import attrs
 
 from piratedsl.league.archive import Archive
-from piratedsl.league.league import League
+from piratedsl.league.client import RemoteLeague
 from piratedsl.league.runner import Runner, league_pool
 from piratedsl.league.store import results
 from tests.benchmarks.baseline import games_per_second
 from tests.benchmarks.measure import REPEATS, one_core, report, seconds, tournament_speed
 from tests.benchmarks.speed import PURE, unmarked
-from tests.league.helpers import enter, holding, new_league
+from tests.league.helpers import enter, holding, new_league, served, tokens_for
+
+LINEUP_GAMES = 12_000  # about what `league init` chooses for Crow's Nest
 
 
 def league_speed(bots, games):
@@ -25,7 +28,7 @@ def league_speed(bots, games):
 
         def run(count):
             folder = tempfile.mkdtemp(dir=home)
-            league = League.create(folder, "crows-nest", bots, lineup_games=count)
+            league = new_league(Path(folder), house=bots, lineup_games=count)
             Runner(Archive(folder), pool, trust_bots=False).play_missing()
             standings = league.standings()
             assert standings.games == count
@@ -36,26 +39,34 @@ def league_speed(bots, games):
 
 
 def newcomer(size):
-    """Seconds to submit one unmarked bot and play all its games, start-up included."""
+    """Uploads one unmarked bot to a served league.
+
+    Gives its games, and the seconds until the site shows a rating and until it shows them all.
+    """
     with tempfile.TemporaryDirectory() as home:
         folder, file = Path(home, "league"), Path(home, "newcomer.py")
-        league = new_league(folder, lineup_games=20_000)
+        [token] = tokens_for(new_league(folder, lineup_games=LINEUP_GAMES), "Anne")
         for number in range(size - 2):
             enter(folder, f"bot {number}", holding(4 + number % 8, pure=number % 2))
-        archive = Archive(folder)
-        _copy_results_round(archive)
-        before = league.standings().games
+        _copy_results_round(Archive(folder))
         file.write_text(holding(8))
-        started = time.perf_counter()
-        assert league.submit(file).accepted
-        added = league.run().games - before
-        return added, time.perf_counter() - started
+        games = size * LINEUP_GAMES
+        with served(folder, "--jobs", str(os.cpu_count())) as (url, _):
+            site, started = RemoteLeague(url, token), time.perf_counter()
+
+            def seconds_until(played):
+                while site.standings()["newcomer"].games < played:
+                    time.sleep(0.5)
+                return time.perf_counter() - started
+
+            assert site.submit(file).accepted
+            return games, seconds_until(1), seconds_until(games)
 
 
 def _copy_results_round(archive):
     """Gives every line-up the result of one real match: playing all 4,950 would take minutes."""
     fixtures = archive.missing()
-    sample = new_league(archive.database.path.parent / "sample", lineup_games=20_000)
+    sample = new_league(archive.database.path.parent / "sample", lineup_games=LINEUP_GAMES)
     sample.run()
     with Archive(archive.database.path.parent / "sample").database.reading() as db:
         [tally] = results.tallies(db, [1])
@@ -77,8 +88,9 @@ def main():
         called = league_speed(unmarked(folder), 300_000)
         report("isolated unmarked bots, against the baseline", f"{called / baseline:.1f}x", "1x")
     for size in (10, 100):
-        games, taken = newcomer(size)
-        report(f"adding a bot to a league of {size}: {games:,} games", f"{taken:.1f} s")
+        games, rated, finished = newcomer(size)
+        report(f"adding a bot to a league of {size}: first rating", f"{rated:.1f} s", "60 s")
+        report(f"  all its {games:,} games", f"{finished:.1f} s")
 
 
 if __name__ == "__main__":

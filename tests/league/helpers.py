@@ -12,8 +12,9 @@ from textwrap import dedent
 from piratedsl import load_rules
 from piratedsl.league.archive import Archive
 from piratedsl.league.entry import Entry
+from piratedsl.league.founding import house_entries
 from piratedsl.league.league import League
-from piratedsl.league.settings import Limits
+from piratedsl.league.settings import Limits, Settings
 from piratedsl.league.store import versions
 from piratedsl.league.venue import Venue
 
@@ -36,8 +37,14 @@ def venue(rules="crows-nest", players=2, isolated=True):
     return Venue(json.dumps(load_rules(rules).bundle()), players, TIGHT, isolated)
 
 
-def new_league(folder, rules="crows-nest", house=HOUSE, lineup_games=2000, **more):
-    return League.create(folder, rules, house, lineup_games=lineup_games, **more)
+def new_league(folder, rules="crows-nest", house=HOUSE, lineup_games=2000, **limits):
+    """As `League.create`, without the time that it spends on trying the house bots."""
+    rules = load_rules(rules)
+    settings = Settings(
+        title="Club", players=rules.players[0], lineup_games=lineup_games, limits=Limits(**limits)
+    )
+    Archive.create(folder, rules, settings, house_entries(house, rules))
+    return League(folder)
 
 
 def enter(folder, name, source, tried=True):
@@ -46,6 +53,10 @@ def enter(folder, name, source, tried=True):
         version = versions.submit(db, name, "bot.py", dedent(source), None)
         if tried:
             versions.judge(db, version, "")
+
+
+def tokens_for(league, *names):
+    return [row["token"] for row in league.invite(*names).records()]
 
 
 def query(folder, sql):

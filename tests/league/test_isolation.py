@@ -294,6 +294,12 @@ def test_the_standard_library_and_numpy_can_be_used():
     assert trial(code) == ""
 
 
+def test_other_packages_look_as_if_they_were_not_installed():
+    assert trial("import click", isolated=False) == ""
+    assert "'click'\nA league's bot is one file, which may import" in trial("import click")
+    assert trial("try: import click\nexcept ImportError: pass") == ""
+
+
 def memory_of(pid):
     with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
         for low, high in re.findall(r"(?m)^(\w+)-(\w+) rw", Path(f"/proc/{pid}/maps").read_text()):

@@ -10,7 +10,7 @@ import pytest
 from piratedsl import load_rules
 from piratedsl.engine.base import Seat
 from piratedsl.engine.select import make_engine
-from piratedsl.league import match, schedule
+from piratedsl.league import match, referee, schedule
 from piratedsl.league.isolation.remote import RemoteBot
 from piratedsl.league.match import dice_keys, play_fixture, try_out
 from piratedsl.league.schedule import Fixture
@@ -90,9 +90,9 @@ def asked(monkeypatch):
     """For each process, in the order of starting: how many decisions it was asked about."""
     counts, ask = Counter(), RemoteBot.ask
 
-    def counting(bot, questions, options):
+    def counting(bot, questions, options, paid):
         counts[bot] += len(options)
-        return ask(bot, questions, options)
+        return ask(bot, questions, options, paid)
 
     monkeypatch.setattr(RemoteBot, "ask", counting)
     return counts
@@ -210,12 +210,33 @@ def test_a_slow_bot_shortens_its_block_in_every_rotation(monkeypatch):
     assert report.slow == {1}
 
 
+def test_a_bot_that_is_slow_to_load_is_reported_as_slow(monkeypatch):
+    monkeypatch.setattr(referee, "_SLOW_LOAD_SECONDS", 0.2)
+    _, report = play([holding(8), f"import time\ntime.sleep(0.3)\n{holding(8)}"], 10)
+    assert (report.slow, report.tally.deals) == ({1}, 10)
+
+
+def test_a_bot_cannot_gather_many_games_and_then_dawdle(monkeypatch):
+    sandbagger = """
+        import time
+        calls = 0
+        def choose(view, actions):
+            global calls
+            calls += 1
+            if calls > 3000 and view.seat == 0: time.sleep(0.003)  # under what a decision earns
+            return actions[view.booty < 8]
+    """
+    monkeypatch.setattr(referee, "_OVERTIME", 0.1)
+    _, report = play([sandbagger, holding(8)], 2000)
+    assert report.tally.faults[0] > 0 == report.tally.faults[1]
+    assert any("out of time" in "".join(game.problems.values()) for game in report.games)
+
+
 def test_stalling_for_ever_loses_the_game(tmp_path):
     (tmp_path / "stall.yaml").write_text("extends: crows-nest\nactions:\n  wait:\n    do: pot += 0")
     place = venue(str(tmp_path / "stall.yaml"))
-    _, report = play(
-        ["choose = lambda *_: 'wait'", "choose = lambda _, actions: actions[0]"], 2, place
-    )
+    staller = f"choose = lambda *_: 'wait'\n{PURE}"
+    _, report = play([staller, "choose = lambda _, actions: actions[0]"], 2, place)
     assert report.tally.faults.tolist() == [4, 0]
     assert report.tally.scores.tolist() == [0, 4]
 

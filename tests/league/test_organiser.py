@@ -59,6 +59,13 @@ def test_from_init_to_standings(sim, tmp_path):
 
 
 @needs_isolation
+def test_a_house_bot_that_cannot_play_is_refused_at_the_start(tmp_path):
+    with pytest.raises(InputError, match=r"(?s)hold:ta=9 cannot be a house bot.*no parameter 'ta'"):
+        League.create(tmp_path / "club", "crows-nest", ["random", "hold:ta=9"])
+    assert not (tmp_path / "club").exists()
+
+
+@needs_isolation
 def test_only_what_is_missing_is_played(tmp_path):
     league = new_league(tmp_path)
     enter(tmp_path, "Polly", holding(4))
@@ -131,22 +138,6 @@ def test_a_solo_league_gives_means(tmp_path):
     best, worst = league.run(jobs=1).records()
     assert (best["bot"], best["games"]) == ("greedy", 60)
     assert 8 < best["mean_high"] < worst["mean_low"]
-
-
-@needs_isolation
-def test_a_cluster_isolates_bots_and_gives_the_local_results(tmp_path, sim):
-    distributed = pytest.importorskip("distributed")
-    league = new_league(tmp_path / "here")
-    touch = f"try: open({str(tmp_path / 'ran')!r}, 'w')\nexcept OSError: pass\n"
-    enter(tmp_path / "here", "Polly", touch + holding(8), tried=False)
-    league.back_up(tmp_path / "there")
-    on_loopback = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
-    with distributed.LocalCluster(
-        n_workers=1, threads_per_worker=1, local_directory=tmp_path, **on_loopback
-    ) as cluster:
-        there = sim("league", "run", "there", "--scheduler", cluster.scheduler_address)
-    assert there.stdout.strip() == repr(league.run(jobs=1))
-    assert not (tmp_path / "ran").exists()
 
 
 def test_a_version_1_league_opens(sample):
@@ -225,6 +216,18 @@ def test_names_that_would_deceive_are_refused(name):
 def test_a_file_is_read_however_it_was_saved(encoding):
     upload = Upload.of("# café\r\npass\r\n".encode(encoding), r"C:\Users\Anne\Polly.py", None)
     assert upload == Upload("Polly", "Polly.py", "# café\npass\n")
+
+
+def test_a_page_may_lag_behind_new_games_but_never_behind_the_field(sample, monkeypatch):
+    monkeypatch.setattr("piratedsl.league.archive._REST_TO_WORK", 10**6)
+    archive = Archive(sample)
+    archive.snapshot()
+    with archive.database.writing() as db:
+        results.add_block(db, 99, results.tallies(db, [1])[0])
+    assert archive.snapshot(may_lag=True).standings.games == 6000
+    assert archive.snapshot().standings.games == 8000
+    League(sample).withdraw("Polly")
+    assert archive.snapshot(may_lag=True).standings["Polly"].withdrawn
 
 
 @pytest.mark.parametrize("limit", [0, -1, float("nan"), float("inf")])

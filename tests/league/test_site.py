@@ -1,25 +1,14 @@
-"""The site's rules about who may do and see what, and a real server under load."""
+"""The site's rules about who may do and see what."""
 
 import io
-import json
 import re
-import socket
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from piratedsl import InputError, PirateError
 from piratedsl.league.archive import Archive
-from piratedsl.league.client import RemoteLeague
-from piratedsl.league.league import League
 from piratedsl.league.store import versions
 from piratedsl.league.web.app import create_app
-from tests.league.helpers import holding, new_league, query, served, wait_for
-
-
-def tokens_for(league, *names):
-    return [row["token"] for row in league.invite(*names).records()]
+from tests.league.helpers import new_league, query, tokens_for
 
 
 class Visitor:
@@ -105,51 +94,3 @@ def test_a_form_from_another_site_is_refused(visitors, tmp_path):
 @pytest.mark.parametrize("path", ["/bots/99", "/games/1", f"/bots/{10**30}", "/rules/files/9"])
 def test_what_is_not_there_is_a_404(visitors, path):
     assert visitors[0].get(path).status_code == 404
-
-
-def test_an_address_with_no_league_is_explained(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as other:
-        remote = RemoteLeague(f"http://127.0.0.1:{other.getsockname()[1]}")
-
-        def answer():
-            with other.accept()[0] as connection:
-                connection.recv(9999)
-                connection.sendall(b"HTTP/1.0 200 OK\r\n\r\n<html>")
-
-        threading.Thread(target=answer).start()
-        with pytest.raises(InputError, match="does not answer as a league"):
-            remote.standings()
-    with pytest.raises(PirateError, match="cannot reach"):
-        remote.standings()
-
-
-@pytest.mark.usefixtures("can_isolate")
-def test_twenty_entrants_submit_at_once_during_a_run(sim, tmp_path):
-    folder = tmp_path / "club"
-    league = new_league(folder, lineup_games=10**8, start_seconds=1)
-    tokens = tokens_for(league, *(f"entrant {number}" for number in range(20)))
-    sources = ["while True: pass", *(holding(3 + number % 9) for number in range(1, 20))]
-    together = threading.Barrier(20)
-
-    def submit(number):
-        (file := tmp_path / f"bot{number}.py").write_text(sources[number])
-        together.wait()
-        return RemoteLeague(url, tokens[number]).submit(file)
-
-    with served(folder, "--public-url", "https://example.org/league") as (url, server):
-        wait_for(lambda: league.standings().games)
-        with ThreadPoolExecutor(20) as entrants:
-            submissions = list(entrants.map(submit, range(20)))
-        assert [each.state for each in submissions] == ["rejected"] + ["active"] * 19
-        wait_for(lambda: all(row.games for row in league.standings().rows))
-        league.back_up(tmp_path / "copy")
-        assert url.endswith("/league")
-        shown = json.loads(sim("league", "standings", url, "--format=json").stdout)
-        again = sim("league", "submit", url, "bot1.py", env={"PIRATEDSL_TOKEN": tokens[1]})
-        assert "Version 2 of bot1 passed" in again.stdout
-        server.kill()
-    assert len(shown["standings"]) == 21
-    assert Archive(folder).missing()
-    for kept in (folder, tmp_path / "copy"):
-        stored = {row["bot"]: row["source"] for row in League(kept).export(sources=True).records()}
-        assert [stored[f"bot{number}"] for number in range(20)] == sources

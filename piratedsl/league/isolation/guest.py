@@ -28,6 +28,11 @@ from piratedsl.players.spec import BotSpec, Source
 _SECONDS_FOR_INSTANCES = 0.1
 _MOST_PRINTED = 1000
 _MOST_READINGS_A_REPLY = 5_000
+_HINTS = {
+    ModuleNotFoundError: "is one file, which may import the standard library, numpy and piratedsl",
+    PermissionError: "has no files, network, threads or processes",
+    MemoryError: "has limited memory, which all its games in flight share",
+}
 
 
 class Host:
@@ -152,4 +157,5 @@ def _is_the_bots(filename: str) -> bool:
 
 def _described(error: BaseException) -> str:
     traceback.clear_frames(error.__traceback__)  # frees what may have used up the memory
-    return tracebacks.describe(error)
+    hints = (f"\nA league's bot {hint}." for kind, hint in _HINTS.items() if type(error) is kind)
+    return tracebacks.describe(error) + "".join(hints)

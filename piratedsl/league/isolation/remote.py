@@ -56,13 +56,19 @@ class RemoteBot:
             if type(self.instances) is not int or not 1 <= self.instances <= WIDEST:
                 raise GarbledError
         self.clock.set(limits.reserve_seconds * self._patience)
+        self.loading_seconds = self.clock.spent
         self._too_slow = (
             f"It ran out of time. It earns {limits.decision_seconds:g} s with each decision, "
             f"and can save up {limits.reserve_seconds:g} s."
         )
 
-    def ask(self, questions: bytes, options: Numbers) -> Reply:
-        earned = len(options) * self._limits.decision_seconds * self._patience
+    @property
+    def playing_seconds(self) -> float:
+        return self.clock.spent - self.loading_seconds
+
+    def ask(self, questions: bytes, options: Numbers, paid: int) -> Reply:
+        """Only `paid` of the questions earn it time."""
+        earned = paid * self._limits.decision_seconds * self._patience
         self.clock.grant(earned, carry_over=self._limits.reserve_seconds * self._patience)
         with self._watched(self._too_slow):
             self._channel.send(questions)

@@ -7,12 +7,14 @@ import os
 import sys
 import sysconfig
 from collections.abc import Iterator
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 # What a bot may import besides the standard library, with what those import in turn.
 _PACKAGES = ("numpy", "piratedsl", "attr", "attrs", "lark", "llvmlite", "yaml")
+_INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 
 _SYSTEM_CALLS = """
     read readv pread64 write writev close lseek getdents64 getcwd
@@ -42,7 +44,7 @@ def _standard_folder() -> Path:
 def _standard_library() -> Iterator[Path]:
     # Entry by entry, because other people's packages may be installed inside it.
     for entry in _standard_folder().iterdir():
-        if entry.name not in ("site-packages", "dist-packages"):
+        if entry.name not in _INSTALL_FOLDERS:
             yield entry
 
 
@@ -52,6 +54,17 @@ def _packages() -> Iterator[Path]:
         for folder in (spec and spec.submodule_search_locations) or ():
             yield Path(folder)
             yield Path(f"{folder}.libs")
+
+
+def _hide_other_packages() -> None:
+    """Importing one then raises the ImportError that code expects, not a PermissionError."""
+    for name in _PACKAGES:
+        import_module(name)
+    sys.path[:] = [
+        str(path)
+        for path in map(Path, sys.path)
+        if path.is_relative_to(_standard_folder()) and path.name not in _INSTALL_FOLDERS
+    ]
 
 
 def _shared_libraries() -> Iterator[Path]:
@@ -79,6 +92,7 @@ class Sandbox:
         self._files = _file_rules()
         self._calls = _call_rules()
         self._libc = ctypes.CDLL(None, use_errno=True)
+        _hide_other_packages()
 
     def enter(self, memory_bytes: int, keep: int) -> None:
         """Restrict this process. Of its open files, only `keep` and the standard three remain."""

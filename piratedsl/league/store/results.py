@@ -15,6 +15,7 @@ from piratedsl.tournament.standings import Standing
 from piratedsl.tournament.tally import Tally
 
 LineupKey: TypeAlias = tuple[int, Lineup]  # a table, and the versions at it
+Played: TypeAlias = Mapping[LineupKey, Mapping[int, int]]  # the deals in each block, by number
 _FAULTED_GAMES_A_VERSION = 10
 _GAMES_LISTED = 30
 
@@ -65,8 +66,7 @@ def add_block(db: Connection, number: int, tally: Tally) -> bool:
     return True
 
 
-def blocks_played(db: Connection) -> dict[LineupKey, dict[int, int]]:
-    """For each line-up, the deals in each of its blocks, by number."""
+def blocks_played(db: Connection) -> Played:
     played = defaultdict[LineupKey, dict[int, int]](dict)
     for members, number, deals in db.execute("SELECT members, number, deals FROM blocks"):
         table, lineup = json.loads(members)

@@ -4,7 +4,6 @@ import enum
 import json
 import math
 import time
-from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
@@ -16,7 +15,6 @@ from piratedsl.league.refusals import NotFoundError, NotYoursError, TooOftenErro
 from piratedsl.league.settings import Limits
 from piratedsl.league.store import names
 from piratedsl.league.store.entrants import Entrant
-from piratedsl.players.spec import BotSpec
 from piratedsl.text import suggestion
 
 _HOUR = 3600
@@ -52,19 +50,12 @@ class Version:
         return entrant is not None and entrant.id == self.entrant_id
 
 
-def add_house_bot(db: Connection, spec: BotSpec) -> None:
-    name = spec.label
+def add_house_bot(db: Connection, bot: Entry) -> None:
+    name = bot.name
     if _select(db, "bots.folded = ?", names.folded(name)):
         raise InputError(f"two house bots are called '{name}'. Give one a label: LABEL={name}")
-    if spec.source is None or spec.helpers or spec.package:
-        raise InputError(f"{name} cannot be a house bot: a league's bot is one Python file")
-    options = {
-        "filename": Path(spec.source.path).name,
-        "arguments": repr(spec.arguments),
-        "bundled": spec.bundled,
-    }
-    bot_id = _add_bot(db, name, None, house=True)
-    _add_version(db, bot_id, spec.source.text, options, State.ACTIVE)
+    options = {"filename": bot.filename, "arguments": bot.arguments, "bundled": bot.bundled}
+    _add_version(db, _add_bot(db, name, None, house=True), bot.source, options, State.ACTIVE)
 
 
 def submit(

@@ -8,7 +8,7 @@ from flask import Blueprint, request
 from piratedsl.league.refusals import UnknownTokenError
 from piratedsl.league.store.entrants import Entrant
 from piratedsl.league.uploads import Submission, Upload
-from piratedsl.league.web.site import accept, archive, holder, own_submission
+from piratedsl.league.web.site import accept, holder, own_submission, snapshot
 
 api = Blueprint("api", __name__, url_prefix="/api")
 
@@ -21,7 +21,7 @@ def _bearer() -> Entrant:
 
 @api.get("/standings")
 def standings() -> dict[str, Any]:
-    now = archive().snapshot().standings
+    now = snapshot().standings
     return now.to_json() | {"title": now.title, "scale": attrs.asdict(now.scale)}
 
 

@@ -20,6 +20,7 @@ from piratedsl.league.web.entrant_pages import entrant_pages
 from piratedsl.league.web.public_pages import public_pages
 
 _ROOM_FOR_A_FORM = 16 * 1024
+_PLAINER: dict[int | None, str] = {404: "there is no such page", 413: TOO_LARGE}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -60,7 +61,7 @@ def create_app(archive: Archive, public_url: str | None = None) -> Flask:
 
     @app.errorhandler(HTTPException)
     def fail(error: HTTPException) -> ResponseReturnValue:
-        return _refusal(TOO_LARGE if error.code == 413 else error.description, error.code)
+        return _refusal(_PLAINER.get(error.code, error.description), error.code)
 
     return app
 

@@ -18,6 +18,7 @@ from piratedsl.league.web.site import (
     holder,
     own_submission,
     signed_in,
+    snapshot,
     visitor,
 )
 
@@ -98,7 +99,7 @@ def submission(number: int) -> ResponseReturnValue:
             for game in results.appearances(db, version.bot_id)
             if game.version_id == number and game.problem
         ]
-    now = archive().snapshot()
+    now = snapshot()
     return render_template(
         "submission.html",
         version=version,
@@ -106,7 +107,7 @@ def submission(number: int) -> ResponseReturnValue:
         faults=faults,
         row=now.row(version),
         figures=Figures.of(now.standings),
-        to_play=archive().games_to_play()[number],
+        to_play=archive().games_to_play(now)[number],
     )
 
 

@@ -15,7 +15,7 @@ from piratedsl.league.refusals import NotFoundError
 from piratedsl.league.store import results, versions
 from piratedsl.league.web.boards import retold
 from piratedsl.league.web.figures import Figures
-from piratedsl.league.web.site import archive, visitor
+from piratedsl.league.web.site import archive, snapshot, visitor
 
 public_pages = Blueprint("public", __name__)
 _HISTORY_POINTS = 60
@@ -23,7 +23,7 @@ _HISTORY_POINTS = 60
 
 @public_pages.get("/")
 def standings() -> ResponseReturnValue:
-    now = archive().snapshot()
+    now = snapshot()
     return render_template(
         "standings.html",
         standings=now.standings,
@@ -34,7 +34,7 @@ def standings() -> ResponseReturnValue:
 
 @public_pages.get("/head-to-head")
 def head_to_head() -> ResponseReturnValue:
-    now = archive().snapshot()
+    now = snapshot()
     return render_template(
         "head_to_head.html",
         standings=now.standings,
@@ -47,7 +47,7 @@ def bot(number: int) -> ResponseReturnValue:
     with archive().database.reading() as db:
         every = versions.of_bot(db, number)
         history, games = results.past_ratings(db, number), results.appearances(db, number)
-    now = archive().snapshot()
+    now = snapshot()
     current = next((each for each in now.listed if each.bot_id == number), None)
     recent = history[-_HISTORY_POINTS:]
     return render_template(

@@ -6,7 +6,7 @@ import hmac
 
 from flask import abort, current_app, g, request
 
-from piratedsl.league.archive import Archive
+from piratedsl.league.archive import Archive, Snapshot
 from piratedsl.league.refusals import NotFoundError, UnknownTokenError
 from piratedsl.league.store import entrants, versions
 from piratedsl.league.store.database import StoreError
@@ -20,6 +20,10 @@ COOKIE = "league_token"
 def archive() -> Archive:
     league: Archive = current_app.config["ARCHIVE"]
     return league
+
+
+def snapshot() -> Snapshot:
+    return archive().snapshot(may_lag=True)
 
 
 def holder(token: str) -> Entrant:

@@ -217,7 +217,7 @@ class _StateSource(ViewSource):
     def observe(self, probe: Probe, offset: int, given: tuple[object, ...]) -> object:
         game = self.engine.game
         seat = self.engine.actor(self.followed) if self.seat is None else self.seat
-        arguments = argument_values(game, probe, given)
+        arguments = argument_values(game, probe, given) if probe.arguments else ()
         return self.engine.observe(self.followed, probe, (seat + offset) % game.seats, arguments)
 
     def rng(self) -> Random:

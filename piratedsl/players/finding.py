@@ -163,7 +163,8 @@ def _from_file(path: Path) -> BotSpec:
             if not taken and beside.is_file():
                 helpers[name] = _read(beside)
                 unread.append(helpers[name])
-    bundled = path.stem if path.resolve().parent == BOTS.resolve() else None
+    original = bot_files().get(path.stem)  # a clone's copy of it counts too
+    bundled = path.stem if original and _read(original).text == source.text else None
     return BotSpec(printable(path.stem), source, helpers=helpers, bundled=bundled)
 
 

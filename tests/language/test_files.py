@@ -51,6 +51,11 @@ def test_a_file_saved_another_way_is_the_same_game(tmp_path, way):
     assert view_after_boxcars(other) == view_after_boxcars(clean)
 
 
+def test_invisible_characters_go_unless_they_shape_the_text(write):
+    sailor = "\U0001f469\u200d\u2708"
+    assert load_rules(write(f"name: {sailor}\nextends: ship\u200d-\u200bdeck")).name == sailor
+
+
 def test_yaml_does_not_interpret_values(write):
     text = """
     words:
@@ -81,6 +86,7 @@ TRAPS = {
     "params:\n  need: [6] + [5]": "round brackets",
     "params:\n  need: [6, 5": "game.yaml:3:9: this is not valid YAML",
     "params:\n  rolls: *three": "unknown alias",
+    "```": "Remove the lines of backticks",
     "---\nname: other": "a second YAML document",
     "name: a\0b": "unprintable character U+0000",
 }

@@ -90,9 +90,9 @@ def test_a_handful_of_differing_deals_is_no_certainty(differing, told_apart):
 
 
 def test_the_luckiest_of_many_equal_bots_is_seldom_called_stronger():
-    runs = [standings(luce_tallies([0] * 8, [2], 3000, seed), "ABCDEFGH") for seed in range(100)]
-    assert sum("stronger" in run.verdict for run in runs) <= 5
-    assert sum(run.rows[0].low > 1500 for run in runs) > 5  # what a naive reading would claim
+    runs = [standings(luce_tallies([0] * 8, [2], 3000, seed), "ABCDEFGH") for seed in range(200)]
+    assert sum("stronger" in run.verdict for run in runs) <= 16  # 5%, and two standard errors
+    assert sum(run.rows[0].low > 1500 for run in runs) > 16  # what a naive reading would claim
 
 
 def test_a_shared_win_is_split_and_a_fault_is_no_draw():

@@ -59,11 +59,9 @@ class NativeEngine(Engine):
 
     def observe(self, state: State, probe: Probe, seat: int, arguments: Sequence[int] = ()) -> Any:
         machine, output = self.machine, self.workspace.scratch.moves
-        words = array("q", machine.argument_words(probe, arguments))
-        number = machine.probe_numbers[probe]
-        if site := machine.observe(
-            address_of(state), output.address, number, seat, address_of(words)
-        ):
+        words = array("q", machine.argument_words(probe, arguments)) if arguments else None
+        number, given = machine.probe_numbers[probe], address_of(words) if words else 0
+        if site := machine.observe(address_of(state), output.address, number, seat, given):
             machine.fail(site)
         return machine.observed(probe, output.words)
 

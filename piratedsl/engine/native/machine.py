@@ -13,6 +13,7 @@ from piratedsl.engine.native.ir import Module
 from piratedsl.engine.native.jit import Compiled
 from piratedsl.engine.native.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.state import State, from_words, to_words
+from piratedsl.language.code import NUMBER
 from piratedsl.language.game import Game, Probe, list_to_python, to_python
 
 _MOST_KEPT = 20_000
@@ -47,6 +48,7 @@ class Machine:
         self.observe = self.compiled.function("observe", 5)
         self.play = self.compiled.function("play", 2)
         self.probe_numbers = {probe: number for number, probe in enumerate(game.probes.values())}
+        self._numbers = {p for p in game.probes.values() if p.type == NUMBER and not p.is_list}
         self._sites = {number: site for site, number in sites.items()}
         self._menus: dict[int, tuple[Action, ...]] = {}
         self._actions: dict[tuple[int, ...], Action] = {}
@@ -79,6 +81,8 @@ class Machine:
 
     def observed(self, probe: Probe, output: memoryview) -> object:
         """The value in the output of `observe`."""
+        if probe in self._numbers:
+            return output[DIGEST]
         if not program.has_rows(self.game, probe):
             return to_python(probe.type, output[DIGEST])
         width = self.game.width(probe.type)

@@ -56,6 +56,7 @@ class _Address(int):
 
 class Readings:
     def __init__(self, machine: Machine, run: Words, items: Words, owner: object) -> None:
+        """The `owner` of the memory is kept alive, as a bot may hold on to its view."""
         self._machine, self._run, self._owner = machine, run, owner
         address = machine.compiled.address("read_view")
         self._method = _MethodDefinition(b"read", address, _ONE_ARGUMENT, None)

@@ -25,7 +25,8 @@ class Advisor:
     def worths(self, position: Position) -> list[float]:
         """Of each legal action to whoever is to choose, if perfect play follows."""
         state = np.array([self._policy.state_behind(position.view())])
-        return list(self._policy.options(state).worths.tolist())
+        _, _, worths = self._policy.options(state)
+        return list(worths.tolist())
 
     def hint(self, position: Position) -> str:
         """The best action, and what the next best ones lose."""

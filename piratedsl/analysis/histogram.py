@@ -73,7 +73,7 @@ def _in_ranges(chances: dict[int, float]) -> list[tuple[str, float]]:
     low = next(value for value, total in totals if total > _THIN_TAIL)
     high = next(value for value, total in totals if total > 1 - _THIN_TAIL)
     widths = (digit * 10**power for power in range(10) for digit in (1, 2, 5))
-    width = next(width for width in widths if (high - low) // width < _MOST_ROWS - 3)
+    width: int = next(width for width in widths if (high - low) // width < _MOST_ROWS - 3)
 
     def place(value: int) -> int:
         return min(max(value // width, low // width - 1), high // width + 1)

@@ -97,7 +97,7 @@ def odds(
     least = _TAIL if turn.unfollowed else 0
     pairs = sorted(zip(turn.outcomes, chances, strict=True), key=lambda pair: _order(pair[0]))
     found: dict[Any, Any] = {value: chance for value, chance in pairs if chance > least}
-    mean = sum(value * chance for value, chance in found.items()) if has_mean(game, name) else None
+    mean: Any = sum(v * chance for v, chance in found.items()) if has_mean(game, name) else None
     manner = f" for the {'lowest' if minimise else 'highest'} mean"
     played = f", played by {spec.label}" if spec else f", played{manner}" * turn.has_choices
     return Odds(

@@ -24,20 +24,6 @@ from piratedsl.language.game import Game
 _PREFIX = "solution-1-"  # the number is that of the stored form
 
 
-@frozen
-class Options:
-    """A row for each legal action at some decisions, in order."""
-
-    decisions: Integers  # the row of its state
-    moves: Integers
-    worths: Floats  # to the player who decides, if perfect play follows
-
-    @property
-    def firsts(self) -> Integers:
-        """Where the rows of each decision start."""
-        return np.flatnonzero(np.diff(self.decisions, prepend=-1))
-
-
 @frozen(slots=False, eq=False)
 class Policy:
     """By position: each seat's value, where more is better, and the action to take."""
@@ -69,11 +55,11 @@ class Policy:
     def state_behind(self, view: View) -> State:
         return view._source.state(self.deciding_words)
 
-    def options(self, states: Integers) -> Options:
-        """At these decisions, which may be those of another graph of the same game."""
+    def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
+        """For each legal move: its state's row, itself, and its worth to whoever decides."""
         game = self.positions.game
         rows, children, moves = self.positions.options(states)
-        return Options(rows, moves, self.values[children, states[rows, game.slots[game.actor]]])
+        return rows, moves, self.values[children, states[rows, game.slots[game.actor]]]
 
 
 _latest: dict[Game, Policy] = {}

@@ -114,11 +114,9 @@ class Positions:
         assert (found[:, 1] != ABSENT).all()
         return found[:, 0], found[:, 1], found[:, 2:]
 
-    def digests(
-        self, states: Integers, machine: Machine, probe: Probe, offset: int
-    ) -> Integers | None:
-        """What a view shows: a plain value itself, else a digest. None if that can fail."""
+    def digests(self, states: Integers, machine: Machine, probe: Probe, offset: int) -> Integers:
+        """What a view shows: a plain value itself, else a digest, or UNOBSERVABLE."""
         digests = np.empty(len(states), np.int64)
         observer = (machine.compiled.address("observe"), machine.probe_numbers[probe], offset)
-        failed = run("observe_all", self.record, states, digests, len(states), *observer)
-        return None if failed else digests
+        run("observe_all", self.record, states, digests, len(states), *observer)
+        return digests

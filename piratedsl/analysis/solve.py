@@ -5,13 +5,15 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from piratedsl.analysis import goals, limits
 from piratedsl.analysis.explore import Effort, effort_of, explore
+from piratedsl.analysis.graph import Graph
 from piratedsl.analysis.lineup import is_perfect, player_for
 from piratedsl.analysis.policy import Policy, perfect_policy
 from piratedsl.analysis.stakes import Stakes
+from piratedsl.analysis.strategy import Strategy, strategy_of
 from piratedsl.errors import InputError
 from piratedsl.language.game import Game
 from piratedsl.language.rules import Rules, load_rules
@@ -45,6 +47,7 @@ class Solution(Result):
     seats: tuple[SeatValue, ...]
     states: int
     note: str
+    strategies: tuple[Strategy, ...]  # by table, if asked for
     _stakes: Stakes
 
     @property
@@ -52,13 +55,13 @@ class Solution(Result):
         return tuple(seat.value for seat in self.seats)
 
     def records(self) -> list[dict[str, Any]]:
-        return [
-            {"table": seat.table, "seat": seat.seat, "player": seat.player, "value": seat.value}
-            for seat in self.seats
-        ]
+        """The rows of the strategy if it was asked for, else the seats."""
+        if self.strategies:
+            return [asdict(row) for strategy in self.strategies for row in strategy.rows]
+        return [asdict(seat) for seat in self.seats]
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        data = {
             "values": list(self.values),
             "states": self.states,
             "players": [seat.player for seat in self.seats],
@@ -66,6 +69,10 @@ class Solution(Result):
             "tolerance": limits.TOLERANCE,
             "note": self.note,
         }
+        if self.strategies:
+            data["strategy"] = self.records()
+            data["strategy_losses"] = [strategy.loss for strategy in self.strategies]
+        return data
 
     def __rich__(self) -> "RenderableType":
         from rich.console import Group
@@ -82,6 +89,8 @@ class Solution(Result):
             Table(columns[first:], [row[first:] for row in rows]),
         ]
         parts += ["", text(self.note)] if self.note else []
+        for strategy in self.strategies:
+            parts += strategy.described(self._stakes, names_table=not first)
         return Group(*parts)
 
 
@@ -90,10 +99,13 @@ def solve(
     bots: Iterable[BotLike | None] | BotLike | None = None,
     *,
     players: int | None = None,
+    strategy: int = 0,
     memory: float = limits.MEMORY,
     progress: bool = False,
 ) -> Solution:
     """Solve a game. Seats take the bots in order, and one with none plays as well as can be.
+
+    `strategy` asks for the solved seats' play as a table, with so many rows at most for a decision.
 
     >>> round(solve("crows-nest", [None, "hold:at=8"]).values[0], 3)
     0.53
@@ -105,10 +117,18 @@ def solve(
         raise InputError(f"there are {len(specs)} bots for {count} seats. Give more --players.")
     waiting = iter(specs + [None] * (count - len(specs)))
     seats, states, note = list[SeatValue](), 0, ""
+    strategies = []
+    if strategy > 0 and all(specs) and len(specs) == count:
+        raise InputError("--strategy is for a solved seat, and these all have bots. Leave one out.")
     with effort_of(memory, progress) as effort:
         for table, game in enumerate(games, 1):
             seated = list(islice(waiting, game.seats))
-            policy = _solved(loaded, game, seated, effort)
+            if strategy > 0 and None in seated:
+                graph = _graph(loaded, game, seated, effort, whole_variables=True)
+                policy = Policy.of(graph, effort)
+                strategies.append(strategy_of(game, table, graph, policy, strategy, effort))
+            else:
+                policy = _solved(loaded, game, seated, effort)
             values = map(Stakes.of(game).result, policy.values[0])
             for seat, (name, value) in enumerate(zip(_names(seated), values, strict=True)):
                 seats.append(SeatValue(table, seat, name, value))
@@ -116,7 +136,7 @@ def solve(
             if seated.count(None) > 2 or (game.seats > 2 and _plays_perfectly(seated)):
                 note = _MANY_SEATS
     title = f"{loaded.name} for {count}" if count > 1 else loaded.name
-    return Solution(title, tuple(seats), states, note, Stakes.of(games[0]))
+    return Solution(title, tuple(seats), states, note, tuple(strategies), Stakes.of(games[0]))
 
 
 def _specs(bots: Iterable[BotLike | None] | BotLike | None, rules: Rules) -> list[BotSpec | None]:
@@ -138,7 +158,17 @@ def _names(specs: Sequence[BotSpec | None]) -> list[str]:
 
 
 def _solved(rules: Rules, game: Game, specs: Sequence[BotSpec | None], effort: Effort) -> Policy:
-    players = [player_for(spec, rules, game, effort) for spec in specs]
     if _plays_perfectly(specs):
         return perfect_policy(game, effort)
-    return Policy.of(explore(goals.whole_game(game), players, effort), effort)
+    return Policy.of(_graph(rules, game, specs, effort), effort)
+
+
+def _graph(
+    rules: Rules,
+    game: Game,
+    specs: Sequence[BotSpec | None],
+    effort: Effort,
+    whole_variables: bool = False,
+) -> Graph:
+    players = [player_for(spec, rules, game, effort) for spec in specs]
+    return explore(goals.whole_game(game), players, effort, whole_variables=whole_variables)

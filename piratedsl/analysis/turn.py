@@ -112,8 +112,6 @@ def _observed(
     engine, probe, actor = native_engine(game), game.probes[name], game.slots[game.actor]
     states[:, actor] = states[:, game.slots[game.turn_seat]]
     digests = graph.positions.digests(states, engine.machine, probe, offset=0)
-    if digests is None:  # one of them fails, and the engine will say how
-        digests = np.arange(len(states))
     _, examples, value_at = np.unique(digests, return_index=True, return_inverse=True)
     state, values = blank(game.state_words), []
     for example in examples:

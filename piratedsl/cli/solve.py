@@ -28,6 +28,14 @@ memory_option = click.option(
     help="The bot of the next seat, or - to leave that seat to the solver. Repeatable.",
 )
 @options.players
+@click.option(
+    "--strategy",
+    type=click.IntRange(1, 200),
+    is_flag=False,
+    flag_value=10,
+    metavar="[ROWS]",
+    help="Also give the solved play as a table, of 10 rows unless you say.",
+)
 @memory_option
 @options.output_format
 def command(
@@ -35,6 +43,7 @@ def command(
     settings: dict[str, str],
     bots: tuple[str, ...],
     players: int | None,
+    strategy: int | None,
     memory: float,
     output_format: str,
 ) -> None:
@@ -55,5 +64,7 @@ def command(
     rules = load_rules(source, settings)
     for warning in rules.warnings:
         warnings.warn(str(warning), stacklevel=1)
-    solution = solve(rules, bots, players=players, memory=memory, progress=True)
+    solution = solve(
+        rules, bots, players=players, strategy=strategy or 0, memory=memory, progress=True
+    )
     emit(solution, output_format)

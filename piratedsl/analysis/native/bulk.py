@@ -1,6 +1,6 @@
 """Questions about many positions at once. States come as the rows of a matrix."""
 
-from piratedsl.analysis.native.records import ABSENT, Store
+from piratedsl.analysis.native.records import ABSENT, UNOBSERVABLE, Store
 from piratedsl.analysis.native.store import advance, child_after
 from piratedsl.analysis.native.typed import call_address, copy_words, give_if
 from piratedsl.engine.base import Stop
@@ -59,7 +59,7 @@ def _write_options(module: Module) -> None:
 
 
 def _write_observe_all(module: Module) -> None:
-    """observe_all(store, states, digests, count, observe, probe, offset) -> 0 or a site's."""
+    """observe_all(store, states, digests, count, observe, probe, offset)"""
     function, (store, states, digests), (count, observe, probe, offset) = module.function(
         "observe_all", 3, 4
     )
@@ -67,8 +67,8 @@ def _write_observe_all(module: Module) -> None:
     with function.counting(0, count) as row:
         state = states.at(row * store[Store.STATE_WORDS])
         seat = (state[store[Store.ACTOR_WORD]] + offset).apply("urem", store[Store.SEATS])
-        give_if(site := call_address(observe, state, output, probe, seat, 0), site)
-        digests[row] = output[DIGEST]
+        failed = call_address(observe, state, output, probe, seat, 0)
+        digests[row] = failed.pick(UNOBSERVABLE, output[DIGEST])
     function.give(0)
 
 

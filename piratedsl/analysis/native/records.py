@@ -96,6 +96,7 @@ END = -1
 FIRST_SEAT = -2  # and seat n decides at FIRST_SEAT - n
 
 ABSENT = -1
+UNOBSERVABLE = -(2**63)  # in place of what a view fails to show
 ENDLESS = -1e30  # the value of never ending: worse than any result, however unlikely
 DOOMED = -1e12  # values below this have some of ENDLESS in them
 

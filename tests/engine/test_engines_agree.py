@@ -3,7 +3,7 @@
 from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 
 from piratedsl import InputError, bundled, load_rules
 from piratedsl.engine.base import Seat
@@ -58,7 +58,11 @@ def test_every_rule_file_at_every_table_size(name, players):
 def test_generated_games_errors_included(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "generated.yaml"
     path.write_text(text)
-    (game,) = load_rules(path).tables()
+    try:
+        (game,) = load_rules(path).tables()
+    except InputError as error:
+        assume("cannot be used as dice" not in str(error))  # a constant such as [0, 7]
+        raise
     native, interpreted = (transcript(make_engine(game, kind), range(8)) for kind in ENGINES)
     assert native == interpreted
 

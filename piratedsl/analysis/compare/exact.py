@@ -1,0 +1,50 @@
+"""The figures of a game that is small enough to solve."""
+
+import numpy as np
+from attrs import evolve
+
+from piratedsl.analysis import goals
+from piratedsl.analysis.compare.figures import Figure
+from piratedsl.analysis.explore import Effort, explore
+from piratedsl.analysis.graph import Graph
+from piratedsl.analysis.native.records import CERTAIN, FIRST_SEAT, TURN
+from piratedsl.analysis.policy import Policy
+from piratedsl.errors import InputError
+from piratedsl.language.diagnostics import RuleError
+from piratedsl.language.rules import Rules
+
+
+def exact_figures(rules: Rules, players: int, memory: float) -> dict[str, Figure] | None:
+    """Of perfect play, or None where that cannot be found."""
+    game, effort = rules.tables(players)[0], Effort(memory)
+    try:
+        graph = explore(goals.whole_game(game), [None] * game.seats, effort)
+        policy = Policy.of(graph, effort)
+        visits = graph.visits(policy.choices)
+        found = {"decisions": visits[graph.decisions].sum()}
+        found["rolls"] = visits[graph.roles >= CERTAIN].sum()
+        if goals.costs_turns(game):
+            found["turns"] = visits[graph.roles == TURN].sum()
+        if game.solo:
+            found["result"] = policy.values[0, 0] * goals.sign(game)
+        else:
+            found |= {f"seat_{seat}": share for seat, share in enumerate(policy.values[0])}
+            shared = policy.values[graph.ends].max(axis=1) < 1
+            found["shared_wins"] = visits[graph.ends[shared]].sum()
+            skills = [_against_random(graph, policy, seat) for seat in range(game.seats)]
+            found["skill"] = np.mean(skills)
+    except RuleError:
+        raise
+    except InputError:  # too large, or its values do not settle
+        return None
+    return {name: Figure.known(value) for name, value in found.items()}
+
+
+def _against_random(graph: Graph, policy: Policy, seat: int) -> float:
+    """The seat's share when every other seat's decisions are left to chance."""
+    roles, nodes = graph.roles.copy(), graph.decisions
+    nodes = nodes[roles[nodes] != FIRST_SEAT - seat]
+    widths, kinds = np.unique(np.diff(graph.edge_at)[nodes], return_inverse=True)
+    roles[nodes] = np.array([graph.chances.role((1,) * width) for width in widths.tolist()])[kinds]
+    visits = evolve(graph, roles=roles).visits(policy.choices)
+    return float(visits[graph.ends] @ policy.values[graph.ends, seat])

@@ -1,0 +1,214 @@
+"""Plays a block of games in a worker process, and adds up what their meters show."""
+
+import random
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from attrs import evolve, frozen
+
+from piratedsl.analysis.compare.figures import Sums
+from piratedsl.analysis.compare.lookahead.learning import BREADTH
+from piratedsl.analysis.compare.lookahead.player import Integers, Values, lookahead_for
+from piratedsl.analysis.compare.meters import Meters
+from piratedsl.analysis.compare.subjects import Subject
+from piratedsl.analysis.seated import native_engine
+from piratedsl.engine.actions import Action
+from piratedsl.engine.base import Outcomes, Seat
+from piratedsl.engine.native.records import Run
+from piratedsl.engine.native.table import BotTable
+from piratedsl.engine.streams import key_from
+from piratedsl.engine.view import View
+from piratedsl.errors import InputError, PirateError
+from piratedsl.language.diagnostics import GameError
+from piratedsl.players.loading import LoadedBot, load_bot
+from piratedsl.players.spec import BotSpec
+from piratedsl.players.tracebacks import describe
+from piratedsl.tournament.workers.beacon import NOBODY, Beacon
+
+_FIRST_ROOM = 64  # turns in the log of an expression
+_KEPT_WORDS = 2_000_000  # of finished games, at a time
+
+
+class Lineup(Enum):
+    STRONG = auto()  # in every seat
+    ONE_STRONG = auto()  # against random play, from each seat in turn
+    RANDOM = auto()
+
+
+@frozen
+class Block:
+    subject: Subject
+    strong: BotSpec | Values
+    lineup: Lineup
+    seed: int
+    deals: range
+
+
+class _Table(BotTable):
+    """Plays one game at a time, so as to keep the state in which each ends."""
+
+    ends: Integers
+    before_each: Sequence[Callable[[], object]] = ()
+
+    def _play(self, deals: range, outcomes: Outcomes) -> int:
+        self.ends = np.empty((len(deals), len(self.state)), np.int64)
+        state = np.frombuffer(self.state, np.int64)
+        for number in range(len(deals)):
+            for hook in self.before_each:
+                hook()
+            self.run.words[Run.GAMES] = number + 1
+            if (status := super()._play(deals, outcomes)) or outcomes.faults:
+                return status
+            self.ends[number] = state
+        return 0
+
+
+@frozen
+class _Gauge:
+    """What a game is measured with. A block changes it if it turns out not to fit."""
+
+    room: int = _FIRST_ROOM
+    leads: bool = True
+
+
+class _OutOfRoom(Exception):
+    pass
+
+
+def survey(beacon: Beacon, block: Block) -> Sums:
+    gauge = _Gauge()
+    while True:
+        try:
+            return _survey(beacon, block, gauge)
+        except _OutOfRoom:
+            gauge = evolve(gauge, room=8 * gauge.room)
+        except GameError as error:
+            if error.endless or not gauge.leads:
+                raise
+            gauge = evolve(gauge, leads=False)  # a ranking need make no sense before the end
+
+
+@lru_cache(maxsize=4)
+def _equipment(
+    game: Any, terms: tuple[tuple[str, ...], ...], gauge: _Gauge
+) -> tuple[Meters, _Table]:
+    meters = Meters(game, terms[0], terms[1], gauge.room, gauge.leads)
+    engine = native_engine(meters.game)
+    return meters, _Table(engine, engine.machine)
+
+
+def _survey(beacon: Beacon, block: Block, gauge: _Gauge) -> Sums:
+    subject, sums, game = block.subject, Sums(), block.subject.game
+    asked = subject.terms.items()
+    terms = tuple(tuple(t for q, t in asked if q.final == final) for final in (False, True))
+    meters, table = _equipment(game, terms, gauge)
+    key = key_from("compare", block.seed, block.lineup.name)
+    everyone = range(game.seats)
+    seatings = {Lineup.STRONG: [everyone], Lineup.RANDOM: [range(0)]}.get(block.lineup)
+    shares = np.zeros(len(block.deals))
+    for strong in seatings or [range(seat, seat + 1) for seat in everyone]:
+        seats = _seats(beacon, block, table, strong)
+        step = max(1, _KEPT_WORDS // meters.game.state_words)
+        for first in range(0, len(block.deals), step):
+            deals = block.deals[first : first + step]
+            outcomes = table.play(seats, key, deals, beacon.for_engine)
+            for fault in outcomes.faults.values():
+                raise _failure(block, fault.error)
+            won = outcomes.places == 0
+            if block.lineup is Lineup.STRONG:
+                _add_up(sums, meters, table.ends, outcomes)
+            elif block.lineup is Lineup.RANDOM:
+                sums.add_games("random_result", outcomes.results[:, 0])
+            else:
+                shares[first : first + step] += won[:, strong[0]] / won.sum(axis=1) / game.seats
+    if block.lineup is Lineup.ONE_STRONG:
+        sums.add_games("skill", shares)
+    return sums
+
+
+def _seats(beacon: Beacon, block: Block, table: _Table, strong: range) -> list[Seat]:
+    """Bots are loaded anew, so that none remembers these deals from another seat."""
+    game, seats, hooks = block.subject.game, [], []
+    luck = random.Random(repr((block.seed, block.lineup.name, block.deals, strong)))
+    random.seed(luck.getrandbits(64))
+    np.random.seed(luck.getrandbits(32))
+
+    def at_random(_view: View, actions: Sequence[Action]) -> Action:
+        return luck.choice(actions)
+
+    def looking_ahead(_view: View, actions: Sequence[Action]) -> Action:
+        return player.choose(table.state, actions, luck.getrandbits(63))
+
+    for seat in range(game.seats):
+        if seat not in strong:
+            seats.append(Seat(at_random))
+        elif isinstance(block.strong, Values):
+            (player := lookahead_for(game)).use(block.strong, BREADTH)
+            seats.append(Seat(looking_ahead))
+        else:
+            bot = _loaded(beacon, block, block.strong, seat)
+            seats.append(Seat(bot.choose, random.Random(luck.getrandbits(64)), bot.pure_key))
+            hooks += [_guarded(beacon, block, seat, bot.start_game)] if bot.start_game else []
+    table.before_each = hooks
+    return seats
+
+
+def _loaded(beacon: Beacon, block: Block, spec: BotSpec, seat: int) -> LoadedBot:
+    bot: LoadedBot = _guarded(beacon, block, seat, lambda: load_bot(spec))()
+    if bot.prepare:
+        bot.prepare(block.subject.rules, block.subject.game)
+    return bot
+
+
+def _guarded(beacon: Beacon, block: Block, seat: int, call: Callable[[], Any]) -> Callable[[], Any]:
+    def guarded() -> Any:
+        beacon.loading(seat)
+        try:
+            return call()
+        except PirateError:
+            raise
+        except BaseException as error:
+            raise _failure(block, error) from None
+        finally:
+            beacon.loading(NOBODY)
+
+    return guarded
+
+
+def _failure(block: Block, error: BaseException) -> BaseException:
+    if isinstance(block.strong, Values):
+        return error
+    return InputError(f"{block.strong.label} failed in {block.subject.name}:\n{describe(error)}")
+
+
+def _add_up(sums: Sums, meters: Meters, ends: Integers, outcomes: Outcomes) -> None:
+    counted = {"turns": meters.turns, "rolls": meters.rolls, "decisions": meters.decisions}
+    for name, meter in counted.items():
+        sums.add_games(name, ends[:, meters.words(meter)])
+    for section, group in (("rules", meters.rules), ("actions", meters.actions)):
+        for name, meter in group.items():
+            sums.add_games((section, name), ends[:, meters.words(meter)])
+    turns = ends[:, meters.words(meters.turns).start]
+    for term, log in meters.logs.items():
+        if turns.max() > meters.room:
+            raise _OutOfRoom
+        sums.add_values(
+            term, ends[:, meters.words(log)][np.arange(log.size) < turns[:, None]], turns
+        )
+    for term, final in meters.finals.items():
+        sums.add_values(term, ends[:, meters.words(final)].ravel(), np.full(len(ends), final.size))
+    if meters.game.solo:
+        sums.add_games("result", outcomes.results[:, 0])
+        return
+    won = outcomes.places == 0
+    shares = won / won.sum(axis=1, keepdims=True)
+    for seat in range(meters.game.seats):
+        sums.add_games(f"seat_{seat}", shares[:, seat])
+    sums.add_games("shared_wins", won.sum(axis=1) > 1)
+    if meters.follows_leads:
+        behind, rounds = ends[:, meters.words(meters.last_behind)], meters.words(meters.game.round)
+        sums.add_games("lead_changes", ends[:, meters.words(meters.lead_changes)])
+        sums.add_games("comebacks", ((shares == 1) & (2 * behind >= ends[:, rounds])).any(axis=1))

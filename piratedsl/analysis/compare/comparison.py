@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 
 ABSENT = "-"
+_FOLDED_WIDTH = 14
 Row = list[str]  # a label, then a cell for each variant
 
 
@@ -82,10 +83,13 @@ def sections(variants: tuple[Variant, ...]) -> Iterator[tuple[str, list[Row]]]:
         figures = [
             {"mean": s.mean, "standard deviation": s.deviation} if s else {} for s in spreads
         ]
-        yield title, [row(key, COUNT, key, figures) for key in ("mean", "standard deviation")]
+        yield (
+            f"Spread of {title}",
+            [row(key, COUNT, key, figures) for key in ("mean", "standard deviation")],
+        )
     for title, groups in (
-        ("rules fired", [variant.rules for variant in variants]),
-        ("actions taken", [variant.actions for variant in variants]),
+        ("Rules fired", [variant.rules for variant in variants]),
+        ("Actions taken", [variant.actions for variant in variants]),
     ):
         if names := {name: None for group in groups for name in group}:
             yield title, [row(name, COUNT, name, groups) for name in names]
@@ -111,7 +115,9 @@ class _Columns:
             2 + max(cell_len(str(cell)) for cell in column) for column in zip(*rows, strict=True)
         ]
         room = options.max_width + 2 - widths[0]
-        titles = [_folded(v.name, width - 2) for v, width in zip(variants, widths[1:], strict=True)]
+        titles = [variant.name for variant in variants]
+        if sum(max(w, 2 + cell_len(t)) for w, t in zip(widths[1:], titles, strict=True)) > room:
+            titles = [textwrap.fill(title, _FOLDED_WIDTH) for title in titles]
         pages, left = list[list[int]](), 0
         for index, title in enumerate(titles, 1):
             width = max(widths[index], 2 + max(map(cell_len, title.split("\n"))))
@@ -124,7 +130,3 @@ class _Columns:
             columns = [Column("in a game", "left"), *(Column(titles[index - 1]) for index in page)]
             yield Table(columns, [[row[index] for index in (0, *page)] for row in rows])
             yield ""
-
-
-def _folded(name: str, width: int) -> str:
-    return "\n".join(textwrap.wrap(name, max(width, 14)))

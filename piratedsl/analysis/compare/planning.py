@@ -19,7 +19,7 @@ from piratedsl.tournament.workers.pool import Call, Pool
 
 LOOKAHEAD = "lookahead"
 FEWEST_GAMES, _MOST_BY_DEFAULT = 30, 50_000
-_WORK_A_VARIANT = 110_000_000  # moves that the lookahead tries
+_WORK_A_VARIANT = 200_000_000  # moves that the lookahead tries
 _DECISIONS_A_VARIANT = 1_000_000  # of the perfect bot
 _BLOCKS, _LARGEST_BLOCK = 8, 20_000
 

@@ -12,18 +12,9 @@ from piratedsl.analysis.compare.measures import Measure
 from piratedsl.analysis.compare.variant import Variant
 from piratedsl.output import page
 
-_COLOURS = (
-    page.ACCENT,
-    "#d9822b",
-    "#5b8c5a",
-    "#a8476b",
-    "#6b5ca5",
-    "#8a7a66",
-    "#3aa6a6",
-    "#c4a000",
-)
+_COLOURS = (page.ACCENT, "#d9822b", "#5b8c5a", "#a8476b", "#6b5ca5", "#8a7a66", "#3aa6a6")
 _ACROSS = 3
-_LONGEST_LABEL = 24
+_LONGEST_LABEL = 28
 _MOST_BARS = 30
 _LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"}
 
@@ -34,29 +25,30 @@ def report(comparison: Comparison) -> str:
 
 def _parts(comparison: Comparison) -> Iterator[str]:
     variants = comparison.variants
+    titles = ["", *(variant.name for variant in variants)]
+    tables = {title: page.table(titles, rows) for title, rows in sections(variants)}
     yield page.note(" ".join((*comparison.notes, f"Seed {comparison.seed}.")))
-    yield page.paragraph(" ".join(comparison.summary))
+    yield from map(page.paragraph, comparison.summary)
     yield page.heading("In a game")
     yield _panels(variants)
     for title in {title: None for variant in variants for title in variant.expressions}:
-        yield page.heading(f"The spread of {title}")
+        yield page.heading(heading := f"Spread of {title}")
         yield _distribution(variants, title)
-    if seats := [v.seats for v in variants if v.seats > 1]:
+        yield tables.pop(heading)
+    if any(variant.seats > 1 for variant in variants):
         yield page.heading("Advantage by seat")
         yield page.note("Points of win chance above or below a fair share.")
-        yield _seats(variants, max(seats))
-    names = [variant.name for variant in variants]
-    for title, rows in sections(variants):
-        yield page.heading(
-            title[:1].upper() + title[1:] if title.endswith("d") else title or "All figures"
-        )
-        yield page.table(["in a game", *names], rows)
+        yield _seats(variants)
+    for title, table in tables.items():
+        yield page.heading(f"{title or 'All figures'} in a game")
+        yield table
 
 
 def _label(name: str) -> str:
-    return page.chart_text(
-        name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 3]}..."
-    )
+    """The middle goes, since the names in a sweep differ at their ends."""
+    if len(name) > _LONGEST_LABEL:
+        name = f"{name[: _LONGEST_LABEL // 2 - 3]}...{name[-_LONGEST_LABEL // 2 :]}"
+    return page.chart_text(name)
 
 
 def _colour(index: int) -> str:
@@ -130,13 +122,13 @@ def _series(index: int, name: str, x: Sequence[object], y: Sequence[float]) -> d
     return {"type": "bar", "name": _label(name), "x": list(x), "y": list(y), "marker": marker}
 
 
-def _seats(variants: Sequence[Variant], most: int) -> str:
+def _seats(variants: Sequence[Variant]) -> str:
     data = []
     for index, variant in enumerate(variants):
         if variant.seats > 1:
             shares = [variant.figures[measures.seat(n).key] for n in range(variant.seats)]
             edges = [100 * (share.value - 1 / variant.seats) for share in shares]
-            bars = _series(index, variant.name, [f"seat {n}" for n in range(most)], edges)
+            bars = _series(index, variant.name, [f"seat {n}" for n in range(variant.seats)], edges)
             data.append(bars | {"error_y": _whiskers(shares, 100)})
     axis = {"zeroline": True, "hoverformat": ".2f"}
     return page.chart(data, {"height": 280, "legend": _LEGEND, "yaxis": axis, "bargap": 0.4})

@@ -13,9 +13,10 @@ from piratedsl.analysis.compare.figures import Figure, Z
 from piratedsl.analysis.compare.measures import COUNT, RANDOM_RESULT, RESULT, SKILL, Measure
 from piratedsl.analysis.compare.variant import Variant
 
-NOTICEABLE_SHARE = 0.01
-NOTICEABLE_RATIO = 0.05
-_MOST_PIECES = 3
+_NOTICEABLE_SHARE = 0.01
+_NOTICEABLE_RATIO = 0.05
+_MOST_SENTENCES = 3  # of one kind
+_AMOUNTS = (*measures.LENGTH, *measures.SUSPENSE)
 
 Entry = tuple[str, Figure]
 
@@ -38,11 +39,12 @@ class _Writer:
             yield from self._description(self._variants[0])
         else:
             yield from self._skill()
-            yield from self._amounts(measures.LENGTH)
-            yield from self._amounts(measures.SUSPENSE)
+            yield from self._amounts()
             yield from self._expressions()
-        yield from self._pieces("rule", "fires", [v.rules for v in self._variants])
-        yield from self._pieces("action", "is taken", [v.actions for v in self._variants])
+        yield from self._pieces("rule", "fires", "never fired", [v.rules for v in self._variants])
+        yield from self._pieces(
+            "action", "is taken", "went unused", [v.actions for v in self._variants]
+        )
         if self._alike:
             yield f"Little or no difference shows in {_listed(self._alike, 'or')}."
 
@@ -61,7 +63,7 @@ class _Writer:
         facts = f"seat {number} takes {SKILL.shown(share)} of the wins{where}"
         if not is_real:
             yield "No seat shows a clear edge."
-        elif edge < NOTICEABLE_SHARE and share.exact:
+        elif edge < _NOTICEABLE_SHARE and share.exact:
             yield f"The seats are close to even: at most, {facts}."
         else:
             lead = "Seats matter:" if self._alone else "Where seats matter most,"
@@ -96,21 +98,25 @@ class _Writer:
         if len(names := {v.result_name for v in solos}) == 1 and (
             ends := self._ends(RESULT, "the result", solos)
         ):
-            yield _range(f"With strong play the mean result ({names.pop()})", RESULT, ends)
+            yield _range(f"With strong play the mean result ({names.pop()}) goes", RESULT, ends)
 
-    def _amounts(self, group: Sequence[Measure]) -> Iterator[str]:
-        """Figures with the same variants at their two ends share a sentence."""
-        by_ends: dict[tuple[str, str], list[str]] = {}
-        for measure in group:
-            if ends := self._ends(measure, measure.label, self._variants):
-                (most, high), (least, low) = ends
+    def _amounts(self) -> Iterator[str]:
+        """The greatest differences first."""
+        found = {m: ends for m in _AMOUNTS if (ends := self._ends(m, m.label, self._variants))}
+        ranked = sorted(found, key=lambda m: found[m][1][1].value / found[m][0][1].value)
+        if len(self._variants) == 2:
+            facts: dict[tuple[str, str], list[str]] = {}
+            for measure in ranked:
+                (more, high), (fewer, low) = found[measure]
                 fact = f"{measure.label} ({measure.shown(high)} against {measure.shown(low)})"
-                by_ends.setdefault((most, least), []).append(fact)
-        for (most, least), facts in by_ends.items():
-            if len(self._variants) == 2:
-                yield f"{most} has more {_listed(facts)} than {least}."
-            else:
-                yield f"{most} has the most, and {least} the fewest, {_listed(facts)}."
+                facts.setdefault((more, fewer), []).append(fact)
+            for (more, fewer), listed in facts.items():
+                yield f"{more} has more {_listed(listed)} than {fewer}."
+            return
+        for measure in ranked[:_MOST_SENTENCES]:
+            yield _range(f"{measure.label.capitalize()} go", measure, found[measure])
+        if smaller := [measure.label for measure in ranked[_MOST_SENTENCES:]]:
+            yield f"{_listed(smaller).capitalize()} differ less."
 
     def _expressions(self) -> Iterator[str]:
         for title in {title: None for v in self._variants for title in v.expressions}:
@@ -120,26 +126,26 @@ class _Writer:
                 if title in v.expressions
             ]
             if ends := self._apart(COUNT, f"the mean of {title}", means):
-                yield _range(f"The mean of {title}", COUNT, ends)
+                yield _range(f"The mean of {title} goes", COUNT, ends)
 
-    def _pieces(self, kind: str, verb: str, counts: list[Mapping[str, Figure]]) -> Iterator[str]:
-        """Those that are never used, and then those that only one variant has."""
-        idle, own = [], []
+    def _pieces(
+        self, kind: str, used: str, unused: str, counts: list[Mapping[str, Figure]]
+    ) -> Iterator[str]:
+        """Those that were never used, and then those that only one variant has."""
+        idle, own = dict[tuple[str, ...], list[str]](), []
         for name in {name: None for count in counts for name in count}:
-            having = [
-                (v, c[name]) for v, c in zip(self._variants, counts, strict=True) if name in c
-            ]
-            if unused := [variant.name for variant, times in having if not times.value]:
-                everywhere = len(unused) == len(self._variants)
-                where = "any game played" if everywhere else f"any game of {_listed(unused, 'or')}"
-                past = "fire" if kind == "rule" else "get taken"
-                idle.append(f"The {kind} '{name}' did not {past} in {where}.")
+            pairs = zip(self._variants, counts, strict=True)
+            having = {variant.name: count[name] for variant, count in pairs if name in count}
+            if never := tuple(variant for variant, times in having.items() if not times.value):
+                idle.setdefault(never, []).append(f"'{name}'")
             elif len(having) == 1 and not self._alone:
-                ((variant, times),) = having
+                variant, times = having.popitem()
                 often = f"{COUNT.shown(times)} times a game"
-                own.append(f"The {kind} '{name}' {verb} {often} in {variant.name}.")
-        yield from idle[:_MOST_PIECES]
-        yield from own if len(own) <= _MOST_PIECES else ()
+                own.append(f"The {kind} '{name}' {used} {often} in {variant}.")
+        for never, names in list(idle.items())[:_MOST_SENTENCES]:
+            where = "" if len(never) == len(self._variants) else f" in {_listed(never)}"
+            yield f"The {kind}{'s' * (len(names) > 1)} {_listed(names)} {unused}{where}."
+        yield from own if len(own) <= _MOST_SENTENCES else ()
 
     def _ends(
         self, measure: Measure, label: str, variants: Sequence[Variant]
@@ -156,7 +162,7 @@ class _Writer:
         highest, lowest = (pick(entries, key=lambda entry: entry[1].value) for pick in (max, min))
         high, low = highest[1], lowest[1]
         size = max(abs(high.value), abs(low.value))
-        noticeable = NOTICEABLE_SHARE if measure.is_share else NOTICEABLE_RATIO * size
+        noticeable = _NOTICEABLE_SHARE if measure.is_share else _NOTICEABLE_RATIO * size
         chance = self._caution * math.hypot(high.margin, low.margin)
         if high.value - low.value > max(noticeable, chance):
             return highest, lowest
@@ -166,7 +172,7 @@ class _Writer:
 
 def _range(subject: str, measure: Measure, ends: tuple[Entry, Entry]) -> str:
     high, low = (f"{measure.shown(figure)} in {name}" for name, figure in ends)
-    return f"{subject} goes from {low} to {high}."
+    return f"{subject} from {low} to {high}."
 
 
 def _listed(items: Sequence[str], last: str = "and") -> str:

@@ -23,6 +23,7 @@ from piratedsl.engine.streams import key_from
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError, PirateError
 from piratedsl.language.diagnostics import GameError
+from piratedsl.language.game import Game
 from piratedsl.players.loading import LoadedBot, load_bot
 from piratedsl.players.spec import BotSpec
 from piratedsl.players.tracebacks import describe
@@ -93,7 +94,7 @@ def survey(beacon: Beacon, block: Block) -> Sums:
 
 @lru_cache(maxsize=4)
 def _equipment(
-    game: Any, terms: tuple[tuple[str, ...], ...], gauge: _Gauge
+    game: Game, terms: tuple[tuple[str, ...], ...], gauge: _Gauge
 ) -> tuple[Meters, _Table]:
     meters = Meters(game, terms[0], terms[1], gauge.room, gauge.leads)
     engine = native_engine(meters.game)

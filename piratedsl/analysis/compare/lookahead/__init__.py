@@ -1,1 +1,1 @@
-"""A player for any rule file: it looks one roll ahead, with values learnt from practice."""
+"""A player for any game: it looks a roll or two ahead, with values learnt from practice."""

@@ -3,7 +3,8 @@
 The first games are random, and each later batch is played with what the last one taught. A win
 is fitted by logistic regression and a solo result by least squares. Targets are the fit's own
 values a round later (n-step returns: Sutton and Barto, chapter 7), which are far less noisy than
-how the games ended.
+how the games ended. Each column also enters times the nearness of the end, which is fitted first:
+without that, a bot builds up its position when it should be finishing.
 """
 
 import numpy as np

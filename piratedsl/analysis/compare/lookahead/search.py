@@ -5,37 +5,29 @@ the mean, over sample rolls, of the best way to end the turn then. Samples go to
 still look good, by sequential halving (Karnin, Koren and Somekh, 2013).
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from math import isqrt
 
-from piratedsl.analysis.compare.lookahead.horizon import Fact, Horizon, Leads
-from piratedsl.analysis.compare.lookahead.leaves import greatest, least
+from piratedsl.analysis.compare.lookahead.frames import NO_VALUE, Frames
+from piratedsl.analysis.compare.lookahead.horizon import Fact, Leads
+from piratedsl.analysis.compare.lookahead.leaves import greatest
 from piratedsl.analysis.compare.lookahead.records import DEPTH, MOST_CANDIDATES, Candidate, Search
 from piratedsl.engine.base import Stop
 from piratedsl.engine.native import streams
-from piratedsl.engine.native.ir import Memory, Module, Operand, Word
-from piratedsl.engine.native.program import COUNT, ROWS, output_words
+from piratedsl.engine.native.ir import Cell, Memory, Operand, Word
+from piratedsl.engine.native.program import COUNT, ROWS
 from piratedsl.engine.streams import GOLDEN
 from piratedsl.language import limits
 from piratedsl.language.dice import FACES_IN_A_WORD
 from piratedsl.language.game import KEY0, KEY1, STEPS, STREAM, WORK
 
-NO_VALUE = -(1 << 62)
-_WIDEST = 256  # moves looked at, of one decision
+_NARROW, _SECOND_SAMPLES = 3, 8  # with so few moves, a second roll is looked at too
 _FEWEST_SAMPLES = 2
-_ITEMS_SHIFT = 5  # 32 list items cost about as much as a move
 # Each die steps through its faces by an irrational stride, so that a few samples fall evenly.
 _PRIMES = [n for n in range(2, 8 * limits.DICE) if all(n % d for d in range(2, isqrt(n) + 1))]
 _STRIDES = [GOLDEN, *(isqrt(prime << 128) % 2**64 for prime in _PRIMES if prime != 5)]
 
 
-class SearchWriter:
-    """Depth 0 holds the decision, and each later depth a move made from the one before."""
-
-    def __init__(self, module: Module, horizon: Horizon) -> None:
-        self._module, self._game, self._stop = module, horizon.game, horizon.stop
-
+class SearchWriter(Frames):
     def write(self) -> None:
         self._write_close()
         self._write_gather()
@@ -79,26 +71,41 @@ class SearchWriter:
         function.give(0)
 
     def _write_playout(self) -> None:
-        """playout(search, candidate, sample): its value. Like samples have like dice."""
-        function, (search, candidate), (sample,) = self._module.function("playout", 2, 1)
-        game, state, salt = self._game, self._state(search, 1), search[Search.SALT]
-        state.copy_from(candidate.at(len(Candidate)), game.state_words)
+        """playout(search, start, dice, sample, depth): its value. Like samples have like dice."""
+        function, (search, start), (dice, sample, depth) = self._module.function("playout", 2, 3)
+        game, state, salt = self._game, self._state(search, depth), search[Search.SALT] + depth
+        state.copy_from(start, game.state_words)
         tail = state.at(game.state_words)
         tail[KEY0] = tail[STREAM] = streams.mix(salt + sample * GOLDEN)
         tail[KEY1], tail[STEPS], tail[WORK] = salt, 0, 0
-        with function.when(candidate[Candidate.DICE]):
-            self._throw(search, state, candidate[Candidate.DICE], sample)
+        with function.when(dice):
+            self._throw(search, state, dice, sample, streams.mix(salt))
         function.start(onward := function.label())
-        stop = self._advance(search, 1, rolls=1)
-        value = function.cell(self._leaf(search, 1, stop))
+        stop, output = self._advance(search, depth, rolls=1), self._output(search, depth)
+        value = function.cell(self._leaf(search, depth, stop))
         with function.when(value.value.equals(NO_VALUE) & stop.equals(Stop.DECISION)):
-            value.value = function.call("close", search, 1, self._is_mine(search, 1))
+            mine = self._is_mine(search, depth)
+            value.value = function.call("close", search, depth, mine)
+            with function.when(mine & depth.equals(1) & (output[COUNT] <= _NARROW)):
+                self._roll_again(search, depth, sample, value)
             with function.when(value.value.equals(NO_VALUE)):
-                output = self._output(search, 1)
                 index = streams.random_word(tail).high_product(output[COUNT])
                 state.copy_from(output.at(index * game.move_words + ROWS), game.move_words)
                 function.jump(onward)
         function.give(value.value.equals(NO_VALUE).pick(0, value.value))
+
+    def _roll_again(self, search: Memory, depth: Word, sample: Word, best: Cell) -> None:
+        function, first = search.function, sample * _SECOND_SAMPLES
+        with self._each_move(search, depth) as (_, move):
+            stop = function.cell(Stop.OVER)
+            with function.when(self._fact(search, move[0], Fact.LEADS).equals(Leads.TO_A_ROLL)):
+                stop.value = self._try(search, depth, move)
+            with function.when(stop.value.equals(Stop.ROLL)):
+                start = self._state(search, depth + 1), self._output(search, depth + 1)[COUNT]
+                total = function.cell(0)
+                with function.counting(first, first + _SECOND_SAMPLES) as inner:
+                    total.value += function.call("playout", search, *start, inner, depth + 2)
+                best.value = greatest(best.value, total.value.apply("sdiv", _SECOND_SAMPLES))
 
     def _write_choose(self) -> None:
         """choose(search): the index of the best move at depth 0."""
@@ -120,9 +127,9 @@ class SearchWriter:
             sum_of_means, best.value = function.cell(0), NO_VALUE
             with self._each_alive(search) as candidate:
                 with function.counting(before, now) as sample:
-                    candidate[Candidate.TOTAL] += function.call(
-                        "playout", search, candidate, sample
-                    )
+                    start = candidate.at(len(Candidate)), candidate[Candidate.DICE]
+                    value = function.call("playout", search, *start, sample, 1)
+                    candidate[Candidate.TOTAL] += value
                 sum_of_means.value += (mean := candidate[Candidate.TOTAL].apply("sdiv", now))
                 with function.when(mean > best.value):
                     best.value, best_move.value = mean, candidate[Candidate.MOVE]
@@ -135,14 +142,14 @@ class SearchWriter:
         sure = search[Search.BEST_SURE] >= best.value
         function.give(sure.pick(search[Search.BEST_SURE_MOVE], best_move.value))
 
-    def _throw(self, search: Memory, state: Memory, dice: Word, sample: Word) -> None:
+    def _throw(self, search: Memory, state: Memory, dice: Word, sample: Word, salt: Word) -> None:
         function, strides = search.function, search.function.table("strides", _STRIDES)
         sides = self._fact(search, state[0], Fact.SIDES)
         state[0] = self._fact(search, state[0], Fact.AFTER_ROLL)
         for word in range(self._game.dice_words):
             state[1 + word] = 0
         with function.counting(0, dice) as die:
-            phase = streams.mix(search[Search.SALT] + die) + sample * strides[die]
+            phase = streams.mix(salt + die) + sample * strides[die]
             face = phase.high_product(sides)
             shift = face.apply("urem", FACES_IN_A_WORD) * 8
             state[face.apply("udiv", FACES_IN_A_WORD) + 1] += function.constant(1) << shift
@@ -154,60 +161,3 @@ class SearchWriter:
             candidate[Candidate.TOTAL], search[Search.CANDIDATE_COUNT] = 0, count + 1
             state = self._state(search, depth)
             candidate.at(len(Candidate)).copy_from(state, self._game.state_words)
-
-    def _leaf(self, search: Memory, depth: Operand, stop: Word) -> Word:
-        function, state = search.function, self._state(search, depth)
-        value = function.cell(NO_VALUE)
-        with function.when(stop.equals(Stop.OVER)):
-            value.value = function.call("final_worth", search, state, self._output(search, depth))
-        with function.when(stop.equals(Stop.DECISION) & state[0].equals(self._stop)):
-            value.value = function.call("worth", search, state)
-        return value.value
-
-    def _try(self, search: Memory, depth: Word, move: Memory) -> Word:
-        child = self._state(search, depth + 1)
-        child.copy_from(self._state(search, depth), self._game.state_words)
-        child.copy_from(move, self._game.move_words)
-        return self._advance(search, depth + 1, rolls=0)
-
-    def _advance(self, search: Memory, depth: Operand, rolls: int) -> Word:
-        state, output = self._state(search, depth), self._output(search, depth)
-        stop = search.function.call("advance", state, output, rolls)
-        search[Search.WORK] += (state[self._game.state_words + WORK] >> _ITEMS_SHIFT) + 1
-        with search.function.when(stop < 0, rarely=True):
-            search[Search.FAILURE] = stop
-        return stop
-
-    @contextmanager
-    def _each_move(self, search: Memory, depth: Word) -> Iterator[tuple[Word, Memory]]:
-        output = self._output(search, depth)
-        width = least(count := output[COUNT], _WIDEST)
-        with search.function.counting(0, width) as number:
-            index = search.function.cell(number)
-            with search.function.when(count > _WIDEST, rarely=True):
-                index.value = (number * (count - 1)).apply("udiv", _WIDEST - 1)
-            yield index.value, output.at(index.value * self._game.move_words + ROWS)
-
-    @contextmanager
-    def _each_alive(self, search: Memory) -> Iterator[Memory]:
-        with search.function.counting(0, search[Search.CANDIDATE_COUNT]) as number:
-            candidate = self._candidate(search, number)
-            with search.function.when(candidate[Candidate.MOVE] >= 0):
-                yield candidate
-
-    def _is_mine(self, search: Memory, depth: Operand) -> Word:
-        actor = self._state(search, depth)[self._game.slots[self._game.actor]]
-        return actor.equals(search[Search.SEAT])
-
-    def _candidate(self, search: Memory, number: Word) -> Memory:
-        words = len(Candidate) + self._game.state_words
-        return search[Search.CANDIDATES].memory().at(number * words)
-
-    def _state(self, search: Memory, depth: Operand) -> Memory:
-        return search[Search.STATES].memory().at(depth * self._game.state_words)
-
-    def _output(self, search: Memory, depth: Operand) -> Memory:
-        return search[Search.OUTPUTS].memory().at(depth * output_words(self._game))
-
-    def _fact(self, search: Memory, block: Word, fact: Fact) -> Word:
-        return search[Search.FACTS].memory()[block * len(Fact) + fact]

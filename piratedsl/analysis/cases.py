@@ -7,13 +7,12 @@ from attrs import frozen
 
 from piratedsl.analysis.features import Feature, features_at
 from piratedsl.analysis.policy import Policy
-from piratedsl.analysis.positions import Floats, Integers, Positions
+from piratedsl.analysis.positions import Floats, Integers, Positions, digests_of
 from piratedsl.engine.actions import Action, action_for
-from piratedsl.engine.streams import mix, signed
 from piratedsl.language import code
 from piratedsl.language.game import Game
 
-_MOST_CASES, _MOST_OPTIONS = 40_000, 400_000
+_MOST_CASES, _MOST_OPTIONS = 20_000, 300_000
 _WORST = -1e10  # stands for never ending, so that sums keep some digits
 
 
@@ -60,14 +59,14 @@ class Appraiser:
         self._policy, self._game = policy, (game := policy.positions.game)
         self.actions: list[Action] = []
         self._numbers: dict[Action, int] = {}
-        self._mixers = np.zeros((len(game.program), game.move_words), np.int64)
+        self._is_used = np.zeros((len(game.program), game.move_words), np.int64)
         for target, kind in game.actions.items():
             words = 1 + sum(game.width(argument.type) for argument in kind.arguments)
-            self._mixers[target, :words] = [signed(mix(at + 1) | 1) for at in range(words)]
+            self._is_used[target, :words] = 1
 
     def cases(self, states: Integers) -> Cases:
         rows, moves, worths = self._policy.options(states)
-        digests = (moves * self._mixers[moves[:, 0]]).sum(axis=1)
+        digests = digests_of(moves * self._is_used[moves[:, 0]])
         _, examples, alike = np.unique(digests, return_index=True, return_inverse=True)
         numbers = np.array([self._number(move) for move in moves[examples].tolist()], np.int64)
         firsts = np.flatnonzero(np.diff(rows, prepend=-1))

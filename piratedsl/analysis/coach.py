@@ -85,13 +85,15 @@ class Coaching(Result):
         stakes = self._stakes
         start = f"With {habit.when} you" if habit.when else "You"
         gap, worst = habit.cost / habit.times, habit.example_gap
+        is_namesake = habit.does == habit.better.partition(" ")[0]
+        deed = f"pass up {habit.better}, which" if is_namesake else f"{habit.does}; {habit.better}"
         lines = [
-            f"{start} {habit.does}; {habit.better} {stakes.better_by(gap)}.",
+            f"{start} {deed} {stakes.better_by(gap)}.",
             f"That is {rounded(habit.times)} times a game, and costs {stakes.amount(habit.cost)}.",
         ]
         if habit.example:
             example = f"with {habit.example} you {habit.example_does}"
-            lines.append(f"For one, {example}; {habit.better} {stakes.better_by(worst)}.")
+            lines.append(f"Above all, {example}; {habit.better} {stakes.better_by(worst)}.")
         return lines
 
 

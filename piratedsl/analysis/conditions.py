@@ -38,6 +38,8 @@ class Condition:
         name, low, high = self.feature.name, self.low, self.high
         if self.feature.type == TRUTH:
             return name if low else name.replace("==", "!=") if "==" in name else f"not {name}"
+        if high == 0 and name.startswith("count("):
+            low = 0
         if low is not None and high is not None and low != high:
             return f"{name} in {self.feature.shown(low)}..{self.feature.shown(high)}"
         sign, bound = ("==" if low == high else ">=", low) if low is not None else ("<=", high or 0)
@@ -77,6 +79,7 @@ class BoxFinder:
             if len(levels) > 1 and levels[0] != UNOBSERVABLE:
                 columns.setdefault(codes.tobytes(), (feature, levels, codes))
         self._columns = list(columns.values())
+        self.features = [feature for feature, _, _ in self._columns]
 
     def best(self, cases: Integers, groups: Integers, gains: Floats) -> Box | None:
         """Each row is one change: the state where it is made, its group, and what it gains."""
@@ -92,16 +95,19 @@ class BoxFinder:
         return best
 
     def fit(self, cases: Integers, gains: Floats) -> tuple[tuple[Condition, ...], float]:
+        cases, gains = cases[matter := abs(gains) > 1e-14 * abs(gains).max()], gains[matter]
+        if not len(cases):
+            return (), 0.0
         codes = [column[cases] for _, _, column in self._columns]
         searches = []
         for first in (0, len(_CAUTIONS) - 1):
-            search = _Search(codes, [_UNNAMED * (not f.is_named) for f, _, _ in self._columns])
+            search = _Search(codes, [_UNNAMED * (not f.is_named) for f in self.features])
             for caution in _CAUTIONS[first:]:
                 search.improve(np.where(gains < 0, caution * gains, gains))
             searches.append(search)
         search = max(searches[::-1], key=lambda each: each.score(each.spans, gains))
         conditions = tuple(self._condition(column, search) for column in sorted(search.spans))
-        return conditions, float(gains[search.inside(search.spans)].sum())
+        return conditions, float((gains * search.inside(search.spans)).sum())
 
     def _condition(self, column: int, search: "_Search") -> Condition:
         """An end is left open where nothing lies beyond it."""
@@ -161,8 +167,10 @@ class _Search:
 
 def _best_span(codes: Integers, gains: Floats) -> tuple[float, tuple[int, int]]:
     """The run of codes with the greatest sum. One with an open end wins a near tie."""
-    met = np.flatnonzero(np.bincount(codes))
-    totals = np.concatenate([[0], np.bincount(codes, gains)[met].cumsum()])
+    by_code = np.bincount(codes, gains)
+    if not len(met := by_code.nonzero()[0]):
+        return -np.inf, (0, 0)
+    totals = np.concatenate([[0], by_code[met].cumsum()])
     stop = int((totals[1:] - np.minimum.accumulate(totals[:-1])).argmax()) + 1
     runs = [(0, int(totals[1:].argmax()) + 1), (int(totals[:-1].argmin()), len(met))]
     sums = [float(totals[last] - totals[first]) for first, last in runs]

@@ -1,14 +1,15 @@
 """What can be said about a position in a game's own words, as numbers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from piratedsl.analysis.liveness import variables_in
-from piratedsl.analysis.positions import Integers, Positions
+from piratedsl.analysis.positions import Integers, Positions, digests_of
 from piratedsl.analysis.seated import native_engine
+from piratedsl.engine.state import from_words
 from piratedsl.language import code
 from piratedsl.language.code import DICE, NOBODY, NUMBER, PLAYER, TRUTH, Type, Variable
 from piratedsl.language.game import Game, Probe, to_python
@@ -28,6 +29,7 @@ class Feature:
     variables: frozenset[Variable]
     is_named: bool = False  # by the rule file, and so the easiest to understand
     compares: tuple["Feature", ...] = ()  # it is the first of these less the second
+    bags: Mapping[int, int] = field(factory=dict)  # of dice, by the digests that `read` has given
 
     @property
     def is_of_turn(self) -> bool:
@@ -36,8 +38,9 @@ class Feature:
         )
 
     def shown(self, value: int) -> str:
-        plain = word(to_python(self.type, value))
-        return f"[{plain}]" if self.type == DICE else plain
+        if self.type == DICE:
+            return f"[{word(to_python(DICE, self.bags[value]))}]"
+        return word(to_python(self.type, value))
 
 
 def features_at(game: Game, graphs: Sequence[Positions], blocks: Sequence[int]) -> list[Feature]:
@@ -126,15 +129,24 @@ def _of_dice(game: Game, variable: Variable, offset: int) -> Iterator[Feature]:
     words = [_reader(game, variable, offset, at) for at in range(game.dice_words)]
     faces = np.arange(1, 8 * game.dice_words + 1)
 
+    bags: dict[int, int] = {}
+
+    def packed(states: Integers) -> Integers:
+        return np.stack([each(states) for each in words], axis=1)
+
+    def digests(states: Integers) -> Integers:
+        rows = packed(states)
+        distinct, examples = np.unique(found := digests_of(rows), return_index=True)
+        bags.update(zip(distinct.tolist(), map(from_words, rows[examples].tolist()), strict=True))
+        return found
+
     def weighted(title: str, weights: Integers) -> Feature:
         def read(states: Integers) -> Integers:
-            counts = np.stack([each(states) for each in words], axis=1).view(np.uint8)
-            return np.asarray(counts @ weights)
+            return np.asarray(packed(states).view(np.uint8) @ weights)
 
         return Feature(title, NUMBER, read, variables)
 
-    if game.dice_words == 1:
-        yield Feature(name, DICE, words[0], variables, is_named=True)
+    yield Feature(name, DICE, digests, variables, is_named=True, bags=bags)
     yield weighted(f"count({name})", np.ones_like(faces))
     yield weighted(f"sum({name})", faces)
     for face in range(1, min(game.top_face, _MOST_FACES) + 1):

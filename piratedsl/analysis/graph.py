@@ -85,13 +85,20 @@ class Graph:
         """Given the values of the ends, by node and seat, fills in the rest under best play."""
         seats = values.shape[1]
         choices = np.zeros(len(self), np.int32)
-        slack = language_limits.STEPS if (self.roles == TURN).any() else 1
+        costs_turns = (self.roles == TURN).any()
+        slack = language_limits.STEPS if costs_turns else 1
+        worst = values[self.roles == END].min(initial=np.inf)
         most = limits.SWEEPS if seats < 3 else limits.SWEEPS_OF_MANY_SEATS
         net = self._net(choices, most, LANES=seats, VALUES=values, SLACK=bits_of(slack))
         net.set(MARKS=np.zeros(len(self), np.uint8))
         while (status := run("settle", net)) == Status.PAUSED:
             report(int(self._components[1][net.words[Net.NEXT]]), len(self))
-        if status == Status.UNSETTLED:
+        if values[0, 0] < DOOMED and status == Status.DONE:
+            raise self._endless()
+        # A loop whose way out is rare enough seems still before its values have left the floor.
+        has_stuck = not costs_turns and values[0, 0] < worst - limits.TOLERANCE * max(abs(worst), 1)
+        has_stuck |= seats > 1 and abs(values[0].sum() - 1) > limits.TOLERANCE
+        if status == Status.UNSETTLED or has_stuck:
             cause = "it may go on for very long"
             if seats > 2:
                 cause += ", or the players' best choices may chase one another round"
@@ -99,8 +106,6 @@ class Graph:
                 f"the values of {self.positions.game.name} do not settle in {most:,} sweeps: "
                 f"{cause}.\nSimulate it with `pirate-sim tourney`."
             )
-        if values[0, 0] < DOOMED:
-            raise self._endless()
         return choices
 
     def visits(self, choices: Choices) -> Floats:

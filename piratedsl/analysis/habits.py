@@ -20,6 +20,8 @@ from piratedsl.language.code import DICE
 from piratedsl.language.game import Game
 from piratedsl.records.moves import spelt
 
+_FEWEST_DETAILS = 2
+
 
 @frozen
 class Played:
@@ -129,17 +131,21 @@ class Critic:
             if not box or box.gain < loss * 1e-3:
                 return
             better, name = divmod(box.group, len(kind.names))
-            details = self._details(kind, box.conditions)
+            details = self._details(kind, box.conditions, finder.features)
             yield (tally := _Tally(kind, box.conditions, kind.names[name], better, details))
             self._claimed(tally, moves, is_free)
 
-    def _details(self, kind: Kind, conditions: Sequence[Condition]) -> list[Feature]:
+    def _details(
+        self, kind: Kind, conditions: Sequence[Condition], varying: Sequence[Feature]
+    ) -> list[Feature]:
         """What the conditions speak of, and the turn's state: its dice, if an action picks some."""
         picks = any(a.arguments for a in self._game.actions.values() if a.name in kind.names)
         spoken = [part for c in conditions for part in c.feature.compares or [c.feature]]
         turn = [f for f in kind.features if f.is_of_turn and (picks or f.type != DICE)]
         shown = {variable for f in turn if f.type == DICE for variable in f.variables}
-        return [*dict.fromkeys(f for f in spoken + turn if f.is_named or not f.variables <= shown)]
+        details = dict.fromkeys(f for f in spoken + turn if f.is_named or not f.variables <= shown)
+        spare = [f for f in varying if f.is_named and f not in details]
+        return [*details, *spare[: max(_FEWEST_DETAILS - len(details), 0)]]
 
     def _claimed(self, tally: _Tally, moves: _Moves, is_free: Mask) -> Integers:
         """The entries of the better action where the habit shows. Their cases cease to be free."""
@@ -167,13 +173,12 @@ class Critic:
     def _habit(self, tally: _Tally) -> Habit:
         actions, sums = self._appraiser.actions, tally.sums
         better, taken = actions[tally.better], {key[0] for key in sums}
-        does = f"{tally.name} otherwise" if better.name == tally.name else tally.name
         times, cost = np.sum(list(sums.values()), axis=0).tolist()
         action, *values = worst = max(sums, key=lambda key: sums[key][1])
         details = zip(tally.details, values, strict=True)
         return Habit(
             in_words(tally.conditions),
-            spelt(actions[action]) if len(taken) == 1 else does,
+            spelt(actions[action]) if len(taken) == 1 else tally.name,
             spelt(better),
             times,
             cost,

@@ -13,6 +13,7 @@ from piratedsl.analysis.reduction import Reduction
 from piratedsl.engine.native.machine import Machine, Words, address_of
 from piratedsl.engine.native.program import output_words
 from piratedsl.engine.state import State, blank
+from piratedsl.engine.streams import mix, signed
 from piratedsl.language.game import Probe
 
 Integers: TypeAlias = NDArray[np.int64]
@@ -26,6 +27,13 @@ def grown(array: NDArray[Any], length: int) -> NDArray[Any]:
     if length > len(array):
         array.resize(length, refcheck=False)
     return array
+
+
+def digests_of(rows: Integers) -> Integers:
+    """Sorting these is far quicker than sorting the rows."""
+    mixers = np.array([signed(mix(column + 1) | 1) for column in range(rows.shape[1])])
+    mixed = rows * mixers
+    return np.asarray(((mixed ^ (mixed >> 32)) * mixers).sum(axis=1))
 
 
 def slots_for(count: int) -> int:

@@ -22,7 +22,7 @@ from piratedsl.records.moves import spelt
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-_ATTEMPTS = 3
+_ATTEMPTS, _PROGRESS = 4, 0.9
 _WORTH_A_ROW = 0.1  # of all that good play gains, over the square of the rows allowed
 _FIRST_LEGAL = "the first legal action"
 
@@ -75,10 +75,11 @@ def strategy_of(
     for attempt in range(_ATTEMPTS):
         rules = {kind: writer.rules(kind, weights, most_rows) for kind in writer.kinds}
         loss, visits = writer.tried(rules)
+        is_stuck = loss is None or (best.loss is not None and loss > _PROGRESS * best.loss)
         if best.loss is None or (loss is not None and loss < best.loss):
             rows = (r for kind in rules for r in writer.rows(table, kind, rules[kind]))
             best = Strategy(tuple(rows), loss)
-        if loss is None or loss < limits.TOLERANCE:
+        if is_stuck or (best.loss or 0) < limits.TOLERANCE:
             break
         weights += (visits - weights) / (attempt + 2)
     return best

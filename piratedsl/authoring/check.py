@@ -121,7 +121,7 @@ def check(
     """
     checked = []
     for file in map(str, files):
-        if rules is not None and not file.endswith(_RULE_SUFFIXES):
+        if rules is not None and not file.casefold().endswith(_RULE_SUFFIXES):
             checked += _check_bots(file, load_rules(rules, settings), players)
         elif file.casefold().endswith(".py"):
             hint = f"Say which game it plays, as in: pirate-sim check {file} --rules ship-deck"
@@ -137,7 +137,7 @@ def check(
 
 def _rule_files(name: str) -> list[str]:
     try:
-        inside = [str(p) for p in Path(name).iterdir() if p.suffix in _RULE_SUFFIXES]
+        inside = [str(p) for p in Path(name).iterdir() if p.suffix.casefold() in _RULE_SUFFIXES]
     except (OSError, ValueError):
         return [name]
     return sorted(inside) or [name]
@@ -151,7 +151,8 @@ def _check_rules(
         rules = load_rules(source, settings)
         counts = rules.players if players is None else [players]
         playtest = Playtest(rules)
-        problems = _by_players({count: _try(playtest, count) for count in counts})
+        # An endless game is slow to find, and once is enough.
+        problems = _by_players({n: _try(playtest, n) for n in counts if not playtest.endless})
     except InputError as failure:
         return FileCheck(label, _refusal(failure))
     examples, failed = (0, []) if playtest.endless else run_examples(rules)

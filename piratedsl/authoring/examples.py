@@ -22,8 +22,8 @@ from piratedsl.language.document import NAME, Piece, entries, known_keys, scalar
 from piratedsl.language.files import RuleFile
 from piratedsl.language.game import Game
 from piratedsl.language.rules import Rules
-from piratedsl.language.yaml_tree import Node, Table
-from piratedsl.records.moves import action_spelt, listed, matching, words_of
+from piratedsl.language.yaml_tree import Items, Node, Table
+from piratedsl.records.moves import action_spelt, listed, matching, spelt, words_of
 from piratedsl.records.reading import lines_of
 from piratedsl.records.replay import awaited, can_roll
 from piratedsl.text import suggestion
@@ -70,7 +70,7 @@ class _Example:
             found = {k: v for k, (_, v) in known_keys(node, KEYS, "an example", problems).items()}
             problems.raise_any()
         script = found.get("play")
-        lines = list(lines_of(script)) if isinstance(script, Snippet) else []
+        lines = list(_lines(script)) if script else []
         if not any(_EXPECT.match(line.text) for line in lines):
             hint = "Write '|' after the colon, and under it lines such as 'roll 6 5 4', 'stand' "
             raise error(name, "it expects nothing", hint + "and 'expect score == 8'.")
@@ -119,7 +119,17 @@ class _Example:
             return ""
         names = dict.fromkeys(NAME.findall(claim))
         facts = ", ".join(filter(None, (rehearsal.fact(name, seat) for name in names)))
-        return f"Here, for seat {seat}, {facts or 'it is false'}."
+        truth = f"Here, for seat {seat}, {facts or 'it is false'}."
+        if len(rehearsal.moment.legal) == 1:
+            forced = spelt(rehearsal.moment.legal[0])
+            truth += f"\nThis is before the forced '{forced}'. To look after it, write it above."
+        return truth
+
+
+def _lines(script: Node) -> Iterator[Span]:
+    """A script is a block of text or a list."""
+    for part in script.items if isinstance(script, Items) else (script,):
+        yield from lines_of(scalar(part, "a step of an example"))
 
 
 def _perform(line: Span, rehearsal: Rehearsal) -> None:
@@ -156,13 +166,15 @@ def _tail(line: Span, skipped: int) -> Span:
 
 
 def _question_name(line: Span) -> str:
-    return f"expectation_{line.start}"
+    return f"expectation_{line.place.start}"
 
 
 def _questions(lines: list[Span]) -> Iterator[Piece]:
     """Each expectation becomes a term, so that it is checked like the rest of the file."""
     for line in lines:
         parts = _EXPECT.fullmatch(line.text)
+        if parts and not parts[2]:
+            raise error(line, "expect what?", "Say what is true here, as in 'expect score == 8'.")
         if parts and not (
             parts[2] == "game over" or _CAN.fullmatch(parts[2]) or _PLACES.fullmatch(parts[2])
         ):

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import asdict, evolve, frozen
+from rich.console import Group, RenderableType
 
 from piratedsl.authoring.interface import ActionName, ViewName, action_names, view_names
+from piratedsl.authoring.listing import Listing
 from piratedsl.language.checker.declarations import declare
 from piratedsl.language.checker.events import MOMENTS, ordered_rules
 from piratedsl.language.checker.expressions import check_expression
@@ -17,9 +19,7 @@ from piratedsl.language.files import RuleFile
 from piratedsl.language.merge import Merged, merge
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Result
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from piratedsl.output.terminal import text
 
 _HEADINGS = {
     "settings": "Game",
@@ -65,38 +65,30 @@ class Explanation(Result):
     def to_json(self) -> dict[str, Any]:
         return asdict(self, value_serializer=lambda _owner, _field, value: _listed(value))
 
-    def __rich__(self) -> "RenderableType":
-        from rich.console import Group
+    def __rich__(self) -> RenderableType:
+        return Group(*self._heading(), *self._differences(), *self.in_force(), *self._for_bots())
 
-        return Group(*self._heading(), *self.differences(), *self.in_force(), *self._for_bots())
-
-    def _heading(self) -> Iterator["RenderableType"]:
-        from piratedsl.output.terminal import text
-
+    def _heading(self) -> Iterator[RenderableType]:
         yield text(self.name, "bold")
         yield from [text(self.about)] * bool(self.about)
         yield text(f"From {', then '.join(self.files)}.", "dim")
 
-    def differences(self) -> Iterator["RenderableType"]:
+    def _differences(self) -> Iterator[RenderableType]:
         if self.parents or self.changes:
-            rows = [
-                [entry.change or "", _title(entry), _both(entry), entry.origin]
-                for entry in self.changes
-            ]
+            rows = [(f"{e.change:7}  {_title(e)}", _both(e), e.origin) for e in self.changes]
             heading = f"What differs from {' with '.join(self.parents) or 'the file'}"
-            yield from _block(heading, rows or [["nothing"]])
+            yield Listing(heading, rows or [("nothing", "", "")])
 
-    def in_force(self) -> Iterator["RenderableType"]:
+    def in_force(self) -> Iterator[RenderableType]:
         for section, heading in _HEADINGS.items():
             if rows := [_row(entry) for entry in self.pieces if entry.section == section]:
-                yield from _block(heading, rows)
+                yield Listing(heading, rows)
 
-    def _for_bots(self) -> Iterator["RenderableType"]:
-        rows = [[f"view.{each.name}", each.value or each.type, each.kind] for each in self.view]
-        yield from _block("What a bot sees", rows)
-        yield from _block(
-            "What a bot can answer", [[str(a)] for a in self.actions] or [["nothing"]]
-        )
+    def _for_bots(self) -> Iterator[RenderableType]:
+        rows = [(f"view.{each.name}", each.value or each.type, each.kind) for each in self.view]
+        yield Listing("What a bot sees", rows)
+        answers = [str(action) for action in self.actions] or ["nothing"]
+        yield Listing("What a bot can answer", [(answer, "", "") for answer in answers])
 
 
 def explain(
@@ -198,23 +190,7 @@ def _both(entry: Entry) -> str:
     return "\n".join(filter(None, (entry.text, entry.was and f"was: {entry.was}")))
 
 
-def _row(entry: Entry) -> list[str]:
+def _row(entry: Entry) -> tuple[str, str, str]:
     if entry.section == "actions":
-        return [f"  {entry.part}" if entry.part else entry.name, entry.text, entry.origin]
-    return [f"{entry.name} ({entry.part})" if entry.part else entry.name, entry.text, entry.origin]
-
-
-def _block(heading: str, rows: list[list[str]]) -> Iterator["RenderableType"]:
-    from rich.padding import Padding
-    from rich.table import Table
-
-    from piratedsl.output.terminal import text
-
-    grid, last = Table.grid(padding=(0, 2)), len(rows[0]) - 1
-    for index in range(last + 1):
-        is_origin = index == last > 0
-        grid.add_column(overflow="fold", style="dim" * is_origin, no_wrap=index != max(last - 1, 0))
-    for row in rows:
-        grid.add_row(*map(text, row))
-    yield text(f"\n{heading}", "bold")
-    yield Padding(grid, (0, 0, 0, 2), expand=False)
+        return f"  {entry.part}" if entry.part else entry.name, entry.text, entry.origin
+    return f"{entry.name} ({entry.part})" if entry.part else entry.name, entry.text, entry.origin

@@ -58,7 +58,8 @@ class Playtest:
             yield problem(piece.key, f"{piece.title} {what} {games}", hint)
         if self._contested and not self._separated:
             hint = "Rank by a value that each player has of their own, and that play changes."
-            yield problem(merged.section("settings")["ranking"].key, f"all tied {games}", hint)
+            ranking = merged.section("settings")["ranking"]
+            yield problem(ranking.key, f"everyone always tied {games}", hint)
 
     def _play(self, game: Game, watched: list[Watched], counts: bool) -> Iterator[Problem]:
         engine = make_engine(_watching(game, watched))

@@ -162,13 +162,17 @@ class _Table:
     @cached_property
     def _advisor(self) -> "Advisor | None":
         from piratedsl.analysis.advice import advisor
+        from piratedsl.analysis.limits import TooLargeError
 
-        show(text("Solving the game for hints...", "dim"))
         try:
+            show(text("Solving the game for hints. This may take minutes; Ctrl-C skips it.", "dim"))
             return advisor(self.rules, self.narrator.game)
         except InputError as refusal:
-            show(text(f"Playing on without hints: {refusal}", "yellow"))
-            return None
+            cause = "it is too large to solve." if isinstance(refusal, TooLargeError) else refusal
+            show(text(f"This game has no hints: {cause}", "yellow"))
+        except KeyboardInterrupt:
+            show(text("\nPlaying on without hints.", "yellow"))
+        return None
 
     def _hint(self) -> str:
         engine, state = make_engine(self.narrator.game), self.narrator.state

@@ -1,0 +1,58 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from piratedsl import InputError, Position, explain, load_rules, new_bot, new_rules
+from piratedsl.bundled import rule_files
+
+
+@pytest.mark.parametrize("game", rule_files())
+def test_a_starter_variant_changes_nothing_even_with_every_piece_switched_on(game):
+    path = new_rules("mine", game)
+    assert explain(path).changes == ()
+    head, heading, pieces = path.read_text(encoding="utf-8").partition("params:\n")
+    switched_on = re.sub(r"(?m)^( +)# |^# (?=[a-z_]+:)", r"\1", pieces)
+    assert "ranking:" in re.findall(r"(?m)^\w+:", switched_on)
+    path.write_text(head + heading + switched_on, encoding="utf-8")
+    assert explain(path).changes == ()
+
+
+@pytest.mark.parametrize("game", ["ship-deck", "buccaneer-bones", "pig", "yahtzee"])
+def test_a_starter_bot_plays_with_its_rule_of_thumb_switched_on(game):
+    path = new_bot("mine", game)
+    text, switched = re.subn(r"(?m)^    # (?!A rule)", "    ", path.read_text(encoding="utf-8"))
+    assert switched == 3
+    path.write_text(text, encoding="utf-8")
+    choose, position = runpy.run_path(str(path))["choose"], Position(game, seed=1)
+    while not position.over:
+        position.take(choose(position.view(), position.actions))
+    assert sum(position.shares) == 1
+
+
+def test_the_command_that_new_suggests_passes(sim):
+    said = sim("new", "bot", "mine", "--rules", "buccaneer-bones-solo").stdout
+    assert "mine.py: ok." in sim(*said.partition("pirate-sim ")[2].split()).stdout
+
+
+def test_a_variant_finds_a_parent_in_another_folder(variant):
+    Path("variants").mkdir()
+    parent = variant("params:\n  goal: 7\n", "pig", "short pig.yaml")
+    rules = load_rules(new_rules("variants/ann's #1", parent))
+    assert rules.name == "Ann's #1"
+    assert Position(rules, engine="interpreter").view().goal == 7
+
+
+def test_a_variant_may_have_the_name_of_the_bundled_game():
+    assert explain(new_rules("pig", "pig")).parents == ("Pig",)
+
+
+def test_nothing_is_written_over_or_left_behind(sim, tmp_path):
+    (tmp_path / "mine.yaml").write_text("precious")
+    assert "mine.yaml already exists" in sim("new", "rules", "mine", code=2).stderr
+    with pytest.raises(InputError, match="Did you mean 'mutiny'"):
+        new_bot("mine", "mutny")
+    with pytest.raises(InputError, match="there is no folder"):
+        new_rules("absent/mine")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"mine.yaml": "precious"}

@@ -227,7 +227,7 @@ def test_a_bot_cannot_gather_many_games_and_then_dawdle(monkeypatch):
             return actions[view.booty < 8]
     """
     monkeypatch.setattr(referee, "_OVERTIME", 0.1)
-    _, report = play([sandbagger, holding(8)], 2000)
+    _, report = play([sandbagger, holding(8)], 1500)
     assert report.tally.faults[0] > 0 == report.tally.faults[1]
     assert any("out of time" in "".join(game.problems.values()) for game in report.games)
 

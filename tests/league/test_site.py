@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from piratedsl import load_rules
 from piratedsl.league.archive import Archive
 from piratedsl.league.store import versions
 from piratedsl.league.web.app import create_app
@@ -89,6 +90,23 @@ def test_a_form_from_another_site_is_refused(visitors, tmp_path):
             anne.post("/submit", file=(io.BytesIO(b"pass"), "a.py"), **forgery).status_code == 403
         )
     assert query(tmp_path, "SELECT count(*) FROM bots") == [(2,)]
+
+
+def test_the_offered_rule_files_give_the_leagues_game_from_one_folder(tmp_path):
+    for folder in ("base", "home"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "base" / "mutiny.yaml").write_text("extends: mutiny\nparams:\n  rolls: 7")
+    (tmp_path / "Our rules.yml").write_text("extends:\n- 'base/mutiny.yaml'  # ours\n- boxcars\n")
+    new_league(tmp_path / "club", tmp_path / "Our rules.yml")
+    get = create_app(Archive(tmp_path / "club")).test_client().get
+    page = get("/rules").text
+    for path, name in re.findall(r'href="(/rules/files/.*?)">(.*?)<', page):
+        (tmp_path / "home" / name).write_bytes(get(path).data)
+    at_home = load_rules(tmp_path / "home" / re.search(r"tourney --rules (\S+) --bot my", page)[1])
+    constants = at_home.tables(2)[0].constants
+    assert constants == load_rules(tmp_path / "Our rules.yml").tables(2)[0].constants
+    assert constants["rolls"] == 7
+    assert len(at_home.file.lineage()) == len(list((tmp_path / "home").iterdir())) == 6
 
 
 @pytest.mark.parametrize("path", ["/bots/99", "/games/1", f"/bots/{10**30}", "/rules/files/9"])

@@ -1,20 +1,15 @@
 """The pages that anyone may read."""
 
 import io
-import shlex
-from functools import lru_cache
-from typing import Any
 
 from flask import Blueprint, Response, render_template, send_file
 from flask.typing import ResponseReturnValue
 
-from piratedsl.authoring.explain import explain
-from piratedsl.authoring.starters import starter_bot
-from piratedsl.league.archive import Archive
 from piratedsl.league.refusals import NotFoundError
 from piratedsl.league.store import results, versions
 from piratedsl.league.web.boards import retold
 from piratedsl.league.web.figures import Figures
+from piratedsl.league.web.rulebook import rulebook
 from piratedsl.league.web.site import archive, snapshot, visitor
 
 public_pages = Blueprint("public", __name__)
@@ -83,33 +78,20 @@ def record(number: int) -> ResponseReturnValue:
 
 @public_pages.get("/rules")
 def rules() -> ResponseReturnValue:
-    return render_template("rules.html", **_rulebook(archive()))
+    return render_template("rules.html", book=rulebook(archive()))
 
 
 @public_pages.get("/rules/my_bot.py")
 def starter() -> ResponseReturnValue:
-    return _download(_rulebook(archive())["starter"], "my_bot.py")
+    return _download(rulebook(archive()).starter, "my_bot.py")
 
 
-@public_pages.get("/rules/files/<id:number>")
-def rule_file(number: int) -> ResponseReturnValue:
-    for file in _rulebook(archive())["files"][number : number + 1]:
-        return _download(file["text"], file["name"])
-    raise NotFoundError(f"there is no rule file {number}")
-
-
-@lru_cache(maxsize=1)
-def _rulebook(league: Archive) -> dict[str, Any]:
-    played, players = league.rules, league.settings.players
-    files = played.bundle()["files"]
-    flags = [files[-1]["name"], *(f"--set={name}={text}" for name, text in played.settings.items())]
-    source = shlex.join(flags if players == played.players[0] else [*flags, f"--players={players}"])
-    return {
-        "explained": explain(played, players=players),
-        "files": files,
-        "source": source,
-        "starter": starter_bot(played, source=source),
-    }
+@public_pages.get("/rules/files/<name>")
+def rule_file(name: str) -> ResponseReturnValue:
+    files = rulebook(archive()).files
+    if name not in files:
+        raise NotFoundError("there is no such rule file")
+    return _download(files[name], name)
 
 
 def _download(text: str, filename: str) -> Response:

@@ -8,11 +8,11 @@ from itertools import islice, product
 from pathlib import Path
 from typing import TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from piratedsl.errors import InputError
 from piratedsl.language.code import NUMBER, TRUTH
-from piratedsl.language.diagnostics import RuleError
+from piratedsl.language.diagnostics import Problem, RuleError
 from piratedsl.language.game import Game
 from piratedsl.language.rules import Rules, load_rules
 
@@ -62,7 +62,7 @@ def subjects(
         if twice := sorted(values.keys() & base.settings.keys()):
             raise InputError(f"'{twice[0]}' is both set and swept; leave out one of them.")
         for row in product(*values.values()):
-            rules = load_rules(base, dict(zip(values, row, strict=True)))
+            rules = _swept(base, dict(zip(values, row, strict=True)))
             words = [f"{name}={rules.settings[name]}" for name in values]
             named.append((", ".join([title] * (len(loaded) > 1 or not words) + words), rules))
     if players is None:  # the fewest that all allow, if there is such a number
@@ -91,6 +91,21 @@ def _values(name: str, given: str | Iterable[object]) -> list[object]:
     if not values:
         raise InputError(f"the sweep of '{name}' has no values. Write {name}=2..6 or {name}=2,4,8.")
     return values
+
+
+def _swept(base: Rules, settings: Mapping[str, object]) -> Rules:
+    """The loader knows settings as `--set`, and that is not what was typed."""
+    try:
+        return load_rules(base, settings)
+    except RuleError as failure:
+        raise RuleError(*map(_as_swept, failure.problems)) from None
+
+
+def _as_swept(problem: Problem) -> Problem:
+    place = problem.place
+    if place.source.path != "--set":
+        return problem
+    return evolve(problem, place=evolve(place, source=evolve(place.source, path="--sweep")))
 
 
 def _titles(loaded: Sequence[Rules]) -> list[str]:
@@ -122,10 +137,10 @@ def _subject(
 ) -> Subject:
     """A question may make sense for only some of the variants, so its failure is only noted."""
     rules.tables(players)
-    terms, stem = dict[Question, str](), "asked"
+    terms, stem = dict[Question, str](), "expression"
     while any(stem in file.document.source.text for file in rules.file.lineage()):
         stem += "_"
-    for number, question in enumerate(questions):
+    for number, question in enumerate(questions, 1):
         term, flag = f"{stem}{number}", "--final" if question.final else "--of"
         try:
             asking = rules.changed(terms={term: (flag, question.text)})

@@ -68,6 +68,8 @@ class FileCheck:
 
 @frozen(repr=False)
 class Check(Result):
+    """What `check` found in each file. It is `ok` if there are no errors."""
+
     files: tuple[FileCheck, ...]
 
     @property

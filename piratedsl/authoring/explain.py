@@ -49,6 +49,8 @@ class Entry:
 
 @frozen(repr=False)
 class Explanation(Result):
+    """The pieces in force, how they differ from the parent's, and what a bot sees and does."""
+
     name: str
     about: str
     files: tuple[str, ...]  # parents first

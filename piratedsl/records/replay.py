@@ -30,6 +30,8 @@ class ReplayedGame:
 
 @frozen(repr=False)
 class Replay(Result):
+    """Games retold step by step, each step with the state that it left."""
+
     rules: str
     games: tuple[ReplayedGame, ...]
 

@@ -156,11 +156,7 @@ def run(folder: str, trust_bots: bool, output_format: str, **chosen: Any) -> Non
     Example:
       pirate-sim league run club --games 100000
     """
-    from piratedsl.output.progress import progress_bar
-
-    with progress_bar("games") as progress:
-        result = _open(folder, trust_bots).run(**chosen, progress=progress)
-    _emit(result, output_format)
+    _emit(_open(folder, trust_bots).run(**chosen, progress=True), output_format)
 
 
 @command.command()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from piratedsl.league.runner import Runner, league_pool
 from piratedsl.league.settings import Limits, Settings
 from piratedsl.league.store import entrants, names, versions
 from piratedsl.league.uploads import Submission, Upload
-from piratedsl.output.progress import OnProgress, no_progress
+from piratedsl.output.progress import no_progress, progress_bar
 from piratedsl.players.finding import Bots
 from piratedsl.text import printable
 from piratedsl.tournament.standings import Standings
@@ -86,16 +87,17 @@ class League:
         *,
         jobs: int | None = None,
         scheduler: str | None = None,
-        progress: OnProgress = no_progress,
+        progress: bool = False,
     ) -> Standings:
         """Try waiting submissions, then play what is missing. `games` is the league's total."""
         if games is not None and not 1 <= games <= _MOST_GAMES:
             raise InputError(f"games must be from 1 to {_MOST_GAMES:,}, not {games:,}")
-        with league_pool(jobs, scheduler) as pool:
+        bar = progress_bar("games") if progress else nullcontext(no_progress)
+        with league_pool(jobs, scheduler) as pool, bar as report:
             runner = Runner(self._archive, pool, self._trust_bots)
             runner.check()
             runner.try_out(runner.pending())
-            runner.play_missing(games, progress)
+            runner.play_missing(games, report)
         return self.standings()
 
     def standings(self) -> Standings:

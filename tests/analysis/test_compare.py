@@ -137,6 +137,13 @@ def test_a_ranking_that_works_only_at_the_end_leaves_out_the_lead(written):
     }
 
 
+def test_a_game_in_which_nobody_gets_a_turn(written):
+    path = written(f"{ADDING}plays: false\n")
+    (variant,) = compare(path, of="total", simulate=True, players=2, games=30, jobs=1).variants
+    assert (variant.figures["turns"].value, variant.figures["shared_wins"].value) == (0, 1)
+    assert not variant.expressions
+
+
 def test_intervals_cover_the_truth_though_the_turns_of_a_game_are_alike():
     rng, covered = np.random.default_rng(1), Counter()
     for _ in range(400):

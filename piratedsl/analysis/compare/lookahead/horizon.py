@@ -47,7 +47,7 @@ class Horizon:
         program[number] = Block(steps[:cut], code.Jump(stop))
         program.append(Block((), code.Decide((onward, onward), (stop + 1,), site)))
         program.append(Block(steps[cut:], exit))
-        actions = {**game.actions, stop + 1: ActionKind("", (), ())}
+        actions = {**game.actions, stop + 1: ActionKind("", ())}
         return Horizon(evolve(game, program=tuple(program), actions=actions), stop)
 
     def facts(self) -> NDArray[np.int64]:

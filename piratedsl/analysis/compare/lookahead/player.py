@@ -89,13 +89,13 @@ class Lookahead:
         return actions[index]
 
     def practise(self, key: streams.Key, rows: int, work: int, searching: bool) -> Practice:
-        """Plays until it has so many states or has done so much work."""
+        """Plays until it has so many states or games, or has done so much work."""
         game, words = self.game, self._words
         states, output = np.empty((rows, game.state_words), np.int64), Words(output_words(game))
         lengths, scores, used = list[int](), list[Integers](), 0
         words[Search.WORK] = words[Search.FAILURE] = 0
         words[Search.BREADTH] *= searching
-        while used < rows and words[Search.WORK] < work:
+        while max(used, len(lengths)) < rows and words[Search.WORK] < work:
             streams.deal_into(state := blank(game.state_words), key, len(lengths))
             places = (address_of(state), output.address, states[used:].ctypes.data)
             lengths.append(self._practise(self._record.address, *places, rows - used))

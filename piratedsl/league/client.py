@@ -20,10 +20,6 @@ _ASK_EVERY_SECONDS = 0.3
 _MOST_BYTES = 2**26
 
 
-def is_url(place: str) -> bool:
-    return place.lower().startswith(("http://", "https://"))
-
-
 class RemoteLeague:
     """A league that somebody else serves.
 
@@ -31,8 +27,10 @@ class RemoteLeague:
     """
 
     def __init__(self, url: str, token: str | None = None) -> None:
-        if not is_url(url):
-            raise InputError(f"{url} is not a league's address, which starts with http or https")
+        if not url.lower().startswith(("http://", "https://")):
+            raise InputError(
+                f"{url} is neither a folder nor an address, which starts with http:// or https://"
+            )
         self._url, self._token = url.rstrip("/"), (token or "").strip()
         if not (self._token.isascii() and self._token.isprintable()):
             raise InputError("that is not a token: a token is pirate_ and 40 letters and digits")
@@ -86,7 +84,10 @@ class RemoteLeague:
         try:
             return kind(str(json.loads(refusal.read(_MOST_BYTES))["error"]))
         except (ValueError, KeyError, TypeError, OSError):
-            return kind(f"{self._url} answered {refusal.code} {refusal.reason}. Is it a league?")
+            return kind(
+                f"{self._url} answered {refusal.code} {refusal.reason}. "
+                "Is it the address of a league's Standings page?"
+            )
 
     def _no_league(self) -> InputError:
         return InputError(f"{self._url} does not answer as a league does")

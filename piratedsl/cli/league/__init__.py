@@ -1,0 +1,18 @@
+"""`pirate-sim league`: a standing tournament that strangers can submit bots to."""
+
+import click
+
+from piratedsl.cli.league import playing, upkeep
+from piratedsl.cli.league.founding import init
+
+
+@click.group(commands=[init, *playing.COMMANDS, *upkeep.COMMANDS])
+def command() -> None:
+    """Run a league that strangers can submit bots to.
+
+    \b
+    Example:
+      pirate-sim league init club --rules crows-nest
+      pirate-sim league invite club Anne
+      pirate-sim league serve club
+    """

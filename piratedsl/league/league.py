@@ -1,7 +1,7 @@
 """A league, as its organiser works with it."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,8 @@ from piratedsl.league.listing import Listing
 from piratedsl.league.runner import Runner, league_pool
 from piratedsl.league.settings import Limits, Settings
 from piratedsl.league.store import entrants, names, versions
+from piratedsl.league.store.database import check_vacant
+from piratedsl.league.store.versions import State, Version
 from piratedsl.league.uploads import Submission, Upload
 from piratedsl.output.progress import no_progress, progress_bar
 from piratedsl.players.finding import Bots
@@ -52,6 +54,7 @@ class League:
         **limits: Any,
     ) -> "League":
         """Start a league. `limits` are named as the flags of `league init` are."""
+        check_vacant(Path(folder))
         rules = load_rules(rules)
         players = rules.players[0] if players is None else players
         game = rules.tables(players)[0]
@@ -71,11 +74,12 @@ class League:
     ) -> Submission:
         """Store a bot and try it. It plays from the next run, unless it is rejected."""
         upload = Upload.read(file, name)
+        with self._database.reading() as db:
+            owner = None if entrant is None else entrants.named(db, entrant)
         with league_pool(1) as pool:
             runner = Runner(self._archive, pool, self._trust_bots)
             runner.check()
             with self._database.writing() as db:
-                owner = None if entrant is None else entrants.named(db, entrant)
                 version = versions.submit(db, upload.name, upload.filename, upload.source, owner)
             runner.try_out([version])
         with self._database.reading() as db:
@@ -118,6 +122,7 @@ class League:
         from piratedsl.league.web.server import listening
 
         with (
+            self._database.held_open(),
             listening(self._archive, host, port, public_url) as (server, address),
             playing(self._archive, jobs, scheduler, self._trust_bots),
         ):
@@ -128,9 +133,9 @@ class League:
         """A token for each, which is not shown again. Inviting someone again replaces theirs."""
         distinct = {names.folded(name): names.checked(name) for name in people}.values()
         with self._database.writing() as db:
-            return Listing(
-                "entrants", [{"entrant": n, "token": entrants.invite(db, n)} for n in distinct]
-            )
+            tokens = [entrants.invite(db, name) for name in distinct]
+            rows = [{"entrant": entrants.holding(db, each).name, "token": each} for each in tokens]
+        return Listing("entrants", rows)
 
     def revoke(self, entrant: str) -> None:
         """The entrant's token stops working. Their bots play on."""
@@ -143,7 +148,7 @@ class League:
                 {
                     "entrant": entrant.name,
                     "token": "valid" if entrant.has_token else "revoked",
-                    "bots": _listed(version.bot for version in versions.owned_by(db, entrant)),
+                    "bots": _with_states(versions.owned_by(db, entrant)),
                 }
                 for entrant in entrants.everyone(db)
             ]
@@ -163,5 +168,8 @@ class League:
         self._database.back_up(Path(folder))
 
 
-def _listed(bots: Iterable[str]) -> str:
-    return ", ".join(dict.fromkeys(bots))
+def _with_states(owned: list[Version]) -> str:
+    """The bots' names. One that is not in play has the state of its last version."""
+    playing = {version.bot for version in owned if version.state is State.ACTIVE}
+    last = {version.bot: version.state for version in owned}
+    return ", ".join(bot if bot in playing else f"{bot} ({state})" for bot, state in last.items())

@@ -29,6 +29,7 @@ class Rigour:
     """How a rotation is run."""
 
     seconds: float  # after which no more games begin
+    seconds_in_debt: float  # the same, while a bot is living on its reserve
     strikes: int  # lost processes, in one block, that stop a bot
     check_bits: int
 
@@ -85,7 +86,7 @@ class _Rotation:
         ]
         batch.deal(keys, pure_keys, rigour.check_bits)
         instances = min(bot.instances for bot in self._bots)
-        games, deadline = len(keys), time.monotonic() + rigour.seconds
+        games, started = len(keys), time.monotonic()
         asked = True
         while asked or batch.begun < games:
             # Games in flight must be finished, so a bot is given many only once it has been quick.
@@ -96,7 +97,8 @@ class _Rotation:
             for seat, slots in batch.asking():
                 self._ask(seat, slots)
                 asked = True
-            if time.monotonic() > deadline:
+            in_debt = any(bot.in_debt for bot in self._bots)
+            if time.monotonic() - started > (rigour.seconds_in_debt if in_debt else rigour.seconds):
                 games = batch.begun
         slow = self._slow(cut_short=games < len(keys))
         return Played(batch.places[:games], batch.results[:games], self._kept, self._problems, slow)

@@ -78,9 +78,12 @@ class Submission(Result):
     def __str__(self) -> str:
         subject = f"Version {self.version} of {self.bot}"
         if self.state == "rejected":
-            return f"{self.problem}\n\n{subject} was rejected. Any earlier version plays on."
+            earlier = " Any earlier version plays on." if self.version > 1 else ""
+            return f"{self.problem}\n\n{subject} was rejected.{earlier}"
         if self.state == "pending":
             return f"{subject} is stored, and waits for its trial."
+        if self.state != "active":
+            return f"{self.problem}\n\n{subject} passed its trial, but is now {self.state}.".strip()
         return f"{subject} passed its trial and is in the league."
 
     def __rich__(self) -> "RenderableType":

@@ -21,7 +21,7 @@ def upload(page, source):  # noqa: F811
 
 
 def test_upload_rating_and_replay(page, tmp_path):  # noqa: F811
-    [invited] = new_league(tmp_path).invite("<b>Anne</b>").records()
+    [invited] = new_league(tmp_path, lineup_games=200).invite("<b>Anne</b>").records()
     page.set_viewport_size({"width": 360, "height": 740})
     page.set_default_timeout(90_000)
     requested, complaints = [], []
@@ -45,7 +45,7 @@ def test_upload_rating_and_replay(page, tmp_path):  # noqa: F811
 
         upload(page, starter)
         shows("has played all its games")
-        shows(re.compile(r"95%: \d+.* from 4,000 games"))
+        shows(re.compile(r"95%: \d+.* from 400 games"))
         upload(page, BROKEN)
         shows(f"ValueError: {MARKUP} private")
         page.get_by_role("link", name="Replay the faulted game").click()

@@ -25,7 +25,7 @@ def cluster(tmp_path):
 @pytest.fixture
 def club(tmp_path):
     """A league with a waiting bot, which makes the file `ran` if it can."""
-    new_league(folder := tmp_path / "club")
+    new_league(folder := tmp_path / "club", lineup_games=200)
     touch = f"try: open({str(tmp_path / 'ran')!r}, 'w')\nexcept OSError: pass\n"
     enter(folder, "Polly", touch + holding(8), tried=False)
     return folder
@@ -52,5 +52,5 @@ def test_a_worker_that_cannot_isolate_bots_refuses_them(cluster, club, tmp_path)
         League(club).run(scheduler=cluster.scheduler_address)
     assert query(club, "SELECT state FROM versions WHERE id = 3") == [("pending",)]
     assert not (tmp_path / "ran").exists()
-    assert League(club, trust_bots=True).run(scheduler=cluster.scheduler_address).games == 6000
+    assert League(club, trust_bots=True).run(scheduler=cluster.scheduler_address).games == 600
     assert (tmp_path / "ran").exists()

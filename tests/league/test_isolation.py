@@ -211,6 +211,8 @@ def test_processes_cannot_signal_each_other_with_locks(isolated, code):
         ("choose = lambda *_: ctypes.string_at(0)", "ended, with signal SIGSEGV"),
         ("choose = lambda *_: sys.exit()", "SystemExit"),
         ("choose = lambda *_: input()", "EOFError"),
+        ("open('no such table.json')", "has no files"),
+        ("raise ValueError('half a pair: \\ud800')", "half a pair: \ufffd"),
         ("def choose(*_):\n    print('\\x1b[2J' * 10**6, 'ahoy')\n    1 / 0", "Zero.*\\[2J ahoy$"),
     ],
 )
@@ -329,11 +331,11 @@ def test_no_seed_key_or_rival_is_anywhere_in_a_bots_process(tmp_path, monkeypatc
 
 
 def test_submitted_code_never_runs_in_the_organisers_process(sim, tmp_path):
-    new_league(tmp_path / "club")
+    league = new_league(tmp_path / "club", lineup_games=20)
     code = f"try: open({str(tmp_path / 'ran')!r}, 'w')\nexcept OSError: pass\n{holding(8)}"
     (tmp_path / "sly.py").write_text(code)
-    sim("league", "submit", "club", "sly.py")
-    sim("league", "run", "club", "--jobs", 1)
+    assert league.submit(tmp_path / "sly.py").accepted
+    assert league.run(jobs=1)["sly"].games == 40
     assert not (tmp_path / "ran").exists()
     sim("league", "submit", "club", "sly.py", "--trust-bots")
     assert (tmp_path / "ran").exists()
@@ -353,7 +355,7 @@ def test_without_isolation_nothing_runs_unless_bots_are_trusted(tmp_path):
         command = [sys.executable, "-c", WITHOUT_LANDLOCK, *arguments]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
 
-    new_league(tmp_path / "club")
+    new_league(tmp_path / "club", lineup_games=20)
     (tmp_path / "mine.py").write_text(holding(8))
     for arguments in (
         ["submit", "club", "mine.py"],
@@ -365,7 +367,7 @@ def test_without_isolation_nothing_runs_unless_bots_are_trusted(tmp_path):
         assert "cannot be isolated" in refused.stderr
         assert "--trust-bots" in refused.stderr
     assert query(tmp_path / "club", "SELECT count(*) FROM versions") == [(2,)]
-    assert "2,000 games" in league("run", "club", "--trust-bots", "--jobs=1").stdout
+    assert "20 games" in league("run", "club", "--trust-bots", "--jobs=1").stdout
 
 
 def test_a_league_that_bots_could_read_is_refused(tmp_path, monkeypatch):

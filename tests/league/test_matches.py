@@ -59,7 +59,7 @@ def played_here(game, block, sources):
     [
         ("crows-nest", 2, 0, 1500, [holding(7, pure=True), holding(9)]),
         ("crows-nest", 2, 0, 700, [MOODY, MOODY + PURE]),
-        ("ship-deck", 7, 1, 300, [holding(6, pure=True), holding(8, pure=True), MOODY]),
+        ("ship-deck", 7, 1, 100, [holding(6, pure=True), holding(8, pure=True), MOODY]),
         ("buccaneer-bones", 2, 0, 20, [SAILOR.format(0), SAILOR.format(1) + PURE]),
         ("buccaneer-bones-solo", 1, 0, 30, [SAILOR.format(0) + PURE]),
     ],
@@ -163,7 +163,7 @@ def test_each_game_in_flight_has_its_own_instance(making):
                 self.round = view.round
                 return actions[view.booty < 8]
     """
-    _, report = play([remembering, holding(8)], 1000)
+    _, report = play([remembering, holding(8)], 300)
     assert report.tally.scores.tolist() == [report.tally.deals] * 2
     assert not report.tally.faults.any()
 
@@ -208,6 +208,18 @@ def test_a_slow_bot_shortens_its_block_in_every_rotation(monkeypatch):
     assert 0 < report.tally.deals < 500
     assert report.tally.scores.tolist() == [report.tally.deals] * 2
     assert report.slow == {1}
+
+
+@pytest.mark.parametrize(("pause", "passes"), [("0.02", False), ("0.15 * (next(calls) < 1)", True)])
+def test_a_trial_lasts_until_a_bot_in_debt_has_recovered_or_run_out(monkeypatch, pause, passes):
+    monkeypatch.setattr(match, "_ON_TRIAL", attrs.evolve(match._ON_TRIAL, seconds=0.05))
+    source = f"""
+        import itertools, time
+        calls = itertools.count()
+        choose = lambda view, actions: time.sleep({pause}) or actions[0]
+    """
+    problem, _ = try_out(venue(), entry(source), [entry(holding(7), 2, house=True)])
+    assert problem == "" if passes else "ran out of time" in problem
 
 
 def test_a_bot_that_is_slow_to_load_is_reported_as_slow(monkeypatch):

@@ -15,8 +15,8 @@ import pytest
 from piratedsl import InputError
 from piratedsl.league.archive import Archive
 from piratedsl.league.league import League
-from piratedsl.league.store import results, schema
-from piratedsl.league.uploads import Upload
+from piratedsl.league.store import entrants, results, schema, versions
+from piratedsl.league.uploads import Submission, Upload
 from piratedsl.records.reading import parse_record
 from tests.league.helpers import PIRATE_SIM, enter, holding, new_league, query, wait_for
 
@@ -175,26 +175,55 @@ def test_a_newer_or_damaged_database_is_refused(sample, tmp_path):
 
 
 def test_nothing_overwrites_a_league(sample):
-    for attempt in (lambda: new_league(sample), lambda: League(sample).back_up(sample)):
+    for attempt in (
+        lambda: League.create(sample, "crows-nest", ["hold:never_tried=1"]),
+        lambda: League(sample).back_up(sample),
+    ):
         with pytest.raises(InputError, match="already holds a league"):
             attempt()
     assert League(sample).standings().games == 6000
 
 
 def test_tokens_are_stored_hashed_in_a_private_file(sim, tmp_path):
-    new_league(tmp_path / "club")
-    invited = sim("league", "invite", "club", "Anne", "Mary", "--format=csv").stdout
+    new_league(tmp_path / "club").invite("Mary")
+    invited = sim("league", "invite", "club", "Anne", "mary", "--format=csv")
+    assert invited.stderr == "Mary was an entrant already, and the old token no longer works.\n"
     stored = b"".join(file.read_bytes() for file in (tmp_path / "club").iterdir())
-    tokens = [row["token"] for row in csv.DictReader(io.StringIO(invited))]
+    tokens = [row["token"] for row in csv.DictReader(io.StringIO(invited.stdout))]
     assert len(set(tokens)) == 2
     assert not any(token.removeprefix("pirate_").encode() in stored for token in tokens)
     assert (tmp_path / "club" / "league.sqlite").stat().st_mode & 0o077 == 0
-    assert "Did you mean 'Mary'" in sim("league", "revoke", "club", "Marie", code=2).stderr
+    with pytest.raises(InputError, match="Did you mean 'Mary'"):
+        League(tmp_path / "club").revoke("Marie")
     sim("league", "revoke", "club", "mary")
     assert sim("league", "entrants", "club", "--format=csv").stdout.splitlines()[1:] == [
         "Anne,valid,",
         "Mary,revoked,",
     ]
+
+
+def test_entrants_are_listed_with_the_state_of_each_bot_that_is_not_in_play(tmp_path):
+    (league := new_league(tmp_path)).invite("Anne")
+    with Archive(tmp_path).database.writing() as db:
+        for name, problem in [("a", ""), ("a", "oops"), ("b", "oops"), ("c", ""), ("d", "")]:
+            version = versions.submit(db, name, "bot.py", "pass", entrants.named(db, "Anne"))
+            versions.judge(db, version, problem)
+        versions.stop(db, version.id, "It hung.")
+    league.withdraw("c")
+    assert league.entrants().records()[0]["bots"] == "a, b (rejected), c (withdrawn), d (stopped)"
+
+
+@pytest.mark.parametrize(
+    ("version", "state", "ending"),
+    [
+        (1, "rejected", "was rejected."),
+        (2, "rejected", "was rejected. Any earlier version plays on."),
+        (1, "stopped", "passed its trial, but is now stopped."),
+    ],
+)
+def test_an_author_is_told_what_became_of_an_upload(version, state, ending):
+    told = str(Submission(9, "Polly", version, state, "Why."))
+    assert told == f"Why.\n\nVersion {version} of Polly {ending}"
 
 
 def test_entrants_text_stays_text_in_csv_and_terminals(sim, sample):

@@ -15,6 +15,7 @@ from piratedsl import InputError, PirateError
 from piratedsl.league.archive import Archive
 from piratedsl.league.client import RemoteLeague
 from piratedsl.league.league import League
+from piratedsl.league.web.server import host_to_visit
 from tests.league.helpers import holding, new_league, query, served, tokens_for, wait_for
 
 
@@ -32,6 +33,16 @@ def test_an_address_with_no_league_is_explained(tmp_path):
             remote.standings()
     with pytest.raises(PirateError, match="cannot reach"):
         remote.standings()
+
+
+def test_an_address_needs_its_scheme():
+    with pytest.raises(InputError, match="neither a folder nor an address"):
+        RemoteLeague("127.0.0.1:8000")
+
+
+def test_the_address_shown_is_one_that_a_browser_can_visit():
+    shown = [host_to_visit(host) for host in ("0.0.0.0", "::1", "localhost")]
+    assert shown == [socket.gethostname(), "[::1]", "localhost"]
 
 
 def descendants(pid):
@@ -53,19 +64,25 @@ def is_a_running_bot(pid):
 
 
 @pytest.mark.usefixtures("can_isolate")
-def test_a_full_disk_refuses_an_upload_and_kill_9_keeps_an_accepted_one(tmp_path):
+def test_a_full_disk_refuses_an_upload_and_kill_9_keeps_an_accepted_one(sim, tmp_path):
     import resource
 
-    [token] = tokens_for(new_league(tmp_path, house=["random"], start_seconds=600), "Anne")
+    league = new_league(tmp_path, house=["random"], lineup_games=200, start_seconds=600)
+    [token] = tokens_for(league, "Anne")
     (big := tmp_path / "big.py").write_text(holding(8) + "#" * 200_000)
     unlimited = resource.RLIM_INFINITY
     with served(tmp_path) as (url, server):
-        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (150_000, unlimited))
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (0, unlimited))
+        for page in ("/", "/bots/1", "/rules"):
+            urlopen(url + page).close()
+        assert RemoteLeague(url).standings()["random"]
         with pytest.raises(PirateError, match="out of order"):
             RemoteLeague(url, token).submit(big)
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
-        assert RemoteLeague(url, token).submit(big).version == 1
+        again = sim("league", "submit", url, big, env={"PIRATEDSL_TOKEN": token})
+        assert "Version 1 of big passed" in again.stdout
         wait_for(lambda: not Archive(tmp_path).missing())
+        assert json.loads(sim("league", "standings", url, "--format=json").stdout)["standings"]
         bearer = {"Authorization": f"Bearer {token}"}
         urlopen(Request(f"{url}/api/submissions?name=spin", b"while True: pass", bearer)).close()
 
@@ -81,7 +98,7 @@ def test_a_full_disk_refuses_an_upload_and_kill_9_keeps_an_accepted_one(tmp_path
 
 
 @pytest.mark.usefixtures("can_isolate")
-def test_twenty_entrants_submit_at_once_during_a_run(sim, tmp_path):
+def test_twenty_entrants_submit_at_once_during_a_run(tmp_path):
     folder = tmp_path / "club"
     league = new_league(folder, lineup_games=10**8, start_seconds=1)
     tokens = tokens_for(league, *(f"entrant {number}" for number in range(20)))
@@ -101,11 +118,8 @@ def test_twenty_entrants_submit_at_once_during_a_run(sim, tmp_path):
         wait_for(lambda: all(row.games for row in league.standings().rows))
         league.back_up(tmp_path / "copy")
         assert url.endswith("/league")
-        shown = json.loads(sim("league", "standings", url, "--format=json").stdout)
-        again = sim("league", "submit", url, "bot1.py", env={"PIRATEDSL_TOKEN": tokens[1]})
-        assert "Version 2 of bot1 passed" in again.stdout
+        assert len(RemoteLeague(url).standings().rows) == 21
         server.kill()
-    assert len(shown["standings"]) == 21
     assert Archive(folder).missing()
     for kept in (folder, tmp_path / "copy"):
         stored = {row["bot"]: row["source"] for row in League(kept).export(sources=True).records()}

@@ -51,6 +51,18 @@ def test_an_entrant_can_replace_or_withdraw_only_their_own_bots(visitors):
     assert anne.post("/bots/1/withdraw").status_code == 403
 
 
+def test_the_form_offers_a_name_that_is_the_entrants_own(visitors):
+    def offered(visitor, path="/submit"):
+        return re.search(r'name="name".* value="(.*?)"', visitor.get(path).text)[1]
+
+    anne, mary, _ = visitors
+    first, _ = (anne.upload(name).json["id"] for name in ("my_bot", "Polly"))
+    assert (offered(anne), offered(mary)) == ("Polly", "Mary")
+    again = re.search(r'href="(.*?)">Upload another', anne.get(f"/submissions/{first}").text)[1]
+    assert offered(anne, again) == "my_bot"
+    assert "Give yours another name" in mary.upload("my_bot").json["error"]
+
+
 def test_a_revoked_or_replaced_token_stops_working_at_once(league, visitors):
     anne, mary, _ = visitors
     league.revoke("Anne")

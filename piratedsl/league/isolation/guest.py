@@ -31,6 +31,7 @@ _MOST_READINGS_A_REPLY = 5_000
 _HINTS = {
     ModuleNotFoundError: "is one file, which may import the standard library, numpy and piratedsl",
     PermissionError: "has no files, network, threads or processes",
+    FileNotFoundError: "has no files, so put any table that it needs in its code",
     MemoryError: "has limited memory, which all its games in flight share",
 }
 

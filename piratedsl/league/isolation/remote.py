@@ -43,6 +43,7 @@ class RemoteBot:
         self._limits, self._patience = limits, _HOUSE_PATIENCE if entry.house else 1
         self._process = launcher.start()
         self._exit_code: int | None = None
+        self._earned = 0.0
         self.clock = Clock(self._process.pid)
         self._channel = Channel(self._process.socket, self.clock.waited)
         self.clock.set(limits.start_seconds * self._patience)
@@ -66,9 +67,15 @@ class RemoteBot:
     def playing_seconds(self) -> float:
         return self.clock.spent - self.loading_seconds
 
+    @property
+    def in_debt(self) -> bool:
+        """It has spent more than its decisions earned, and lives on its reserve."""
+        return self.playing_seconds > self._earned
+
     def ask(self, questions: bytes, options: Numbers, paid: int) -> Reply:
         """Only `paid` of the questions earn it time."""
         earned = paid * self._limits.decision_seconds * self._patience
+        self._earned += earned
         self.clock.grant(earned, carry_over=self._limits.reserve_seconds * self._patience)
         with self._watched(self._too_slow):
             self._channel.send(questions)

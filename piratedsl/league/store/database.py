@@ -67,6 +67,13 @@ class Database:
         """Changes that are on the disk, all of them, when the block ends."""
         return self._transaction("BEGIN IMMEDIATE")
 
+    @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """Keeps it readable on a full disk, where SQLite could not make its side files afresh."""
+        with self._connection() as db:
+            _version(db)
+            yield
+
     def back_up(self, folder: Path) -> None:
         with (
             _whole_or_absent(folder) as draft,
@@ -115,15 +122,18 @@ def _migrate(db: sqlite3.Connection) -> None:
     db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
+def check_vacant(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a league needs a folder")
+    if (folder / FILE_NAME).exists():
+        raise InputError(f"{folder} already holds a league. Choose another folder.")
+
+
 @contextmanager
 def _whole_or_absent(folder: Path) -> Iterator[Path]:
     """An empty private file that becomes the folder's database if the block succeeds."""
     target = folder / FILE_NAME
-    taken = InputError(f"{folder} already holds a league. Choose another folder.")
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, and a league needs a folder")
-    if target.exists():
-        raise taken
+    check_vacant(folder)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as scratch:
         draft = Path(scratch, FILE_NAME)
@@ -131,7 +141,6 @@ def _whole_or_absent(folder: Path) -> Iterator[Path]:
         yield draft
         try:
             os.link(draft, target)
-        except FileExistsError:
-            raise taken from None
-        except OSError:  # Some file systems have no links.
+        except OSError:  # Another process was quicker, or the file system has no links.
+            check_vacant(folder)
             draft.rename(target)

@@ -64,16 +64,16 @@ def submit(
     """Store a version for trial. With no entrant it is the organiser's doing."""
     earlier = _select(db, "bots.folded = ?", names.folded(name))
     if earlier:
-        check_owner(earlier[0], entrant)
+        _check_owner(earlier[0], entrant, ". Give yours another name.")
     bot_id = earlier[0].bot_id if earlier else _add_bot(db, name, entrant, house=False)
     return find(db, _add_version(db, bot_id, source, {"filename": filename}, State.PENDING))
 
 
-def check_owner(version: Version, entrant: Entrant | None) -> None:
+def _check_owner(version: Version, entrant: Entrant | None, advice: str = "") -> None:
     if version.house:
-        raise NotYoursError(f"'{version.bot}' is a house bot, and those never change")
+        raise NotYoursError(f"'{version.bot}' is a house bot, and those never change{advice}")
     if entrant is not None and not version.belongs_to(entrant):
-        raise NotYoursError(f"the bot '{version.bot}' belongs to somebody else")
+        raise NotYoursError(f"the bot '{version.bot}' belongs to somebody else{advice}")
 
 
 def check_allowance(db: Connection, name: str, entrant: Entrant, limits: Limits) -> None:
@@ -110,7 +110,7 @@ def judge(db: Connection, version: Version, problem: str) -> bool:
 
 def withdraw(db: Connection, bot_id: int, entrant: Entrant | None) -> None:
     for version in of_bot(db, bot_id):
-        check_owner(version, entrant)
+        _check_owner(version, entrant)
         if version.state is State.ACTIVE:
             _set_state(db, version, State.WITHDRAWN)
         elif version.state is State.PENDING:

@@ -36,13 +36,17 @@ def _guard_forms() -> None:
 @entrant_pages.get("/submit")
 def desk(refusal: InputError | None = None) -> ResponseReturnValue:
     uploads: list[Version] = []
+    usual_name = ""
     if entrant := visitor():
         with archive().database.reading() as db:
             uploads = versions.owned_by(db, entrant)[::-1]
+        # Not the file's name: everybody's starter bot is my_bot.py.
+        usual_name = uploads[0].bot if uploads else entrant.name
     page = render_template(
         "submit.html",
         uploads=uploads[:_RECENT_UPLOADS],
         names=dict.fromkeys(version.bot for version in uploads),
+        usual_name=usual_name,
         refusal=refusal,
         most_kib=MAX_SOURCE_BYTES // 1024,
     )

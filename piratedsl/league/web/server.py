@@ -17,6 +17,13 @@ _MOST_BODY_BYTES = 2**22  # above the site's own limit, which gives the friendli
 _THREADS = 8
 
 
+def host_to_visit(host: str) -> str:
+    """A browser cannot go to "every address", so that is shown as the machine's name."""
+    if host in ("", "0.0.0.0", "::"):
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host
+
+
 @contextmanager
 def listening(
     archive: Archive, host: str, port: int, public_url: str | None
@@ -47,8 +54,7 @@ def listening(
             asyncore_use_poll=True,
             ident="piratedsl",
         )
-        shown = f"[{host}]" if family == socket.AF_INET6 else host
         try:
-            yield server, f"http://{shown}:{listener.getsockname()[1]}{prefix}/"
+            yield server, f"http://{host_to_visit(host)}:{listener.getsockname()[1]}{prefix}/"
         finally:
             server.close()

@@ -15,11 +15,12 @@ from piratedsl.league.client import RemoteLeague
 from piratedsl.league.runner import Runner, league_pool
 from piratedsl.league.store import results
 from tests.benchmarks.baseline import games_per_second
-from tests.benchmarks.measure import REPEATS, one_core, report, seconds, tournament_speed
+from tests.benchmarks.measure import one_core, report, seconds, tournament_speed
 from tests.benchmarks.speed import PURE, unmarked
 from tests.league.helpers import enter, holding, new_league, served, tokens_for
 
 LINEUP_GAMES = 12_000  # about what `league init` chooses for Crow's Nest
+BASELINE_GAMES = 30_000  # timed here by the wall clock, as the league's processes must be
 
 
 def league_speed(bots, games):
@@ -79,7 +80,7 @@ def _copy_results_round(archive):
 
 def main():
     with one_core(), tempfile.TemporaryDirectory() as folder:
-        baseline = max(games_per_second() for _ in range(REPEATS))
+        baseline = BASELINE_GAMES / seconds(lambda: games_per_second(BASELINE_GAMES))
         report("baseline, games a second", f"{baseline:,.0f}")
         local = tournament_speed("crows-nest", PURE, 4_000_000)
         isolated = league_speed(PURE, 4_000_000)

@@ -12,10 +12,11 @@ class Perfect(Bot):
         self.memory = memory
 
     def _prepare(self, rules, game):
-        from piratedsl.analysis.explore import Effort
+        from piratedsl.analysis.explore import effort_of
         from piratedsl.analysis.policy import perfect_policy
 
-        self.policy = perfect_policy(game, Effort(self.memory))
+        with effort_of(self.memory, progress=False) as effort:
+            self.policy = perfect_policy(game, effort)
 
     def choose(self, view, actions):
         return actions[self.policy.choice(view)]

@@ -47,7 +47,10 @@ class Effort:
 @contextmanager
 def effort_of(memory: float, progress: bool) -> Iterator[Effort]:
     with progress_bar("states") if progress else nullcontext(no_progress) as report:
-        yield Effort(memory, report)
+        try:
+            yield Effort(memory, report)
+        except MemoryError:
+            raise limits.too_large("the game", "memory ran out") from None
 
 
 def explore(
@@ -182,15 +185,12 @@ class Explorer:
         )
         if max(nodes, keys) > limits.MOST_STATES or not self._fits(nodes, edges, keys):
             raise self._out_of_memory(f"more than {len(positions):,}")
-        try:
-            positions.reserve(nodes, keys)
-            self._search.set(
-                ROLES=grown(self._roles, nodes),
-                EDGE_AT=grown(self._edge_at, nodes + 1),
-                EDGES=grown(self._edges, edges),
-            )
-        except MemoryError:
-            raise self._too_large(f"memory ran out at {len(positions):,} states") from None
+        positions.reserve(nodes, keys)
+        self._search.set(
+            ROLES=grown(self._roles, nodes),
+            EDGE_AT=grown(self._edge_at, nodes + 1),
+            EDGES=grown(self._edges, edges),
+        )
         self._search.set(NODE_ROOM=nodes, EDGE_ROOM=edges, KEY_ROOM=keys - positions.longest_key)
 
     def _fits(self, nodes: int, edges: int, keys: int) -> bool:

@@ -1,8 +1,13 @@
 """The limits of the solver. docs/solving.md states each of them."""
 
+import os
+from contextlib import suppress
+from pathlib import Path
+
 from piratedsl.errors import InputError
 
 MEMORY = 4.0  # gigabytes, unless another figure is given
+_MOST_OF_MACHINE = 0.8
 MOST_STATES = 2**31 - 2
 QUESTIONS_PER_GIGABYTE = 1_000_000  # to bots, which take far longer than they take room
 OUTCOMES = 1_000_000  # of one roll, as multisets
@@ -24,6 +29,14 @@ def too_large(name: str, reason: str, hint: str = "") -> TooLargeError:
 
 
 def checked_memory(gigabytes: float) -> float:
+    """No more than most of what the machine, or its container, has."""
     if not isinstance(gigabytes, int | float) or not 0 < gigabytes < float("inf"):
         raise InputError(f"memory must be a number of gigabytes above 0, not {gigabytes}")
-    return gigabytes
+    sizes = []
+    with suppress(AttributeError, ValueError, OSError):
+        sizes.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    with suppress(ValueError, OSError):
+        sizes.append(int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
+    return min(
+        [gigabytes, *(round(_MOST_OF_MACHINE * size / 1e9, 1) for size in sizes if size > 0)]
+    )

@@ -1,18 +1,11 @@
 """Perfect play of a whole game, solved once and then kept on disk."""
 
-import contextlib
-import hashlib
-import io
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from attrs import frozen
-from numpy.typing import NDArray
 
-from piratedsl import cache
-from piratedsl.analysis import goals, limits
+from piratedsl.analysis import goals, shelf
 from piratedsl.analysis.explore import Effort, Explorer
 from piratedsl.analysis.graph import Choices, Graph
 from piratedsl.analysis.positions import Floats, Integers, Positions
@@ -20,8 +13,6 @@ from piratedsl.analysis.reduction import Layout, Reduction
 from piratedsl.engine.state import State
 from piratedsl.engine.view import View
 from piratedsl.language.game import Game
-
-_PREFIX = "solution-1-"  # the number is that of the stored form
 
 
 @frozen(slots=False, eq=False)
@@ -78,51 +69,11 @@ def _recalled_or_solved(reduction: Reduction, effort: Effort) -> Policy:
     """It is named by the code that matters, so a reworded rule file finds it again."""
     game = reduction.game
     content = (reduction.source, reduction.layouts, goals.sign(game), goals.costs_turns(game))
-    name = _PREFIX + hashlib.sha256(repr(content).encode()).hexdigest()[:32]
-    if policy := _recalled(name, reduction):
-        return policy
-    with _alone(name):
-        if policy := _recalled(name, reduction):
-            return policy
+    name = shelf.name_for(content)
+    with shelf.alone(name):
+        if arrays := shelf.recalled(name, 4):
+            keys, key_at, values, choices = arrays
+            return Policy(Positions(reduction, (keys, key_at)), values, choices)
         policy = Policy.of(Explorer(reduction, (), effort).graph(), effort)
-        _store(name, policy)
+        shelf.store(name, (*policy.positions.stored(), policy.values, policy.choices))
         return policy
-
-
-@contextlib.contextmanager
-def _alone(name: str) -> Iterator[None]:
-    """The workers of a tournament all want the same solution at once, and one is to make it."""
-    from filelock import FileLock
-
-    with contextlib.ExitStack() as held:
-        with contextlib.suppress(OSError, NotImplementedError):
-            cache.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            held.enter_context(FileLock(cache.folder() / f"lock-{name}"))
-        yield
-
-
-def _recalled(name: str, reduction: Reduction) -> Policy | None:
-    if (data := cache.read(name)) is None:
-        return None
-    file = io.BytesIO(data)
-    keys, key_at, values, choices = (np.load(file) for _ in range(4))
-    return Policy(Positions(reduction, (keys, key_at)), values, choices)
-
-
-def _store(name: str, policy: Policy) -> None:
-    arrays: tuple[NDArray[Any], ...] = (*policy.positions.stored(), policy.values, policy.choices)
-    if (size := sum(array.nbytes for array in arrays)) <= limits.CACHE_BYTES:
-        _keep_newest(limits.CACHE_BYTES - size)
-        file = io.BytesIO()
-        for array in arrays:
-            np.save(file, array)
-        cache.write(name, file.getvalue())
-
-
-def _keep_newest(room: int) -> None:
-    with contextlib.suppress(OSError):
-        stored = {path: path.stat() for path in cache.folder().glob(f"{_PREFIX}*")}
-        for path in sorted(stored, key=lambda path: -stored[path].st_mtime):
-            room -= stored[path].st_size
-            if room < 0:
-                path.unlink()

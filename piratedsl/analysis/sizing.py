@@ -49,6 +49,7 @@ def runaway_hint(positions: Positions) -> str:
         if variable.type == NUMBER and variable.name in game.probes and word >= game.move_words
     }
     name = max(greatest, key=greatest.__getitem__, default="")
-    if greatest.get(name, 0) < _SUSPICIOUS:
+    goals = [2 * abs(value) for value in game.constants.values() if isinstance(value, int)]
+    if greatest.get(name, 0) < max([_SUSPICIOUS, *goals]):
         return ""
     return f"'{name}' has reached {greatest[name]:,}. If it can grow without end, give it a limit."

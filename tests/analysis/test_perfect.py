@@ -58,7 +58,7 @@ def test_solutions_are_stored_by_content(tmp_path, monkeypatch):
     assert stored(tmp_path) == [file] and file.stat().st_mtime_ns == made
     file.write_bytes(file.read_bytes()[:-9])
     assert solve(written(tmp_path, small_games.VETO)).values == first
-    changed = small_games.VETO.replace("highest score, highest", "highest score, lowest")
+    changed = small_games.VETO.replace("round == 2", "round == 1")
     assert solve(written(tmp_path, changed)).values != first and len(stored(tmp_path)) == 2
 
 

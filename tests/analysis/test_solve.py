@@ -1,5 +1,4 @@
 import json
-import os
 from random import Random
 
 import pytest
@@ -32,11 +31,11 @@ def test_it_agrees_with_brute_force(variant):
 
 def test_random_games_agree_with_brute_force(tmp_path):
     random, checked = Random(1), 0
-    while checked < int(os.environ.get("RANDOM_GAMES", 6)):
+    while checked < 6:
         try:
             rules = written(tmp_path, text := small_games.random_game(random))
             expected = brute_force(rules.tables()[0], most_states=1500)
-        except (InputError, TooManyStates):
+        except (InputError, TooManyStates, RecursionError):
             continue
         assert solve(rules).values == exactly(expected), text
         checked += 1

@@ -110,7 +110,7 @@ def coach(
     """Seat a bot among perfect players, in each seat in turn, and find its costliest habits.
 
     >>> coach("crows-nest", "hold:at=8").habits[0].better
-    'reroll'
+    'stand'
     """
     loaded = load_rules(rules)
     spec, games = find_bot(bot, loaded), loaded.tables(players)

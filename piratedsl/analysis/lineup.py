@@ -5,6 +5,7 @@ from piratedsl.analysis.policy import perfect_policy
 from piratedsl.analysis.seated import SeatedBot
 from piratedsl.language.game import Game
 from piratedsl.language.rules import Rules
+from piratedsl.players.loading import load_bot
 from piratedsl.players.spec import BotSpec
 
 
@@ -16,6 +17,7 @@ def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -
     if spec is None:
         return None
     if is_perfect(spec):
+        load_bot(spec)  # checks its parameters
         memory = spec.arguments.get("memory", effort.memory)
         return perfect_policy(game, Effort(memory, effort.report))
     return SeatedBot(spec, rules, game)

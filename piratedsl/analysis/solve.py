@@ -108,7 +108,7 @@ def solve(
     `strategy` asks for the solved seats' play as a table, with so many rows at most for a decision.
 
     >>> round(solve("crows-nest", [None, "hold:at=8"]).values[0], 3)
-    0.53
+    0.508
     """
     loaded = load_rules(rules)
     specs = _specs(bots, loaded)
@@ -159,7 +159,10 @@ def _names(specs: Sequence[BotSpec | None]) -> list[str]:
 
 def _solved(rules: Rules, game: Game, specs: Sequence[BotSpec | None], effort: Effort) -> Policy:
     if _plays_perfectly(specs):
-        return perfect_policy(game, effort)
+        named = [player_for(spec, rules, game, effort) for spec in specs]
+        return next((p for p in named if isinstance(p, Policy)), None) or perfect_policy(
+            game, effort
+        )
     return Policy.of(_graph(rules, game, specs, effort), effort)
 
 

@@ -11,7 +11,13 @@ from piratedsl.cli.solve import memory_option
 @click.command()
 @options.rules
 @options.settings
-@click.option("--bot", required=True, metavar="SPEC[:key=value,...]", help="The bot to coach.")
+@click.option(
+    "--bot",
+    required=True,
+    metavar="SPEC[:key=value,...]",
+    shell_complete=options.complete_bots,
+    help="The bot to coach.",
+)
 @options.players
 @click.option("--table", default=1, show_default=True, help="Where the players fill several.")
 @click.option(

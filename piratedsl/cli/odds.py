@@ -12,7 +12,12 @@ from piratedsl.cli.solve import memory_option
 @options.rules
 @options.settings
 @click.option("--of", required=True, metavar="EXPRESSION", help="Such as 'booty >= 9'.")
-@click.option("--bot", metavar="SPEC[:key=value,...]", help="The bot that plays the turn.")
+@click.option(
+    "--bot",
+    metavar="SPEC[:key=value,...]",
+    shell_complete=options.complete_bots,
+    help="The bot that plays the turn.",
+)
 @click.option("--minimise", "--minimize", is_flag=True, help="With no bot: seek the lowest mean.")
 @click.option("--exact", is_flag=True, help="Give fractions too.")
 @options.players

@@ -25,6 +25,7 @@ memory_option = click.option(
     "bots",
     multiple=True,
     metavar="[LABEL=]SPEC[:key=value,...]",
+    shell_complete=options.complete_bots,
     help="The bot of the next seat, or - to leave that seat to the solver. Repeatable.",
 )
 @options.players

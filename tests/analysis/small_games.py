@@ -1,7 +1,7 @@
 """Games that each hold one difficulty for a solver, and random ones small enough to check."""
 
 from piratedsl import load_rules
-from tests.engine.generated_games import fill
+from tests.engine.generated_games import FRAME, fill
 
 ENDLESS_PIG = """
 extends: pig
@@ -83,20 +83,9 @@ actions:
 ends: round == 2
 ranking: highest score, highest vetoes
 """
-_RANDOM = """\
-players: {players}
-words:
-  colours: [red, green, blue]
-state:
-  game:
-    pot: 3
-    flag: false
-    mark: first_player
-    colour: red
-    paint: position(c) for each c in colours
-  player:
-    gold: 4 + seat
-    lanes: n for each n in 1..3
+_RANDOM = (
+    FRAME[: FRAME.index("  turn:")]
+    + """\
   turn:
     cup: 1 d 6
     big: 1 d 2
@@ -122,6 +111,7 @@ actions:
 ends: round >= 2
 ranking: highest gold + sum(lanes) + pot % 3 * seat, lowest pot * seat
 """
+)
 
 
 def random_game(random):

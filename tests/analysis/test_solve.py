@@ -148,6 +148,7 @@ def test_a_bot_that_cannot_be_followed_is_named(source, message, tmp_path):
         ({"bots": ["hold"] * 3, "players": 2}, "3 bots for 2 seats"),
         ({"bots": ["hold"] * 2, "strategy": 5}, "these all have bots"),
         ({"bots": "pig"}, "pig cannot play"),
+        ({"bots": "perfect:memroy=1"}, "Did you mean 'memory'"),
         ({"players": 9}, "is for 2 to 8 players"),
         ({"memory": float("nan")}, "gigabytes above 0"),
     ],

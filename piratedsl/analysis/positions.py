@@ -99,12 +99,6 @@ class Positions:
     def number(self, state: State) -> int:
         return self._locate(self.record.address, address_of(state), 0)
 
-    def numbers(self, states: Integers) -> Integers:
-        numbers = np.empty(len(states), np.int64)
-        run("locate_all", self.record, states, numbers, len(states))
-        assert (numbers != ABSENT).all()
-        return numbers
-
     def states(self, numbers: NDArray[Any]) -> Integers:
         states = np.empty((len(numbers), self.game.state_words), np.int64)
         run("unpack_all", self.record, numbers.astype(np.int64), states, len(numbers))

@@ -11,25 +11,9 @@ from piratedsl.language.game import STREAM, WORK
 
 
 def write_bulk(module: Module) -> None:
-    _write_unpack_all(module)
-    _write_locate_all(module)
     _write_options(module)
     _write_observe_all(module)
     _write_wander(module)
-
-
-def _write_unpack_all(module: Module) -> None:
-    function, (store, numbers, states), (count,) = module.function("unpack_all", 3, 1)
-    with function.counting(0, count) as row:
-        function.call("unpack", store, states.at(row * store[Store.STATE_WORDS]), numbers[row])
-    function.give(0)
-
-
-def _write_locate_all(module: Module) -> None:
-    function, (store, states, numbers), (count,) = module.function("locate_all", 3, 1)
-    with function.counting(0, count) as row:
-        numbers[row] = function.call("locate", store, states.at(row * store[Store.STATE_WORDS]), 0)
-    function.give(0)
 
 
 def _write_options(module: Module) -> None:

@@ -10,20 +10,27 @@ from numpy.typing import NDArray
 from piratedsl.analysis.native.bulk import write_bulk
 from piratedsl.analysis.native.components import write_components
 from piratedsl.analysis.native.expand import write_expand
-from piratedsl.analysis.native.passes import write_passes
+from piratedsl.analysis.native.passes import write_flow, write_settle
 from piratedsl.analysis.native.records import Record
 from piratedsl.analysis.native.store import write_store
 from piratedsl.engine.native.ir import Module
 from piratedsl.engine.native.jit import Compiled
 from piratedsl.errors import PirateError
 
+# Compiling is most of a small game's first run, so what a solution does not need waits till asked.
+_SOLVING = write_store, write_expand, write_components, write_settle
+_EXTRAS = {"flow": (write_flow,)} | dict.fromkeys(
+    ("options", "observe_all", "wander"), (write_store, write_bulk)
+)
+
 
 @cache
-def _loops() -> Compiled:
+def _loops(writers: tuple[Callable[[Module], None], ...]) -> Compiled:
     module = Module()
-    for write in (write_store, write_expand, write_components, write_passes, write_bulk):
+    for write in writers:
         write(module)
-    return compiled(module.text())
+    # The loops wait on memory, so unrolling them would only add to the time spent compiling.
+    return compiled(module.text().replace(" nounwind", " optsize nounwind"))
 
 
 def compiled(source: str) -> Compiled:
@@ -36,7 +43,7 @@ def compiled(source: str) -> Compiled:
 @cache
 def kernel(name: str, arguments: int) -> Callable[..., int]:
     """A function that takes addresses, for calls that are made very often."""
-    return _loops().function(name, arguments)
+    return _loops(_EXTRAS.get(name, _SOLVING)).function(name, arguments)
 
 
 def run(name: str, *arguments: "int | Record | NDArray[Any]") -> int:

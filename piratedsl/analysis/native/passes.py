@@ -17,9 +17,12 @@ _DRAINED = 1e-17  # of the chance that came into a component
 _WORK_BETWEEN_PAUSES = 50_000_000
 
 
-def write_passes(module: Module) -> None:
+def write_settle(module: Module) -> None:
     function, (net,), _ = module.function("settle", 1)
     _Settle(function, net).write()
+
+
+def write_flow(module: Module) -> None:
     function, (net, visits, pending), _ = module.function("flow", 3)
     _Flow(function, net).write(Reals(visits), Reals(pending))
 

@@ -27,6 +27,7 @@ def longest_key(words: int) -> int:
 def write_store(module: Module) -> None:
     _write_locate(module)
     _write_unpack(module)
+    _write_unpack_all(module)
     _write_reindex(module)
 
 
@@ -109,6 +110,13 @@ def _write_unpack(module: Module) -> None:
         is_small = (first := Narrow(key, "i8")[at.value]).differs(_ESCAPE)
         state[pairs[pair * 2]] = is_small.pick(first - 1, load_unaligned(key, at.value + 1))
         at.value += is_small.pick(1, 9)
+    function.give(0)
+
+
+def _write_unpack_all(module: Module) -> None:
+    function, (store, numbers, states), (count,) = module.function("unpack_all", 3, 1)
+    with function.counting(0, count) as row:
+        function.call("unpack", store, states.at(row * store[Store.STATE_WORDS]), numbers[row])
     function.give(0)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve, frozen
 
 from piratedsl.authoring.examples import run_examples
+from piratedsl.authoring.pitfalls import pitfalls
 from piratedsl.authoring.playtest import Playtest
 from piratedsl.errors import InputError
 from piratedsl.language.diagnostics import Place, Problem, RuleError
@@ -158,7 +159,8 @@ def _check_rules(
     except InputError as failure:
         return FileCheck(label, _refusal(failure))
     examples, failed = (0, []) if playtest.endless else run_examples(rules)
-    warnings = {warning.place: warning for warning in (() if problems else playtest.warnings())}
+    doubts = (*pitfalls(rules), *(() if problems else playtest.warnings()))
+    warnings = {warning.place: warning for warning in doubts}
     errors = {problem.place: problem for problem in (*failed, *problems)}
     findings = (
         *(Finding.of(problem) for problem in _in_order(errors.values())),

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 
 from piratedsl.authoring.interface import action_names, view_names
@@ -52,7 +53,7 @@ def starter_rules(rules: Rules, name: str, parent: str, file: str) -> str:
     """A variant that changes nothing yet. `parent` is what it says under `extends`."""
     game = _line(rules.name)
     about = _quoted(f"{game} with a house rule.")
-    fields = {"name": _quoted(name), "parent": _quoted(parent), "file": _line(file)}
+    fields = {"name": _quoted(name), "parent": _quoted(parent), "file": shlex.quote(_line(file))}
     parts = [_VARIANT.format(about=about, game=game, **fields)]
     for section, purpose in _SECTIONS.items():
         parts.append("\n".join([f"# {purpose}", f"{section}:", *_section(rules, section), ""]))

@@ -46,7 +46,8 @@ class Place:
     def excerpt(self) -> str:
         """The line, and carets under this place."""
         whole = self.source.text[self.start - self.column + 1 :].partition("\n")[0].rstrip()
-        skipped = max(len(whole) - len(whole.lstrip()), self.column - _SHOWN_WIDTH // 2)
+        centred = min(self.column - _SHOWN_WIDTH // 2, len(whole) - _SHOWN_WIDTH)
+        skipped = max(len(whole) - len(whole.lstrip()), centred)
         skipped = min(skipped, self.column - 1)
         shown, offset = whole[skipped : skipped + _SHOWN_WIDTH], self.column - 1 - skipped
         carets = "^" * max(1, min(self.end - self.start, len(shown) - offset))
@@ -143,6 +144,12 @@ class Problems:
             self._found.setdefault(found.place, found)
         if len(self._found) >= self._MOST:
             self.raise_any()
+
+    def trace(self, source: Source, cause: Problem) -> None:
+        """If that file has problems, reports their cause in their place."""
+        elsewhere = {place: found for place, found in self._found.items() if place.source != source}
+        if len(elsewhere) < len(self._found):
+            self._found = {**elsewhere, cause.place: cause}
 
     @contextmanager
     def gathered(self) -> Iterator[None]:

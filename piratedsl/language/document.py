@@ -7,19 +7,17 @@ from attrs import frozen
 
 from piratedsl.language.diagnostics import Problems, Snippet, Source, as_typed, error
 from piratedsl.language.yaml_tree import Items, Node, Table, read_tree
-from piratedsl.text import suggestion
+from piratedsl.text import closest, suggestion
 
 LANGUAGE_VERSION = 1
 SETTINGS = ("players", "table_size", "plays", "ends", "ranking", "solo_ranking")
 SCOPES = ("game", "round", "player", "turn")
 ACTION_KEYS = ("when", "do", "decides")
 VALUE_SECTIONS = ("words", "params", "state", "terms")
-KEYS = (
-    *("language", "name", "about", "extends"),
-    *(*VALUE_SECTIONS, "rules", "actions"),
-    *(*SETTINGS, "examples"),
-)
+_HEADINGS = (*VALUE_SECTIONS, "rules", "actions")
+KEYS = ("language", "name", "about", "extends", *_HEADINGS, *SETTINGS, "examples")
 NAME = re.compile(r"[^\W\d_]\w*")
+_OTHER_WORDS = {"if": "when", "then": "do", "parameters": "params"}
 _SIGNATURE = re.compile(rf"({NAME.pattern})\s*(\(.*)?", re.S)
 
 
@@ -111,20 +109,31 @@ def known_keys(
         with problems.gathered():
             name = re.sub(r"[\s-]+", "_", key.text.casefold())
             if name not in known:
-                raise error(key, f"unknown key '{key.text}' in {what}", suggestion(name, known))
+                raise error(key, f"unknown key '{key.text}' in {what}", _meant(name, value, known))
             if name in found:
                 raise error(key, f"'{name}' is given twice", "Keep one, or join the two.")
             found[name] = key, value
     return found
 
 
-def entries(node: Node, what: str) -> tuple[tuple[Snippet, Node], ...]:
+def _meant(name: str, value: Node, known: Sequence[str]) -> str:
+    if _OTHER_WORDS.get(name) in known:
+        return f"Write '{_OTHER_WORDS[name]}'."
+    is_entry = not isinstance(value, Table) and text_of(value)
+    if is_entry and known is SCOPES:
+        return "Put it further in, under 'game:', 'round:', 'player:' or 'turn:'."
+    if is_entry and known is KEYS and closest(name, known) in (None, *_HEADINGS):
+        return "Put it two spaces in, under its heading, such as 'params:' or 'rules:'."
+    return suggestion(name, known)
+
+
+def entries(node: Node, what: str, hint: str = "") -> tuple[tuple[Snippet, Node], ...]:
     if isinstance(node, Table):
         return node.entries
     if isinstance(node, Snippet) and not node.text:
         return ()
-    hint = "Write one 'name: value' a line, with a space after the colon and no dash in front."
-    raise error(node.place, f"{what} needs named entries", hint)
+    usual = "Write one 'name: value' a line, with a space after the colon and no dash in front."
+    raise error(node.place, f"{what} needs named entries", hint or usual)
 
 
 def scalar(node: Node, what: str) -> Snippet:
@@ -150,7 +159,8 @@ def _pieces(section: str, key: Snippet, node: Node, problems: Problems) -> Itera
     elif section in VALUE_SECTIONS:
         yield from _named(section, node, problems)
     elif section == "rules":
-        for name, rule in entries(node, "'rules'"):
+        hint = "Give each rule a name and no dash, as in 'my rule: at turn end, ...'."
+        for name, rule in entries(node, "'rules'", hint):
             yield Piece("rules", rule_name(name.text), name, rule)
     elif section == "actions":
         for action in _named(section, node, problems):
@@ -163,7 +173,9 @@ def _named(section: str, node: Node, problems: Problems, part: str = "") -> Iter
         with problems.gathered():
             signature = _SIGNATURE.fullmatch(key.text)
             if not signature or (signature[2] and section not in ("terms", "actions")):
+                joined = re.sub(r"[\s-]+", "_", key.text)
                 hint = "A name starts with a letter and holds letters, digits and _."
+                hint += f" Write '{joined}'." if NAME.fullmatch(joined) else ""
                 raise error(key, f"'{key.text}' cannot be a name", hint)
             yield Piece(section, signature[1], key, value, part)
 
@@ -173,6 +185,7 @@ def _action_parts(action: Piece, problems: Problems) -> Iterator[Piece]:
     if action.removes:
         yield action
         return
+    entries(action.value, action.title, "Write 'when: ...' and 'do: ...' on lines below its name.")
     parts = known_keys(action.value, ACTION_KEYS, action.title, problems)
     yield Piece("actions", name, key, Snippet("", key.place))
     if "(" in key.text:

@@ -31,7 +31,6 @@ class ActionKind:
     """An action, as one decision offers it. The move to its block fills `arguments`."""
 
     name: str
-    argument_names: tuple[str, ...]
     arguments: tuple[Variable, ...]
 
 

@@ -18,7 +18,7 @@ from piratedsl.language.diagnostics import RuleError, Snippet, Span, as_typed, e
 from piratedsl.language.document import scalar
 from piratedsl.language.indentation import with_blocks, without_line_breaks
 from piratedsl.language.syntax_errors import explain_character, explain_token
-from piratedsl.language.yaml_tree import Items, Node
+from piratedsl.language.yaml_tree import Items, Node, Table
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
 STARTS = ["expression", "steps", "rule", "arguments", "ranking", "line_break"]
@@ -37,6 +37,9 @@ def parse_steps(node: Node) -> syntax.Step:
 
 
 def parse_rule(node: Node) -> syntax.Rule:
+    if isinstance(node, Table) and any(key.text in ("when", "if") for key, _ in node.entries):
+        hint = "Write 'at turn end, if ... then ...'. Only an action has 'when' and 'do'."
+        raise error(node.place, "a rule must be one piece of text", hint)
     return cast(syntax.Rule, _parse(scalar(node, "a rule"), "rule"))
 
 
@@ -98,8 +101,16 @@ def _parse(snippet: Snippet, start: str, skip: int = 0) -> syntax.Syntax:
     except UnexpectedCharacters as failure:
         raise explain_character(snippet, failure.pos_in_stream or 0) from None
     except UnexpectedToken as failure:
-        raise explain_token(snippet, start, failure, seen) from None
+        raise explain_token(snippet, start, failure.token, seen, _wanted(start, seen)) from None
     return cast(syntax.Syntax, _build(tree, snippet, depth=0))
+
+
+def _wanted(start: str, seen: list[Token]) -> set[str]:
+    """What could come next. A failure's own list is looser, as LALR merges like states."""
+    session = _lark().parse_interactive(start=start)
+    for token in seen:
+        session.feed_token(token)
+    return cast(set[str], session.accepts())  # type: ignore[no-untyped-call]
 
 
 def _build(tree: Tree[Token] | Token | None, snippet: Snippet, depth: int) -> object:

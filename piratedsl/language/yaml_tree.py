@@ -18,7 +18,7 @@ _INVISIBLE = re.compile("[\u200b\u2060\ufeff]|(?<![^\0-\x7f])[\u200c\u200d]+")
 _CURLY_QUOTED = re.compile("[\u201c\u201e]([^\u201c\u201d]*)[\u201c\u201d]|\u2018(.*)\u2019", re.S)
 _SYNTAX_HINTS = {
     "mapping values are not allowed": "YAML reads ': ' as the end of a key. Check the indent "
-    "of this line, or put the whole value in quotes.",
+    "of this line. In a rule, write 'then' or a comma; put other text in quotes.",
     "character '`'": "Remove the lines of backticks; they are no part of the file.",
     "could not find expected ':'": "Write 'key: value', with a space after the colon.",
     "expected <block end>": "Check the indent. A value that starts with [ or a quote and goes "

@@ -45,7 +45,7 @@ class Narrator(Listener):
         self.state = self.engine.start(key, deal)
         self.steps: list[Step] = []
         self.faulted: set[int] = set()
-        self.turns_ended = self.rounds_ended = self.round = 0
+        self.turns_ended = self.round = 0
         self.turn: int | None = None  # whose it is
         self._board = Board(game, self.names)
         self._draft: _Draft | None = _Draft("start", f"{game.name}: {', '.join(self.names)}", None)
@@ -112,8 +112,6 @@ class Narrator(Listener):
             self._open(_Draft("turn", f"{self.names[self.turn]} to play", self.turn))
         elif note.kind == "turn end":
             self.turn, self.turns_ended = None, self.turns_ended + 1
-        elif note.kind == "round end":
-            self.rounds_ended += 1
 
     def changed(self, variable: Variable, index: int, old: int, new: int) -> None:
         if variable.name != "temporary" or variable.scope != "engine":

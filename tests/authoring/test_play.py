@@ -75,6 +75,7 @@ def test_a_move_can_be_typed_loosely(sit, typed, meant):
         ("reroll", "reroll what?"),
         ("sial", "There is no 'sial'. Did you mean 'sail'?"),
         ("steal 6", "You cannot steal now. Type one of: sail, reroll"),
+        ("stand", "There is no 'stand'. Type one of: sail, reroll"),
         ("help", "Name dice by their faces"),
         ("rules", "at turn start, roll cup"),
         ("\x1b[2J", "There is no '\ufffd'"),
@@ -92,6 +93,13 @@ def test_a_player_is_chosen_by_name(sit, variant):
     screen, told = sit("tip long", "t b", rules=variant(text), humans=people, seed=1)
     assert re.search(r"tip MATE +Ben \| Long John", screen)
     assert moves(told) == ["tip 2", "tip 1"]
+
+
+def test_the_sample_move_names_a_player_as_the_list_does(sit, variant):
+    text = "actions:\n  tip(mate in others, n in 1..2):\n    do: pay n from gold to mate.gold\n"
+    screen, told = sit("tip Ben 1", rules=variant(text), humans=["Ann", "Ben"], seed=1)
+    assert "as in 'tip Ben 1'" in screen
+    assert moves(told) == ["tip 1 1"]
 
 
 def test_long_tables_show_ones_own_until_asked_for_all(sit):

@@ -67,7 +67,17 @@ class Menu:
             choices = [f"{a.name}: {text}" for a, text in zip(arguments, choices, strict=True)]
         elif not choices[0].startswith("some of"):
             return form, choices[0]
-        return form, f"{'; '.join(choices)}; as in '{spelt(moves[len(moves) // 3])}'"
+        return form, f"{'; '.join(choices)}; as in '{self._typed(moves[len(moves) // 3])}'"
+
+    def _typed(self, action: Action) -> str:
+        """A player goes by name, where that is one plain word."""
+        args = (
+            self.names[value]
+            if argument.type == PLAYER and value is not None and self.names[value].isalpha()
+            else value
+            for argument, value in zip(self._arguments(action), action.args, strict=True)
+        )
+        return spelt(Action(action.name, tuple(args)))
 
     def _choices(self, argument: Variable, values: Iterable[object]) -> str:
         distinct = list(dict.fromkeys(values))
@@ -115,7 +125,8 @@ class Menu:
         meant = closest(first, everything)
         if meant in self._kinds:
             return f"There is no '{first}'. Did you mean '{meant}'?"
-        cause = f"You cannot {meant} now" if meant else f"There is no '{first}'"
+        begun = _starting(first, everything) if first else []
+        cause = f"You cannot {begun[0]} now" if begun else f"There is no '{first}'"
         return f"{cause}. Type one of: {', '.join(self._kinds)}; or help."
 
     def _readings(self, words: list[str], moves: list[Action]) -> Iterator[list[str]]:

@@ -79,7 +79,7 @@ def offer(decision: str, where: Where, context: Context) -> None:
                 moves, types = _moves(action, target, context.piece(action.piece).scope)
                 names = tuple(binder.name.text for binder in action.binders)
                 arguments = tuple(map(Variable, names, types))
-                flow.actions[target] = ActionKind(action.piece.name, names, arguments)
+                flow.actions[target] = ActionKind(action.piece.name, arguments)
                 offered[target] = action
                 offers.append(moves)
     hint = "Add an action for this case, or end the turn before it comes to this."

@@ -10,10 +10,11 @@ from piratedsl.language.checker.skeleton import write_game
 from piratedsl.language.checker.steady_dice import with_steady_counts
 from piratedsl.language.checker.unit import Seating, TooLarge, Unit
 from piratedsl.language.code import DICE, TRUTH, Const, Expr, Finish, Variable
-from piratedsl.language.diagnostics import Problems
+from piratedsl.language.diagnostics import Problems, problem
 from piratedsl.language.game import STEPS, Game, words_for_dice
 from piratedsl.language.merge import Merged
 from piratedsl.language.parser import parse_ranking
+from piratedsl.text import closest
 
 
 def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) -> Game:
@@ -30,6 +31,7 @@ def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) 
         constants, probes = view_contents(unit, ranking.key)
     except TooLarge as stop:
         problems.add(stop.failure.problems)
+    _blame_lost_state(merged, problems)
     problems.raise_any()
     slots, move_words, words = _lay_out(unit, flow)
     lowest_first = tuple(criterion.direction.text != "highest" for criterion in criteria)
@@ -55,6 +57,19 @@ def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) 
         round=unit.round,
         turns=unit.turns,
     )
+
+
+def _blame_lost_state(merged: Merged, problems: Problems) -> None:
+    """A parameter with the name of inherited state breaks the parent's rules, far from the slip."""
+    params = merged.section("params")
+    for name, piece in params.items():
+        original = merged.originals[piece.identity]
+        if original.section == "state":
+            meant = closest(name, (other for other in params if other != name))
+            hint = f"Did you mean '{meant}'? " if meant else ""
+            hint += f"To change its starting value, put it under 'state:' and '{original.part}:'."
+            message = f"'{name}' is state in {original.key.place}, not a parameter"
+            problems.trace(original.key.place.source, problem(piece.key, message, hint))
 
 
 def _scores(criteria: tuple[syntax.Criterion, ...], seat: int, scope: Scope) -> tuple[Expr, ...]:

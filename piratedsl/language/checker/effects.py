@@ -44,7 +44,10 @@ def roll(step: syntax.Roll, context: Context) -> None:
     scope, flow = context.scope, context.flow
     holder = step.within or step.dice
     if isinstance(holder, syntax.Number | syntax.Name) and step.within is None:
-        scope.of_type(holder, DICE)
+        value = scope.value(holder)
+        if isinstance(value, Typed) and value.type == NUMBER:
+            hint = "Roll state that starts as dice, as in 'cup: 2 d 6' and then 'roll cup'."
+            raise error(holder.span, "this is a number, but dice are needed", hint)
     with place(holder, context, DICE) as bag:
         name, sides = bag.variable.name, bag.variable.sides
         if not sides:

@@ -46,6 +46,13 @@ SHOWN_BUILT_INS = (
 )
 BUILT_INS = (*SHOWN_BUILT_INS, "me", "everyone", "others", "nobody", "true", "false")
 _TRUTHS = {"true": ONE, "yes": ONE, "on": ONE, "false": ZERO, "no": ZERO, "off": ZERO}
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_NOT_NAMES = {
+    "player": "Write 'me' for the player whose turn it is, or 'for each player, ...'.",
+    "again": "Write 'play again' for another turn, or 'roll' and the name of the dice.",
+    "random": "Keep a die in the state, as in 'die: 1 d 6'. Then 'roll die', and use sum(die).",
+    **{word: f"Write {number}." for number, word in enumerate(_NUMBER_WORDS)},
+}
 _STARTS_FROM = {"game": LASTING, "player": LASTING, "round": IN_ROUND, "turn": IN_TURN}
 
 
@@ -90,6 +97,8 @@ def cell(variable: Variable, offset: Expr, where: Where, scope: Scope) -> Read:
 def subject(name: str, where: Where, scope: Scope) -> Expr:
     if scope.subject is None:
         hint = f"It is nobody's turn here. Write 'for each player, ...' or 'first_player.{name}'."
+        if scope.title == "'ends'":
+            hint = f"It is nobody's turn here. Write 'any({name} >= ... for each player)'."
         raise error(scope.used_at or where, f"whose '{name}' is meant?", hint)
     return scope.subject
 
@@ -175,8 +184,8 @@ def unknown_name(name: str, where: Where, scope: Scope, more: Sequence[str] = ()
     meant = closest(name, (*more, *scope.locals, *unit.values, *unit.words, *BUILT_INS))
     if removed:
         hint = f"It was defined in {removed.key.place}, and then removed."
-    elif name == "player":
-        hint = "Write 'me' for the player whose turn it is, or 'for each player, ...'."
+    elif name in _NOT_NAMES:
+        hint = _NOT_NAMES[name]
     elif meant in unit.values:
         hint = f"Did you mean '{meant}'? It is defined in {unit.values[meant].key.place}."
     else:
@@ -229,8 +238,11 @@ def _out_of_reach(name: str, lifetime: str, where: Where, scope: Scope) -> RuleE
     if not scope.visible:
         hint = "A parameter can use only numbers, words and other parameters."
         return error(scope.used_at or where, f"'{name}' changes in play", hint)
-    hint = "To keep a value for longer, copy it to 'player' or 'game' state."
-    return error(scope.used_at or where, f"'{name}' exists only during a {lifetime}", hint)
+    message = f"'{name}' exists only during a {lifetime}"
+    if scope.used_at:
+        message = f"this uses '{name}', which exists only during a {lifetime}"
+    hint = f"Use it 'at {lifetime} end', or copy it then to 'player' or 'game' state."
+    return error(scope.used_at or where, message, hint)
 
 
 def _constant_value(piece: Piece, scope: Scope) -> Value:

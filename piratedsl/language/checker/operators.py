@@ -4,7 +4,7 @@ from piratedsl.language import syntax
 from piratedsl.language.checker.scope import Scope, positive
 from piratedsl.language.checker.values import ONE, ZERO, Seq, Typed, Value, choose, let, op, staged
 from piratedsl.language.code import DICE, NUMBER, TRUTH, Check, Const, Expr
-from piratedsl.language.diagnostics import Where
+from piratedsl.language.diagnostics import Where, error
 from piratedsl.language.evaluate import TOP_FACE
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "//": "divide", "%": "remainder"}
@@ -20,6 +20,9 @@ def unary(node: syntax.Unary, scope: Scope) -> Value:
 def binary(node: syntax.Binary, scope: Scope) -> Value:
     operator = " ".join(node.operator.text.split())
     if operator in ("and", "or"):
+        if isinstance(node.left, syntax.Binary) and isinstance(node.right, syntax.Number):
+            hint = "Write each comparison in full, or list the values, as in '... in [2, 12]'."
+            raise error(node.right.span, f"a number alone cannot follow '{operator}'", hint)
         first, second = scope.truth(node.left), scope.truth(node.right)
         then, otherwise = (second, ZERO) if operator == "and" else (ONE, second)
         return Typed(choose(first, then, otherwise), TRUTH)

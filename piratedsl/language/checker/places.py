@@ -13,10 +13,11 @@ from piratedsl.language.checker.lists import checked_key, key_of
 from piratedsl.language.checker.scope import Scope, mismatch
 from piratedsl.language.checker.steady_dice import note_size
 from piratedsl.language.checker.values import ZERO, Seq, Typed, op
-from piratedsl.language.code import DICE, NUMBER, Const, Expr, Read, Type, Variable
+from piratedsl.language.code import DICE, NUMBER, PLAYER, Const, Expr, Read, Type, Variable
 from piratedsl.language.diagnostics import error
 from piratedsl.language.parser import parse_expression
 from piratedsl.language.walk import descendants
+from piratedsl.text import suggestion
 
 
 def variable_of(node: syntax.Expression, scope: Scope) -> tuple[Variable, Scope]:
@@ -31,10 +32,18 @@ def variable_of(node: syntax.Expression, scope: Scope) -> tuple[Variable, Scope]
         if piece and piece.section == "state" and name not in scope.locals:
             return names.state_variable(piece, node.span, scope), scope
         if piece and name not in scope.locals:
-            hint = f"Only state changes in play. Define '{name}' under 'state' to make it so."
+            instead = suggestion(name, scope.unit.merged.section("state"))
+            hint = f"Only state changes in play. {instead} Or define '{name}' under 'state'."
             raise error(node.span, f"the {piece.title} cannot be changed", hint)
-    scope.value(node)
-    raise error(node.span, "this cannot be changed", "Name something that is under 'state'.")
+    value = scope.value(node)
+    if isinstance(value, Typed) and value.type == PLAYER:
+        own = next((p.name for p in scope.unit.values.values() if p.part == "player"), "NAME")
+        hint = f"Name a value of theirs, as in '{node.span.text}.{own}'."
+    elif node.span.text in scope.locals:
+        hint = "It only names a value. To change a table, go through its keys and set 'table[key]'."
+    else:
+        hint = "Name something that is under 'state'."
+    raise error(node.span, "this cannot be changed", hint)
 
 
 @contextmanager

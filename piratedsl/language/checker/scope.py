@@ -34,7 +34,7 @@ from piratedsl.language.code import (
     Site,
     Type,
 )
-from piratedsl.language.diagnostics import GameError, RuleError, Where, error
+from piratedsl.language.diagnostics import GameError, RuleError, Span, Where, error
 from piratedsl.language.evaluate import TOP_FACE
 
 LASTING = frozenset({"game", "player"})
@@ -46,6 +46,7 @@ _CONVERSIONS = {
     (TRUTH, NUMBER): "Write '1 if ... else 0'.",
     (PLAYER, TRUTH): "Compare it, as in '... != nobody'.",
     (PLAYER, NUMBER): "Add '.seat' for the number of the seat, or name a value, as in '.score'.",
+    (NUMBER, PLAYER): "Name a player, such as 'me' or 'next(me)', or compare with their '.seat'.",
     (NUMBER, DICE): "Put it in square brackets for one die with that face.",
 }
 
@@ -108,8 +109,8 @@ class Scope:
         if isinstance(value, Seq):
             return value
         if value.type != DICE:
-            hint = "Write a range such as 1..6, a list such as [2, 5], or 'everyone'."
-            raise error(where, f"this is {value.type}, but a list or dice is needed", hint)
+            message = f"this is {value.type}, but a list or dice is needed"
+            raise error(where, message, self._list_hint(where))
 
         def each_die(bag: Expr) -> Seq:
             positions = counting(1, self.unit.folded(op("size", bag)))
@@ -185,6 +186,15 @@ class Scope:
         site = self.site(where, "no die has this face", "Faces run from 1 to the most sides.")
         return op("die", self.within(face, 1, TOP_FACE, site))
 
+    def _list_hint(self, where: Where) -> str:
+        name = where.text if isinstance(where, Span) else ""
+        piece = None if name in self.locals else self.unit.values.get(name)
+        if piece and piece.part == "player":
+            return f"For that of every player, write '{name} for each player'."
+        bags = [variable.name for variable in self.unit.state.values() if variable.type == DICE]
+        hint = "Write a range such as 1..6, a list such as [2, 5], or 'everyone'."
+        return f"{hint} The dice are in: {', '.join(bags)}." if bags else hint
+
     def _faces(self, seq: Seq) -> tuple[int, ...] | None:
         """The items, if they are constant and could all be dice."""
         items = self.constant_items(seq)
@@ -205,7 +215,9 @@ class Scope:
 
 
 def mismatch(value: Value, wanted: Type, where: Where) -> RuleError:
-    if isinstance(value, Seq):
+    if isinstance(value, Seq) and value.element.type == wanted == PLAYER:
+        hint = "Take them one at a time, as in 'for each player in others, ...'."
+    elif isinstance(value, Seq):
         hint = "Use sum(...), count(...), max(...) or any(...), or pick one item with [...]."
     elif wanted.words:
         hint = f"Choose from: {', '.join(wanted.words)}."

@@ -159,7 +159,7 @@ def _check_rules(
     except InputError as failure:
         return FileCheck(label, _refusal(failure))
     examples, failed = (0, []) if playtest.endless else run_examples(rules)
-    doubts = (*pitfalls(rules), *(() if problems else playtest.warnings()))
+    doubts = () if problems else (*pitfalls(rules), *playtest.warnings())
     warnings = {warning.place: warning for warning in doubts}
     errors = {problem.place: problem for problem in (*failed, *problems)}
     findings = (

@@ -18,7 +18,7 @@ MEMBERS = {
     "Bot": "choose start_game",
     "Check": f"{RESULT} ok findings",
     "Coaching": f"{RESULT} loss values perfect habits",
-    "Comparison": f"{RESULT} summary seed to_html",
+    "Comparison": f"{RESULT} summary variants seed to_html",
     "Explanation": f"{RESULT} changes",
     "League": "__init__ create submit run standings serve invite entrants revoke withdraw export "
     "back_up",

@@ -23,7 +23,7 @@ _PATH = click.Path(path_type=Path)
 @options.seed
 @options.jobs
 @options.engine
-@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+@options.scheduler
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For a decision.  [default: 5]")
 @click.option(
     "--startup-limit", type=float, metavar="SECONDS", help="For loading a bot.  [default: 30]"

@@ -2,7 +2,7 @@
 
 import reprlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from attrs import field, frozen
@@ -19,6 +19,10 @@ class IllegalAnswer(InputError):
     """The answer is not one of the legal actions."""
 
 
+def _with_dice_in_order(args: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(tuple(sorted(arg)) if isinstance(arg, list | tuple) else arg for arg in args)
+
+
 @frozen(eq=False, repr=False)
 class Action:
     """A legal action. It equals its name, so `"stand" in actions` works.
@@ -27,7 +31,7 @@ class Action:
     """
 
     name: str
-    args: tuple[Any, ...] = ()
+    args: tuple[Any, ...] = field(default=(), converter=_with_dice_in_order)
     _move: Move = field(default=(), alias="_move")
 
     def __eq__(self, other: object) -> bool:

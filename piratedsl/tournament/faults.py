@@ -42,7 +42,7 @@ class FaultReport:
         if self.withdrawal:
             heading = f"{self.bot} was withdrawn: {self.withdrawal}."
         else:
-            heading = f"{self.bot} lost the games in which it faulted. Its first fault:"
+            heading = f"{self.bot} loses every game in which it faults. Its first fault:"
         lines = [heading, indent(self.traceback, "    ")]
         if self.record:
             quote = list2cmdline if sys.platform == "win32" else shlex.join

@@ -168,7 +168,7 @@ def rank(
         (*rows.values(), *out),
         _head_to_head(kept, order, names),
         _seats(kept, order, names, scale),
-        verdict(ratings, order, names, scale, games),
+        verdict(ratings, order, names, scale, rows[order[0]].games if order else 0),
     )
 
 

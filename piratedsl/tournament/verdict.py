@@ -47,11 +47,13 @@ class Scale:
 def verdict(
     ratings: Ratings, order: Sequence[int], names: Mapping[int, str], scale: Scale, games: int
 ) -> tuple[str, ...]:
+    """Who leads. `games` are those of the first bot in the order."""
     if not order or not games:
         return ("No games count, so there is no verdict.",)
     leader, *rest = order
     if not rest:
-        return (f"{names[leader]} is the only bot with a rating.",)
+        copies = "" if scale.solo else " Enter another to see how strong it is."
+        return (f"{names[leader]} is the only bot with a rating.{copies}",)
     leads = {rival: ratings.difference(leader, rival) for rival in rest}
     # Luck could have put any bot above all the rest, or any bot above any other (Bonferroni).
     for claims in (len(order), len(order) * len(rest)):
@@ -60,9 +62,15 @@ def verdict(
         if not close:
             break
     lines = []
-    if close:
-        listed = _listed([names[bot] for bot in (leader, *close)])
-        lines.append(f"{listed} cannot be told apart in {games:,} games.")
+    if len(rest) == 1 and close:
+        lines.append(
+            f"{names[leader]} and {names[close[0]]} cannot be told apart in {games:,} games."
+        )
+    elif close:
+        listed = _listed([names[bot] for bot in close])
+        lines.append(
+            f"After its {games:,} games, {names[leader]} cannot be told apart from {listed}."
+        )
     if beaten := [rival for rival in rest if rival not in close]:
         lead, error = leads[beaten[0]]
         amount = scale.amount(abs(lead), critical * error)
@@ -78,11 +86,12 @@ def decision_in_words(decision: Decision, scale: Scale) -> str:
         "not stronger": f"Decided: {challenger} is not stronger than {champion} by {margin}.",
         "undecided": f"Undecided whether {challenger} is stronger than {champion} by {margin}.",
     }
-    lead = scale.amount(decision.lead, Z_95 * decision.error, "about 95%")
-    return f"{finding[decision.outcome]}\nIts lead is {lead}."
+    gap = scale.amount(abs(decision.lead), Z_95 * decision.error, "about 95%")
+    stands = "It is behind by" if decision.lead < 0 else "Its lead is"
+    return f"{finding[decision.outcome]}\n{stands} {gap}."
 
 
 def _listed(names: Sequence[str]) -> str:
     if len(names) > 4:
         names = [*names[:3], f"{len(names) - 3} others"]
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))

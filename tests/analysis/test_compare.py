@@ -214,3 +214,28 @@ def test_a_seed_repeats_with_any_number_of_workers():
     )
     assert one == two
     assert one["variants"] != other["variants"]
+
+
+GROG = """
+name: Grog
+players: 2
+state:
+  player:
+    lives: 3
+  turn:
+    dice: 3 d 6
+actions:
+  roll:
+    do: roll dice, if sum(dice) < 10 then lives -= 1, end turn
+  stop:
+    do: end turn
+ends: any(lives == 0 for each player)
+ranking: highest lives
+"""
+
+
+def test_a_game_that_good_players_never_finish_is_pointed_out(written):
+    files = [written(GROG), written(ADDING, "adding")]
+    found = compare(files, simulate=True, games=30, seed=1, jobs=1)
+    assert "of games were stand-offs" in " ".join(str(found).split())
+    assert "In Adding" not in str(found)

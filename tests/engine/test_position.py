@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from piratedsl import InputError, Position, load_rules
+from piratedsl import Action, InputError, Position, load_rules
 
 
 def finish(position):
@@ -93,3 +93,10 @@ def test_a_damaged_or_unwritable_cache_does_no_harm(sim, tmp_path):
         path.write_bytes(path.read_bytes()[:-100])
     assert sim(*TOURNEY, env=cache).stdout == expected
     assert sim(*TOURNEY, env={"PIRATEDSL_CACHE": os.devnull}).stdout == expected
+
+
+def test_an_action_can_be_spelt_out_with_its_dice_in_any_order():
+    position = Position("yahtzee", manual_dice=True)
+    position.roll([1, 2, 3, 6, 6])
+    position.take(Action("reroll", [[3, 2]]))
+    assert position.dice_to_roll == 2

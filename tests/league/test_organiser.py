@@ -62,6 +62,8 @@ def test_from_init_to_standings(sim, tmp_path):
 def test_a_house_bot_that_cannot_play_is_refused_at_the_start(tmp_path):
     with pytest.raises(InputError, match=r"(?s)hold:ta=9 cannot be a house bot.*no parameter 'ta'"):
         League.create(tmp_path / "club", "crows-nest", ["random", "hold:ta=9"])
+    with pytest.raises(InputError, match="perfect cannot be a house bot: it reads its solution"):
+        League.create(tmp_path / "club", "crows-nest", ["random", "perfect"])
     assert not (tmp_path / "club").exists()
 
 

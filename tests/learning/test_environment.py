@@ -102,9 +102,7 @@ def test_mistakes_are_explained(tmp_path):
 def test_the_example_learns_to_play_nearly_perfectly():
     done = subprocess.run([sys.executable, EXAMPLE, "4000"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    rows = {
-        line.split()[0]: line.split() for line in done.stdout.splitlines() if " 60,000" in line
-    }
+    rows = {line.split()[0]: line.split() for line in done.stdout.splitlines() if " 60,000" in line}
     elo = {bot: float(row[1]) for bot, row in rows.items()}
     assert "from perfect" in done.stdout
     assert elo["perfect"] - elo["learner"] < (elo["perfect"] - elo["random"]) / 2

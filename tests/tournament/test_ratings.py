@@ -162,3 +162,8 @@ def test_the_sequential_test_keeps_its_error_rates(lead, differing, right):
     runs = 200
     wrong = sum(sequential_outcome(lead, differing, 10, seed)[0] != right for seed in range(runs))
     assert wrong <= runs * 0.05 + 2 * math.sqrt(runs * 0.05)
+
+
+def test_a_newcomer_with_few_games_does_not_blur_the_rest_of_the_field():
+    ranked = standings([duel(0, 1, wins=1, splits=1), duel(1, 2, wins=600, losses=400)])
+    assert ranked.verdict == "After its 4 games, A cannot be told apart from B or C."

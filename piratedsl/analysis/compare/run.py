@@ -16,7 +16,7 @@ from piratedsl.analysis.compare.figures import Figure, Sums
 from piratedsl.analysis.compare.measures import RANDOM_RESULT, RESULT, SUSPENSE, all_measures
 from piratedsl.analysis.compare.planning import FEWEST_GAMES, Plan
 from piratedsl.analysis.compare.subjects import Question, RulesLike, Subject, Sweep, subjects
-from piratedsl.analysis.compare.survey import Block, survey
+from piratedsl.analysis.compare.survey import STAND_OFFS, Block, survey
 from piratedsl.analysis.compare.variant import Variant
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules
@@ -64,7 +64,8 @@ def compare(
         plans = [evolve(plan, games=int(games or plan.games)) for plan in plans]
         sums = _play(pool, plans, seed, report)
     variants = tuple(_variant(plan, sums[plan.subject.name]) for plan in plans)
-    return Comparison(_title(found, sweep or {}), seed, variants, (manner, *_notes(variants)))
+    notes = (manner, *_notes(variants), *_stand_offs(sums))
+    return Comparison(_title(found, sweep or {}), seed, variants, notes)
 
 
 def _questions(texts: str | Iterable[str], final: bool) -> Iterable[Question]:
@@ -155,3 +156,12 @@ def _notes(variants: Sequence[Variant]) -> Iterator[str]:
     yield "A figure is exact, or has its 95% interval after ±."
     if any(variant.seats < variant.players for variant in variants):
         yield "Where the players fill several tables, the figures are those of the first."
+
+
+def _stand_offs(sums: dict[str, Sums]) -> Iterator[str]:
+    for name, each in sums.items():
+        if STAND_OFFS in each and (share := each.mean(STAND_OFFS).value):
+            yield (
+                f"In {name}, {100 * share:.3g}% of games were stand-offs that random play had to "
+                "finish, so its figures say little. Can good players avoid the end for ever?"
+            )

@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from piratedsl.analysis.compare.figures import Sums
 from piratedsl.analysis.compare.lookahead.learning import BREADTH
-from piratedsl.analysis.compare.lookahead.player import Integers, Values, lookahead_for
+from piratedsl.analysis.compare.lookahead.player import PATIENCE, Integers, Values, lookahead_for
 from piratedsl.analysis.compare.meters import Meters
 from piratedsl.analysis.compare.subjects import Subject
 from piratedsl.analysis.seated import native_engine
@@ -23,12 +23,13 @@ from piratedsl.engine.streams import key_from
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError, PirateError
 from piratedsl.language.diagnostics import GameError
-from piratedsl.language.game import Game
+from piratedsl.language.game import STEPS, Game
 from piratedsl.players.loading import LoadedBot, load_bot
 from piratedsl.players.spec import BotSpec
 from piratedsl.players.tracebacks import describe
 from piratedsl.tournament.workers.beacon import NOBODY, Beacon
 
+STAND_OFFS = "stand-offs"
 _FIRST_ROOM = 64  # turns in the log of an expression
 _KEPT_WORDS = 2_000_000  # of finished games, at a time
 
@@ -121,6 +122,8 @@ def _survey(beacon: Beacon, block: Block, gauge: _Gauge) -> Sums:
             won = outcomes.places == 0
             if block.lineup is Lineup.STRONG:
                 _add_up(sums, meters, table.ends, outcomes)
+                if isinstance(block.strong, Values):
+                    sums.add_games(STAND_OFFS, table.ends[:, STEPS] > PATIENCE)
             elif block.lineup is Lineup.RANDOM:
                 sums.add_games("random_result", outcomes.results[:, 0])
             else:

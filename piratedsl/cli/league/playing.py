@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from piratedsl.league.client import RemoteLeague
 
 _place = click.argument("place", metavar="DIR|URL")
-_scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 
 
 def _remote(place: str, token: str | None = None) -> "RemoteLeague | None":
@@ -66,7 +65,7 @@ def submit(
 @shared.folder
 @click.option("--games", type=shared.COUNT, help="Games in all.  [default: each line-up's share]")
 @options.jobs
-@_scheduler
+@options.scheduler
 @shared.trust_bots
 @options.output_format
 def run(folder: str, trust_bots: bool, output_format: str, **chosen: Any) -> None:
@@ -102,7 +101,7 @@ def standings(place: str, output_format: str) -> None:
 )
 @click.option("--public-url", metavar="URL", help="The address that a reverse proxy gives it.")
 @options.jobs
-@_scheduler
+@options.scheduler
 @shared.trust_bots
 def serve(folder: str, trust_bots: bool, **chosen: Any) -> None:
     """Serve the league's site, and play submissions as they arrive.

@@ -16,6 +16,13 @@ def private_cache(tmp_path_factory):
     os.environ["PIRATEDSL_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def plain_terminal():
+    """Output must not depend on the caller's terminal. Under xdist, readline sets its size."""
+    for name in ("COLUMNS", "LINES", "NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE"):
+        os.environ.pop(name, None)
+
+
 @pytest.fixture
 def sim(tmp_path):
     """Runs `pirate-sim` as a real process in an empty folder, and checks its exit code."""

@@ -28,8 +28,7 @@ def commands(command=pirate_sim, path=()):
 def on_a_terminal(arguments, typed="", **environment):
     pty = pytest.importorskip("pty")
     ours, theirs = pty.openpty()
-    inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
-    environment = inherited | {"TERM": "xterm-256color"} | environment
+    environment = os.environ | {"TERM": "xterm-256color"} | environment
     with subprocess.Popen(
         [*SIM, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=environment
     ):

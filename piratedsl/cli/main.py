@@ -1,5 +1,7 @@
 """The `pirate-sim` entry point."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -56,6 +58,9 @@ def _show_warning(message: Warning | str, *_where: object, **_more: object) -> N
 
 
 def main() -> None:
+    # Collecting among the many objects that imports make would slow a short run by a tenth.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     warnings.showwarning = _show_warning
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -10,7 +10,13 @@ The table is a cache: any entry may be overwritten or, when the table grows, los
 
 from piratedsl.engine.native.ir import Function, Memory, Module, Word
 from piratedsl.engine.native.program import DIGEST
-from piratedsl.engine.native.records import MEMO_MOST_SLOTS, TRAIL_LIMIT, Reading, Run
+from piratedsl.engine.native.records import (
+    MEMO_FIRST_SLOTS,
+    MEMO_MOST_SLOTS,
+    TRAIL_LIMIT,
+    Reading,
+    Run,
+)
 from piratedsl.engine.native.streams import chain
 from piratedsl.language.game import Game
 
@@ -79,6 +85,6 @@ def store(run: Memory, key: Word, stored: Word) -> None:
 
 
 def _entries(run: Memory, key: Word) -> tuple[Memory, Memory]:
-    """The two that may hold a key."""
-    offset = (key & run[Run.MEMO_MASK]) * 16
-    return (run[Run.MEMO] + offset).memory(), (run[Run.MEMO] + (offset ^ 16)).memory()
+    """The two that may hold a key. They lie apart, as the shortcut's keys come in runs."""
+    offset, apart = (key & run[Run.MEMO_MASK]) * 16, MEMO_FIRST_SLOTS // 2 * 16
+    return (run[Run.MEMO] + offset).memory(), (run[Run.MEMO] + (offset ^ apart)).memory()

@@ -15,6 +15,7 @@ from piratedsl.language.game import KEY1, STEPS, Game, Probe
 from piratedsl.language.walk import descendants
 
 CHECK_ONE_IN = 2048  # of the remembered answers
+_NEIGHBOURS = 32  # values of the last word whose answers lie side by side, for the CPU's cache
 
 
 def is_checked(game: Game, state: Memory, one_in: "Word | int") -> Word:
@@ -24,8 +25,10 @@ def is_checked(game: Game, state: Memory, one_in: "Word | int") -> Word:
 
 
 def key(chair: Memory, state: Memory, menu: Word) -> Word:
-    digest = chair[Chair.SHORTCUT_ROOT] + menu
-    words = [state[chair[Chair.SHORTCUT_SLOTS + n]] ^ mix(n + 1) for n in range(SHORTCUT_WORDS)]
+    words = [state[chair[Chair.SHORTCUT_SLOTS + n]] for n in range(SHORTCUT_WORDS)]
+    digest = chair[Chair.SHORTCUT_ROOT] + menu + (words[-1] & (_NEIGHBOURS - 1))
+    words[-1] &= -_NEIGHBOURS
+    words = [word ^ mix(n + 1) for n, word in enumerate(words)]
     for first, second in zip(words[::2], words[1::2], strict=True):
         digest += streams.folded_product(first, second)
     return digest
@@ -59,7 +62,7 @@ def slots_for(game: Game, probes: int, seat: int) -> list[int] | None:
     chosen = (probe for bit, probe in enumerate(game.probes.values()) if probes >> bit & 1)
     slots = sorted({slot for probe in chosen for slot in _words_read(game, probe, seat)})
     padding = [game.slots[game.actor]] * SHORTCUT_WORDS
-    return (slots + padding)[:SHORTCUT_WORDS] if len(slots) <= SHORTCUT_WORDS else None
+    return (padding + slots)[-SHORTCUT_WORDS:] if len(slots) <= SHORTCUT_WORDS else None
 
 
 def probe_bit(number: int, offset: int) -> int:

@@ -1,11 +1,13 @@
 """Isolated play against local play, and the cost of a newcomer.
 
-python -m tests.benchmarks.league
+python -m tests.benchmarks.league [BASELINE.py]
 """
 
 import os
+import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import attrs
@@ -14,29 +16,28 @@ from piratedsl.league.archive import Archive
 from piratedsl.league.client import RemoteLeague
 from piratedsl.league.runner import Runner, league_pool
 from piratedsl.league.store import results
-from tests.benchmarks.baseline import games_per_second
-from tests.benchmarks.measure import one_core, report, seconds, tournament_speed
-from tests.benchmarks.speed import PURE, unmarked
+from tests.benchmarks.measure import one_core, ratio, report, speed_of, tournament
+from tests.benchmarks.speed import PURE, baseline_speed, unmarked
 from tests.league.helpers import enter, holding, new_league, served, tokens_for
 
 LINEUP_GAMES = 12_000  # about what `league init` chooses for Crow's Nest
-BASELINE_GAMES = 30_000  # timed here by the wall clock, as the league's processes must be
 
 
-def league_speed(bots, games):
-    """Games a second through the league's runner, from an empty database, with its worker warm."""
+@contextmanager
+def league_run(bots, games):
+    """Gives the speed, in games, of the league's runner from an empty database, its worker warm."""
     with tempfile.TemporaryDirectory() as home, league_pool(1) as pool:
 
-        def run(count):
+        def run():
             folder = tempfile.mkdtemp(dir=home)
-            league = new_league(Path(folder), house=bots, lineup_games=count)
+            league = new_league(Path(folder), house=bots, lineup_games=games)
             Runner(Archive(folder), pool, trust_bots=False).play_missing()
             standings = league.standings()
-            assert standings.games == count
+            assert standings.games == games
             assert not any(row.faults for row in standings.rows)
 
-        run(games // 10)
-        return games / seconds(lambda: run(games))
+        run()
+        yield speed_of(run, games)
 
 
 def newcomer(size):
@@ -78,16 +79,17 @@ def _copy_results_round(archive):
     assert not archive.missing()
 
 
-def main():
+def main(baseline_file=None):
     with one_core(), tempfile.TemporaryDirectory() as folder:
-        baseline = BASELINE_GAMES / seconds(lambda: games_per_second(BASELINE_GAMES))
-        report("baseline, games a second", f"{baseline:,.0f}")
-        local = tournament_speed("crows-nest", PURE, 4_000_000)
-        isolated = league_speed(PURE, 4_000_000)
-        report("isolated @pure bots, games a second", f"{isolated:,.0f}")
-        report("  against a local tournament", f"{isolated / local:.2f}x", "0.5x")
-        called = league_speed(unmarked(folder), 300_000)
-        report("isolated unmarked bots, against the baseline", f"{called / baseline:.1f}x", "1x")
+        with (
+            tournament("crows-nest", PURE, 4_000_000) as local,
+            league_run(PURE, 4_000_000) as isolated,
+        ):
+            share = ratio(isolated, local)
+        report("isolated @pure bots, against a local tournament", f"{share:.2f}x", "0.5x")
+        with league_run(unmarked(folder), 200_000) as called:
+            faster = ratio(called, baseline_speed(baseline_file))
+        report("isolated unmarked bots, against the baseline", f"{faster:.1f}x", "1x")
     for size in (10, 100):
         games, rated, finished = newcomer(size)
         report(f"adding a bot to a league of {size}: first rating", f"{rated:.1f} s", "60 s")
@@ -95,4 +97,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

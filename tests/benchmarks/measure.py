@@ -3,12 +3,13 @@
 import os
 import time
 from contextlib import contextmanager
+from statistics import median
 
 from piratedsl.tournament.options import Options
 from piratedsl.tournament.runner import run_on
 from piratedsl.tournament.workers.pool import open_pool
 
-REPEATS = 3
+REPEATS = 9
 
 
 @contextmanager
@@ -25,26 +26,37 @@ def one_core():
         os.sched_setaffinity(0, cores)
 
 
-def seconds(work):
-    """The quickest of a few runs, as other programs can only slow one down."""
-    times = []
-    for _ in range(REPEATS):
+def speed_of(work, amount):
+    """A function that does the work, and says how much of it was done a second."""
+
+    def speed():
         started = time.perf_counter()
         work()
-        times.append(time.perf_counter() - started)
-    return min(times)
+        return amount / (time.perf_counter() - started)
+
+    return speed
 
 
-def tournament_speed(rules, bots, games, jobs=1, **options):
-    """Games a second through the tournament runner, once its workers have started."""
+@contextmanager
+def tournament(rules, bots, games, jobs=1, **options):
+    """Gives the speed, in games, of the tournament runner once its workers have started."""
     with open_pool(jobs, None) as pool:
 
-        def run(count):
-            standings = run_on(pool, rules, bots, Options(games=count, seed=1, **options))
+        def run():
+            standings = run_on(pool, rules, bots, Options(games=games, seed=1, **options))
             assert not any(row["faults"] for row in standings.records())
 
-        run(games // 10)
-        return games / seconds(lambda: run(games))
+        run()
+        yield speed_of(run, games)
+
+
+def typical(speed):
+    return median(speed() for _ in range(REPEATS))
+
+
+def ratio(ours, theirs):
+    """The two take turns, so that a machine whose pace drifts treats them alike."""
+    return typical(lambda: ours() / theirs())
 
 
 def report(what, figure, target=""):

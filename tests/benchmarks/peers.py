@@ -18,7 +18,7 @@ from piratedsl.engine.base import Seat
 from piratedsl.engine.select import make_engine
 from piratedsl.players.finding import find_bot
 from piratedsl.players.loading import load_bot
-from tests.benchmarks.measure import one_core, report, seconds, tournament_speed
+from tests.benchmarks.measure import one_core, ratio, report, speed_of, tournament, typical
 
 HOLD_AT_20 = """
 from piratedsl import pure
@@ -50,17 +50,15 @@ class SpielHoldAt20(pyspiel.Bot):
 
 
 def spiel_speed(bots, games):
-    actions = []
-
     def play():
-        actions.clear()
+        actions = 0
         for seed in range(games):
             state = PIG.new_initial_state()
             pyspiel.evaluate_bots(state, bots, seed)
-            actions.append(state.move_number())
+            actions += state.move_number()
+        return actions
 
-    elapsed = seconds(play)
-    return sum(actions) / elapsed
+    return speed_of(play, play())
 
 
 def actions_in_a_game(games=3000):
@@ -80,11 +78,12 @@ def actions_in_a_game(games=3000):
     return actions / games
 
 
-def our_speed(mark, games):
+def our_lead(mark, games, theirs):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "hold20.py")
         path.write_text(HOLD_AT_20.format(mark=mark))
-        return tournament_speed("pig", [f"a={path}", f"b={path}"], games, players=2)
+        with tournament("pig", [f"a={path}", f"b={path}"], games, players=2) as ours:
+            return ratio(ours, theirs)
 
 
 def share_of_bots_own_code(names, games=2000):
@@ -105,23 +104,24 @@ def share_of_bots_own_code(names, games=2000):
         play([lambda view, actions: next(known)] * 2)
 
     play(map(noting, bots))
-    return 1 - seconds(replay) / seconds(lambda: play(bots))
+    return 1 - ratio(speed_of(lambda: play(bots), games), speed_of(replay, games))
 
 
 def main():
     with one_core():
         per_game = actions_in_a_game()
         report("actions in a game of Pig, holding at 20", f"{per_game:.1f}")
-        theirs = spiel_speed([pyspiel.make_uniform_random_bot(s, s) for s in (0, 1)], 40_000)
-        ours = our_speed("@pure", 4_000_000) * per_game
-        report("OpenSpiel, C++ random bots, actions a second", f"{theirs:,.0f}")
-        report("@pure bots, against that", f"{ours / theirs:.1f}x", "15x")
-        theirs = spiel_speed([SpielHoldAt20(seat) for seat in (0, 1)], 3000)
-        ours = our_speed("", 200_000) * per_game
-        report("OpenSpiel, Python bots, actions a second", f"{theirs:,.0f}")
-        report("unmarked bots, against that", f"{ours / theirs:.1f}x", "5x")
+        theirs = spiel_speed([pyspiel.make_uniform_random_bot(s, s) for s in (0, 1)], 100_000)
+        lead = our_lead("@pure", 2_000_000, theirs) * per_game
+        report("OpenSpiel, C++ random bots, actions a second", f"{typical(theirs):,.0f}")
+        report("@pure bots, against that", f"{lead:.1f}x", "15x")
+        theirs = spiel_speed([SpielHoldAt20(seat) for seat in (0, 1)], 5000)
+        lead = our_lead("", 100_000, theirs) * per_game
+        report("OpenSpiel, Python bots, actions a second", f"{typical(theirs):,.0f}")
+        report("unmarked bots, against that", f"{lead:.1f}x", "5x")
         bundled = ["greedy", "navigator"]
-        games = tournament_speed("buccaneer-bones", bundled, 4000)
+        with tournament("buccaneer-bones", bundled, 4000) as speed:
+            games = typical(speed)
         report("Buccaneer Bones, greedy against navigator, games a second", f"{games:,.0f}")
         share = share_of_bots_own_code(bundled)
         report("  time spent in the bots, their reads included", f"{share:.0%}", "over half")

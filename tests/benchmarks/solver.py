@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 
-from tests.benchmarks.measure import REPEATS, one_core, report, tournament_speed
+from tests.benchmarks.measure import one_core, ratio, report, tournament, typical
 
 TIMED = """
 import json, resource, sys, time
@@ -63,17 +63,17 @@ def solved(game, players, expected, **settings):
 
 def beside_open_spiel():
     share, theirs, _ = timed(OPEN_SPIEL, "first_share(1e-9)")
-    ours = min(solved("pig", 2, share, goal=40)[0] for _ in range(REPEATS))
+    ours = typical(lambda: solved("pig", 2, share, goal=40)[0])
     report("Pig to 40: OpenSpiel's value_iteration, and solve", f"{theirs:.0f} s, {ours:.2f} s")
     report("  how much faster", f"{theirs / ours:.0f}x", "100x")
 
 
 def perfect_bot():
-    pure = tournament_speed("crows-nest", ["a=chaser", "b=chaser"], 2_000_000)
-    simple = tournament_speed("crows-nest", ["hold:at=7", "hold:at=9"], 2_000_000)
-    perfect = tournament_speed("crows-nest", ["a=perfect", "b=perfect"], 2_000_000)
-    report("the perfect bot at Crow's Nest, against chaser's speed", f"{perfect / pure:.2f}x")
-    report("  against the speed of hold, the simplest @pure bot", f"{perfect / simple:.2f}x")
+    with tournament("crows-nest", ["a=perfect", "b=perfect"], 2_000_000) as perfect:
+        for bot in ("chaser", "hold"):
+            with tournament("crows-nest", [f"a={bot}", f"b={bot}"], 2_000_000) as pure:
+                share = ratio(perfect, pure)
+            report(f"the perfect bot at Crow's Nest, against the speed of {bot}", f"{share:.2f}x")
 
 
 def main():

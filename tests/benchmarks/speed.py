@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.speed [BASELINE.py]
 
-Another baseline is any file with a `games_per_second()`.
+Another baseline is any file with a `games_per_second(games)`.
 """
 
 import os
@@ -12,8 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.measure import REPEATS, one_core, report, seconds, tournament_speed
+from tests.benchmarks.measure import one_core, ratio, report, speed_of, tournament, typical
 
+BASELINE, BASELINE_GAMES = Path(__file__).with_name("baseline.py"), 30_000
 PURE = ["hold:at=7", "hold:at=9"]
 TOURNEY = [sys.executable, "-m", "piratedsl", "tourney", "--rules", "crows-nest", "--jobs", "1"]
 TOURNEY += [f"--bot={bot}" for bot in PURE]
@@ -43,26 +44,35 @@ def peak_memory(games):
     return int(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
+def baseline_speed(file=None):
+    games_per_second = runpy.run_path(str(file or BASELINE))["games_per_second"]
+    return speed_of(lambda: games_per_second(BASELINE_GAMES), BASELINE_GAMES)
+
+
 def main(baseline_file=None):
-    baseline_file = baseline_file or Path(__file__).with_name("baseline.py")
-    games_per_second = runpy.run_path(str(baseline_file))["games_per_second"]
+    baseline = baseline_speed(baseline_file)
     with one_core(), tempfile.TemporaryDirectory() as folder:
-        baseline = max(games_per_second() for _ in range(REPEATS))
-        report("baseline, games a second", f"{baseline:,.0f}")
-        pure = tournament_speed("crows-nest", PURE, 4_000_000)
-        report("@pure bots, against the baseline", f"{pure / baseline:.1f}x", "50x")
-        called = tournament_speed("crows-nest", unmarked(folder), 1_000_000)
-        report("unmarked bots, against the baseline", f"{called / baseline:.1f}x", "8x")
+        report("baseline, games a second", f"{typical(baseline):,.0f}")
+        with tournament("crows-nest", PURE, 2_000_000) as pure:
+            report("@pure bots, against the baseline", f"{ratio(pure, baseline):.1f}x", "50x")
+        with tournament("crows-nest", unmarked(folder), 400_000) as called:
+            report("unmarked bots, against the baseline", f"{ratio(called, baseline):.1f}x", "8x")
         randoms = ["a=random", "b=random"]
-        native = tournament_speed("buccaneer-bones", randoms, 10_000)
-        interpreted = tournament_speed("buccaneer-bones", randoms, 40, engine="interpreter")
-        report("Buccaneer Bones, native against interpreter", f"{native / interpreted:.0f}x", "30x")
-        cold = seconds(lambda: two_games(tempfile.mkdtemp(dir=folder)))
-        warm = seconds(lambda: two_games(folder))
-        report("a whole run of two games, in baseline games", f"{cold * baseline:,.0f}", "20,000")
-        report("  the same with the compiled code already cached", f"{warm * baseline:,.0f}")
-    one, two = (tournament_speed("crows-nest", PURE, 12_000_000, jobs) for jobs in (1, 2))
-    report("two workers against one", f"{two / one:.2f}x", "1.7x")
+        with (
+            tournament("buccaneer-bones", randoms, 10_000) as native,
+            tournament("buccaneer-bones", randoms, 20, engine="interpreter") as interpreted,
+        ):
+            faster = ratio(native, interpreted)
+        report("Buccaneer Bones, native against interpreter", f"{faster:.0f}x", "30x")
+        cold = ratio(baseline, speed_of(lambda: two_games(tempfile.mkdtemp(dir=folder)), 1))
+        report("a whole run of two games, in baseline games", f"{cold:,.0f}", "20,000")
+        warm = ratio(baseline, speed_of(lambda: two_games(folder), 1))
+        report("  the same with the compiled code already cached", f"{warm:,.0f}")
+    with (
+        tournament("crows-nest", PURE, 8_000_000) as one,
+        tournament("crows-nest", PURE, 8_000_000, jobs=2) as two,
+    ):
+        report("two workers against one", f"{ratio(two, one):.2f}x", "1.7x")
     growth = peak_memory(20_000_000) / peak_memory(2_000_000)
     report("peak memory at ten times the games", f"{growth:.2f}x", "1.00x")
 

@@ -281,7 +281,8 @@ def test_the_environment_is_empty_and_nothing_else_is_open(monkeypatch):
     grounds_of.cache_clear()
     code = """
         assert not os.environ
-        assert not ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")[0]
+        environ = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")
+        assert not environ or not environ[0]
         assert sum(os.path.exists(number) for number in range(3, 1024)) == 1
     """
     assert trial(code) == ""

@@ -59,7 +59,7 @@ def assert_gone(workers):
     while any(map(running, workers)):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    assert len(workers) == 2
+    assert len(workers) >= 2  # from Python 3.14, multiprocessing adds a tracker of its own
 
 
 def assert_resumes(sim, tmp_path):

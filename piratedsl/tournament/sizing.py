@@ -1,4 +1,7 @@
-"""How many games make a run and a block. Timing never decides, so a seed repeats anywhere."""
+"""How many games make a run and a block. Timing never decides, so a seed repeats anywhere.
+
+A saved run finds its blocks by their sizes, so runs saved with these must keep them.
+"""
 
 _BLOCKS_A_RUN = 32
 _SMALLEST_BLOCK = 16

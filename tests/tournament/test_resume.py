@@ -149,6 +149,13 @@ def test_a_version_1_run_opens_and_a_newer_one_is_refused(tmp_path):
         resume("PRAGMA user_version = 2")
 
 
+def test_a_long_run_is_cut_into_the_blocks_that_saved_runs_hold(tmp_path):
+    run_tournament("pig", ["a=pig", "b=pig"], players=2, games=1_000_000, seed=1, out=tmp_path)
+    with contextlib.closing(sqlite3.connect(tmp_path / "blocks.sqlite")) as database:
+        query = "SELECT count(*), max(json_extract(block, '$[1]')) FROM blocks"
+        assert database.execute(query).fetchone() == (33, 15_464)
+
+
 def test_a_damaged_run_is_left_alone(tmp_path):
     (tmp_path / "blocks.sqlite").write_text("not a database, but somebody's notes")
     with pytest.raises(InputError, match="cannot be used as a saved run"):

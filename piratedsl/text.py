@@ -42,3 +42,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if meant := closest(word, names):
         return f"Did you mean '{meant}'?"
     return f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+
+
+def in_words(items: Iterable[object], joint: str = "and") -> str:
+    """Such as 'a, b and c'."""
+    *most, last = [*map(str, items)] or [""]
+    return f"{', '.join(most)} {joint} {last}" if most else last

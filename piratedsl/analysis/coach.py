@@ -12,7 +12,6 @@ from piratedsl.analysis.habits import Critic, Habit, Played
 from piratedsl.analysis.lineup import player_for
 from piratedsl.analysis.policy import Policy, perfect_policy
 from piratedsl.analysis.stakes import Stakes, rounded
-from piratedsl.errors import InputError
 from piratedsl.language.game import Game
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Result
@@ -114,9 +113,7 @@ def coach(
     """
     loaded = load_rules(rules)
     spec, games = find_bot(bot, loaded), loaded.tables(players)
-    if not 1 <= table <= len(games):
-        raise InputError(f"there is no table {table}: these players sit at {len(games)}")
-    game, stakes = games[table - 1], Stakes.of(games[0])
+    game, stakes = loaded.table(players, table), Stakes.of(games[0])
     with effort_of(memory, progress) as effort:
         pupil, policy = player_for(spec, loaded, game, effort), perfect_policy(game, effort)
         seats = [_seated(game, pupil, seat, policy, effort) for seat in range(game.seats)]

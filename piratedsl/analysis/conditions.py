@@ -58,11 +58,6 @@ def all_hold(conditions: Sequence[Condition], states: Integers) -> Mask:
     return holds
 
 
-def in_words(phrases: Sequence[object]) -> str:
-    *most, last = [*map(str, phrases)] or [""]
-    return f"{', '.join(most)} and {last}" if most else last
-
-
 @frozen
 class Box:
     group: int

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -46,7 +46,7 @@ class Effort:
 
 @contextmanager
 def effort_of(memory: float, progress: bool) -> Iterator[Effort]:
-    with progress_bar("states") if progress else nullcontext(no_progress) as report:
+    with progress_bar("states", progress) as report:
         try:
             yield Effort(memory, report)
         except MemoryError:

@@ -13,7 +13,6 @@ from piratedsl.engine.state import from_words
 from piratedsl.language import code
 from piratedsl.language.code import DICE, NOBODY, NUMBER, PLAYER, TRUTH, Type, Variable
 from piratedsl.language.game import Game, Probe, to_python
-from piratedsl.language.walk import descendants
 from piratedsl.records.moves import word
 
 _MOST_FACES, _MOST_ENTRIES, _MOST_COMPARED = 12, 24, 16
@@ -73,8 +72,7 @@ def _all_features(game: Game, positions: Positions) -> Iterator[Feature]:
 def _is_personal(probe: Probe) -> bool:
     """Whether it says something else of each player, outside their turn too."""
     variables = variables_in(probe.expr)
-    has_subject = any(expr is probe.subject for expr, _ in descendants(probe.expr))
-    return has_subject and bool(variables) and all(v.scope != "turn" for v in variables)
+    return probe.has_subject and bool(variables) and all(v.scope != "turn" for v in variables)
 
 
 def _owned(game: Game, offset: int, name: str) -> str:

@@ -12,13 +12,14 @@ from attrs import define, field, frozen
 
 from piratedsl.analysis import limits
 from piratedsl.analysis.cases import Appraiser, Cases, Kind, kinds_of, sampled
-from piratedsl.analysis.conditions import BoxFinder, Condition, Mask, all_hold, in_words
+from piratedsl.analysis.conditions import BoxFinder, Condition, Mask, all_hold
 from piratedsl.analysis.features import Feature
 from piratedsl.analysis.policy import Policy
 from piratedsl.analysis.positions import Floats, Integers, Positions
 from piratedsl.language.code import DICE
 from piratedsl.language.game import Game
 from piratedsl.records.moves import spelt
+from piratedsl.text import in_words
 
 _FEWEST_DETAILS = 2
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from piratedsl.errors import InputError
 
 MEMORY = 4.0  # gigabytes, unless another figure is given
+COMPARE_MEMORY = 0.25  # for each variant, past which `compare` simulates
 _MOST_OF_MACHINE = 0.8
 MOST_STATES = 2**31 - 2
 QUESTIONS_PER_GIGABYTE = 1_000_000  # to bots, which take far longer than they take room

@@ -9,14 +9,10 @@ from piratedsl.players.loading import load_bot
 from piratedsl.players.spec import BotSpec
 
 
-def is_perfect(spec: BotSpec) -> bool:
-    return spec.bundled == "perfect"
-
-
 def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -> Player:
     if spec is None:
         return None
-    if is_perfect(spec):
+    if spec.is_perfect:
         load_bot(spec)  # checks its parameters
         memory = spec.arguments.get("memory", effort.memory)
         return perfect_policy(game, Effort(memory, effort.report))

@@ -10,7 +10,7 @@ from attrs import asdict, frozen
 from piratedsl.analysis import goals, limits
 from piratedsl.analysis.explore import Effort, effort_of, explore
 from piratedsl.analysis.graph import Graph
-from piratedsl.analysis.lineup import is_perfect, player_for
+from piratedsl.analysis.lineup import player_for
 from piratedsl.analysis.policy import Policy, perfect_policy
 from piratedsl.analysis.stakes import Stakes
 from piratedsl.analysis.strategy import Strategy, strategy_of
@@ -149,7 +149,7 @@ def _enough_for(bots: int, rules: Rules) -> int:
 
 
 def _plays_perfectly(specs: Sequence[BotSpec | None]) -> bool:
-    return all(spec is None or is_perfect(spec) for spec in specs)
+    return all(spec is None or spec.is_perfect for spec in specs)
 
 
 def _names(specs: Sequence[BotSpec | None]) -> list[str]:

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from piratedsl.analysis import limits
 from piratedsl.analysis.cases import Appraiser, Cases, Kind, kinds_of, sampled
-from piratedsl.analysis.conditions import BoxFinder, Condition, all_hold, in_words
+from piratedsl.analysis.conditions import BoxFinder, Condition, all_hold
 from piratedsl.analysis.explore import Effort
 from piratedsl.analysis.graph import Choices, EndlessError, Graph
 from piratedsl.analysis.native.records import FIRST_SEAT
@@ -18,6 +18,7 @@ from piratedsl.analysis.positions import Floats, Integers
 from piratedsl.analysis.stakes import Stakes
 from piratedsl.language.game import Game
 from piratedsl.records.moves import spelt
+from piratedsl.text import in_words
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -1,10 +1,9 @@
 """`pirate-sim coach`: what a bot loses against perfect play, and why."""
 
-import warnings
-
 import click
 
 from piratedsl.cli import options
+from piratedsl.cli.loading import load_with_warnings
 from piratedsl.cli.solve import memory_option
 
 
@@ -42,12 +41,9 @@ def command(
       pirate-sim coach --rules crows-nest --bot hold:at=8
     """
     from piratedsl.analysis.coach import coach
-    from piratedsl.language.rules import load_rules
     from piratedsl.output.formats import emit
 
-    rules = load_rules(source, settings)
-    for warning in rules.warnings:
-        warnings.warn(str(warning), stacklevel=1)
+    rules = load_with_warnings(source, settings)
     coaching = coach(
         rules, bot, players=players, table=table, habits=habits, memory=memory, progress=True
     )

@@ -1,12 +1,13 @@
 """`pirate-sim compare`: set variants of a game side by side."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
 import click
 
+from piratedsl.analysis.limits import COMPARE_MEMORY
 from piratedsl.cli import options
+from piratedsl.cli.loading import warn_about
 
 
 def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[str, str]:
@@ -43,7 +44,7 @@ def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[
 @click.option(
     "--memory",
     type=float,
-    default=0.25,
+    default=COMPARE_MEMORY,
     show_default=True,
     metavar="GB",
     help="For solving a game.",
@@ -74,8 +75,7 @@ def command(
     if html:
         check_writable(html)
     loaded = [load_rules(source, settings) for source in sources]
-    for warning in dict.fromkeys(str(each) for rules in loaded for each in rules.warnings):
-        warnings.warn(warning, stacklevel=1)
+    warn_about(*loaded)
     comparison = compare(loaded, progress=True, **chosen)
     if html:
         write_whole(html, comparison.to_html())

@@ -3,6 +3,7 @@
 import click
 
 from piratedsl.cli import options
+from piratedsl.cli.loading import load_with_warnings
 
 
 @click.command()
@@ -20,11 +21,7 @@ def command(source: str, settings: dict[str, str], players: int | None, output_f
       pirate-sim explain --rules crows-nest --set rounds=3
     """
     from piratedsl.authoring.explain import explain
-    from piratedsl.language.rules import load_rules
     from piratedsl.output.formats import emit
-    from piratedsl.text import printable
 
-    rules = load_rules(source, settings)
-    for warning in rules.warnings:
-        click.echo(printable(f"warning: {warning}"), err=True)
+    rules = load_with_warnings(source, settings)
     emit(explain(rules, players=players), output_format)

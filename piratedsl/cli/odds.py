@@ -1,10 +1,9 @@
 """`pirate-sim odds`: the exact distribution of an expression after one turn."""
 
-import warnings
-
 import click
 
 from piratedsl.cli import options
+from piratedsl.cli.loading import load_with_warnings
 from piratedsl.cli.solve import memory_option
 
 
@@ -44,12 +43,9 @@ def command(
       pirate-sim odds --rules mutiny --of booty --bot hold:at=11
     """
     from piratedsl.analysis.odds import odds
-    from piratedsl.language.rules import load_rules
     from piratedsl.output.formats import emit
 
-    rules = load_rules(source, settings)
-    for warning in rules.warnings:
-        warnings.warn(str(warning), stacklevel=1)
+    rules = load_with_warnings(source, settings)
     found = odds(
         rules,
         of,

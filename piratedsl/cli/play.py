@@ -3,7 +3,7 @@
 import click
 
 from piratedsl.cli import options
-from piratedsl.text import printable
+from piratedsl.cli.loading import load_with_warnings
 
 
 @click.command()
@@ -43,11 +43,8 @@ def command(
       pirate-sim play --rules buccaneer-bones --human Ann --human Ben --bot my_bot.py
     """
     from piratedsl.authoring.play.session import play
-    from piratedsl.language.rules import load_rules
 
-    rules = load_rules(source, settings)
-    for warning in rules.warnings:
-        click.echo(printable(f"warning: {warning}"), err=True)
+    rules = load_with_warnings(source, settings)
     play(
         rules,
         bots,

@@ -1,11 +1,10 @@
 """`pirate-sim solve`: each seat's exact share of the win."""
 
-import warnings
-
 import click
 
 from piratedsl.analysis.limits import MEMORY
 from piratedsl.cli import options
+from piratedsl.cli.loading import load_with_warnings
 
 memory_option = click.option(
     "--memory",
@@ -59,12 +58,9 @@ def command(
       pirate-sim solve --rules ship-deck --bot - --bot my_bot.py
     """
     from piratedsl.analysis.solve import solve
-    from piratedsl.language.rules import load_rules
     from piratedsl.output.formats import emit
 
-    rules = load_rules(source, settings)
-    for warning in rules.warnings:
-        warnings.warn(str(warning), stacklevel=1)
+    rules = load_with_warnings(source, settings)
     solution = solve(
         rules, bots, players=players, strategy=strategy or 0, memory=memory, progress=True
     )

@@ -1,12 +1,12 @@
 """`pirate-sim tourney`: play a round robin and rate the bots."""
 
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from piratedsl.cli import options
+from piratedsl.cli.loading import load_with_warnings
 
 if TYPE_CHECKING:
     from piratedsl.tournament.standings import Standings
@@ -73,11 +73,7 @@ def command(
     if html:
         check_writable(html)
     with open_pool(jobs, scheduler) as pool:
-        from piratedsl.language.rules import load_rules
-
-        rules = load_rules(source, settings)
-        for warning in rules.warnings:
-            warnings.warn(str(warning), stacklevel=1)
+        rules = load_with_warnings(source, settings)
         try:
             standings = run_on(pool, rules, bots, checked, progress=True)
         except Interrupted as interruption:

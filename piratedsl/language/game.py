@@ -18,6 +18,7 @@ from piratedsl.language.code import (
     Type,
     Variable,
 )
+from piratedsl.language.walk import descendants
 
 # A state is a flat array of 64-bit words: the block to run, the values of the last move, the
 # variables, and then these, counted from the end. The last three hold the secret of the dice.
@@ -48,6 +49,11 @@ class Probe:
     arguments: tuple[tuple[Local, Type], ...] = ()
     is_list: bool = False
     keys: Keys | None = None
+
+    @property
+    def has_subject(self) -> bool:
+        """Whether it can say something else of each player."""
+        return any(expr is self.subject for expr, _ in descendants(self.expr))
 
 
 @frozen(eq=False, repr=False)

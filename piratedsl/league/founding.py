@@ -29,7 +29,7 @@ def house_entries(bots: Bots | None, rules: Rules) -> list[Entry]:
     specs = find_field(bots, rules)
     for spec in specs:
         spec.check(rules.name, rules.names)
-        if spec.bundled == "perfect":
+        if spec.is_perfect:
             raise InputError(
                 f"{spec.label} cannot be a house bot: it reads its solution from disk, "
                 "and a league's bots may read no files."

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from piratedsl.league.store import entrants, names, versions
 from piratedsl.league.store.database import check_vacant
 from piratedsl.league.store.versions import State, Version
 from piratedsl.league.uploads import Submission, Upload
-from piratedsl.output.progress import no_progress, progress_bar
+from piratedsl.output.progress import progress_bar
 from piratedsl.players.finding import Bots
 from piratedsl.text import printable
 from piratedsl.tournament.standings import Standings
@@ -96,8 +95,7 @@ class League:
         """Try waiting submissions, then play what is missing. `games` is the league's total."""
         if games is not None and not 1 <= games <= _MOST_GAMES:
             raise InputError(f"games must be from 1 to {_MOST_GAMES:,}, not {games:,}")
-        bar = progress_bar("games") if progress else nullcontext(no_progress)
-        with league_pool(jobs, scheduler) as pool, bar as report:
+        with league_pool(jobs, scheduler) as pool, progress_bar("games", progress) as report:
             runner = Runner(self._archive, pool, self._trust_bots)
             runner.check()
             runner.try_out(runner.pending())

@@ -11,7 +11,6 @@ from piratedsl.engine.view import View
 from piratedsl.language.code import DICE, PLAYER, Type
 from piratedsl.language.diagnostics import GameError
 from piratedsl.language.game import Game, Probe, to_python
-from piratedsl.language.walk import descendants
 
 
 @frozen
@@ -36,7 +35,7 @@ class Features:
             _Reading(probe.name, probe.type, offset, _keys(probe))
             for offset in range(game.seats)
             for probe in game.probes.values()
-            if _has_fixed_size(probe) and (offset == 0 or _is_personal(probe))
+            if _has_fixed_size(probe) and (offset == 0 or probe.has_subject)
         )
         return cls(tuple(readings), game.seats, game.top_face)
 
@@ -75,10 +74,6 @@ class Features:
 
 def _has_fixed_size(probe: Probe) -> bool:
     return not probe.arguments and (not probe.is_list or probe.keys is not None)
-
-
-def _is_personal(probe: Probe) -> bool:
-    return any(expr is probe.subject for expr, _ in descendants(probe.expr))
 
 
 def _keys(probe: Probe) -> tuple[object, ...] | None:

@@ -13,9 +13,9 @@ def no_progress(_done: int, _total: int | None) -> None:
 
 
 @contextmanager
-def progress_bar(unit: str) -> Iterator[OnProgress]:
+def progress_bar(unit: str, wanted: bool) -> Iterator[OnProgress]:
     """Yields `report(done, total)`. The bar counts `unit`s, and vanishes at the end."""
-    if not sys.stderr.isatty():
+    if not (wanted and sys.stderr.isatty()):
         yield no_progress
         return
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn

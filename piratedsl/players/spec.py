@@ -91,6 +91,10 @@ class BotSpec:
     def sources(self) -> list[Source]:
         return [self.source, *self.helpers.values()] if self.source else []
 
+    @property
+    def is_perfect(self) -> bool:
+        return self.bundled == "perfect"
+
     def lacks(self, names: Collection[str]) -> list[str]:
         """The names in the bot's `NEEDS` that a game does not have."""
         needs = self.source.declared("NEEDS") if self.source else None

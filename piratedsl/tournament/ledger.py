@@ -81,7 +81,7 @@ class Ledger:
 
     def standings(self, title: str, scale: Scale, records: dict[int, str]) -> Standings:
         names = {bot: spec.label for bot, spec in enumerate(self.field)}
-        perfect = next((bot for bot in self.active if self.field[bot].bundled == "perfect"), None)
+        perfect = next((bot for bot in self.active if self.field[bot].is_perfect), None)
         withdrawn = {bot: self._faults[bot] for bot in self.withdrawn}
         ranked = rank(
             self.tallies.values(), names, title, scale, withdrawn=withdrawn, perfect=perfect

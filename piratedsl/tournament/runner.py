@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from piratedsl.output.progress import no_progress, progress_bar
+from piratedsl.output.progress import progress_bar
 from piratedsl.tournament.options import Options
 from piratedsl.tournament.stage import Stage
 from piratedsl.tournament.workers.pool import Call, Pool, open_pool
@@ -82,5 +81,5 @@ def run_on(
     from piratedsl.tournament.run import Run
 
     run = Run(pool, loaded, stage, find_field(bots, loaded), options)
-    with progress_bar("games") if progress else nullcontext(no_progress) as report:
+    with progress_bar("games", progress) as report:
         return run.play(survey, report)

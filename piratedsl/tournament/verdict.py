@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
+from piratedsl.text import in_words
 from piratedsl.tournament.ratings import Z_95, Ratings
 from piratedsl.tournament.sequential import Decision
 
@@ -94,4 +95,4 @@ def decision_in_words(decision: Decision, scale: Scale) -> str:
 def _listed(names: Sequence[str]) -> str:
     if len(names) > 4:
         names = [*names[:3], f"{len(names) - 3} others"]
-    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    return in_words(names, "or")

@@ -5,15 +5,15 @@ The game is the statistical unit: turns of one game are not independent.
 
 import math
 from collections.abc import Hashable, Mapping
-from statistics import NormalDist
 from typing import TypeAlias
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
+from piratedsl.tournament.ratings import Z_95
+
 Floats: TypeAlias = NDArray[np.float64]
-Z = NormalDist().inv_cdf(0.975)
 
 
 @frozen
@@ -106,5 +106,5 @@ def _estimate(
 
     As in Wilson's interval, a second term allows for something rare that no game has shown.
     """
-    margin = Z * math.sqrt(max(scatter, 0) / (games * (games - 1)) + (Z / games) ** 2)
+    margin = Z_95 * math.sqrt(max(scatter, 0) / (games * (games - 1)) + (Z_95 / games) ** 2)
     return Figure(float(value), float(max(value - margin, least)), float(min(value + margin, most)))

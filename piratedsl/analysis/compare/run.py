@@ -3,7 +3,6 @@
 import math
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from numbers import Integral
 from pathlib import Path
 
@@ -20,13 +19,13 @@ from piratedsl.analysis.compare.survey import STAND_OFFS, Block, survey
 from piratedsl.analysis.compare.variant import Variant
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules
-from piratedsl.output.progress import OnProgress, no_progress, progress_bar
+from piratedsl.output.progress import OnProgress, progress_bar
 from piratedsl.players.finding import BotLike
 from piratedsl.players.spec import BotSpec
+from piratedsl.text import in_words
 from piratedsl.tournament.workers.pool import Pool, open_pool
 from piratedsl.tournament.workers.worker import Limits, Worker, WorkerLostError, ending
 
-MEMORY = 0.25
 _MOST_GAMES = 10**9
 
 
@@ -42,7 +41,7 @@ def compare(
     games: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,
-    memory: float = MEMORY,
+    memory: float = limits.COMPARE_MEMORY,
     progress: bool = False,
 ) -> Comparison:
     """Set rule files side by side. The keywords are the flags of `pirate-sim compare`.
@@ -57,8 +56,10 @@ def compare(
     sources = [rules] if isinstance(rules, str | Path | Rules) else list(rules)
     questions = [*_questions(of, final=False), *_questions(final, final=True)]
     seed = secrets.randbelow(10**9) if seed is None else int(seed)
-    bar = progress_bar("games") if progress else nullcontext(no_progress)
-    with open_pool(jobs, preload=[planning.__name__]) as pool, bar as report:
+    with (
+        open_pool(jobs, preload=[planning.__name__]) as pool,
+        progress_bar("games", progress) as report,
+    ):
         found = subjects(sources, sweep or {}, players, questions)
         plans, manner = _plans(pool, found, bot, simulate, memory)
         plans = [evolve(plan, games=int(games or plan.games)) for plan in plans]
@@ -145,8 +146,7 @@ def _variant(plan: Plan, sums: Sums) -> Variant:
 
 def _title(found: Sequence[Subject], sweep: Sweep) -> str:
     names = list({subject.rules.name: None for subject in found})
-    title = ", ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} other games"
-    title = " and ".join(names) if len(names) == 2 else title
+    title = in_words(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} other games"
     counts = {subject.players for subject in found}
     players = "" if len(counts) > 1 else ", solo" if counts == {1} else f", {counts.pop()} players"
     return f"{title}{' by ' * bool(sweep)}{' and '.join(sweep)}{players}"

@@ -9,9 +9,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import NormalDist
 
 from piratedsl.analysis.compare import measures
-from piratedsl.analysis.compare.figures import Figure, Z
+from piratedsl.analysis.compare.figures import Figure
 from piratedsl.analysis.compare.measures import COUNT, RANDOM_RESULT, RESULT, SKILL, Measure
 from piratedsl.analysis.compare.variant import Variant
+from piratedsl.text import in_words
+from piratedsl.tournament.ratings import Z_95
 
 _NOTICEABLE_SHARE = 0.01
 _NOTICEABLE_RATIO = 0.05
@@ -30,7 +32,7 @@ class _Writer:
         self._variants, self._alone = variants, len(variants) == 1
         figures = max(len(v.figures) + len(v.expressions) for v in variants)
         looks = figures * max(1, math.comb(len(variants), 2))
-        self._caution = NormalDist().inv_cdf(1 - 0.025 / looks) / Z
+        self._caution = NormalDist().inv_cdf(1 - 0.025 / looks) / Z_95
         self._alike: list[str] = []
 
     def sentences(self) -> Iterator[str]:
@@ -46,7 +48,7 @@ class _Writer:
             "action", "is taken", "went unused", [v.actions for v in self._variants]
         )
         if self._alike:
-            yield f"Little or no difference shows in {_listed(self._alike, 'or')}."
+            yield f"Little or no difference shows in {in_words(self._alike, 'or')}."
 
     def _seats(self) -> Iterator[str]:
         edges = []
@@ -83,7 +85,7 @@ class _Writer:
                 f"The mean result ({variant.result_name}) is {shown(RESULT)} with strong play, "
                 f"and {shown(RANDOM_RESULT)} with random play."
             )
-        yield f"A game has {_listed([f'{shown(m)} {m.label}' for m in measures.LENGTH])}."
+        yield f"A game has {in_words([f'{shown(m)} {m.label}' for m in measures.LENGTH])}."
 
     def _skill(self) -> Iterator[str]:
         tables = [v for v in self._variants if v.seats > 1]
@@ -111,12 +113,12 @@ class _Writer:
                 fact = f"{measure.label} ({measure.shown(high)} against {measure.shown(low)})"
                 facts.setdefault((more, fewer), []).append(fact)
             for (more, fewer), listed in facts.items():
-                yield f"{more} has more {_listed(listed)} than {fewer}."
+                yield f"{more} has more {in_words(listed)} than {fewer}."
             return
         for measure in ranked[:_MOST_SENTENCES]:
             yield _range(f"{measure.label.capitalize()} go", measure, found[measure])
         if smaller := [measure.label for measure in ranked[_MOST_SENTENCES:]]:
-            yield f"{_listed(smaller).capitalize()} differ less."
+            yield f"{in_words(smaller).capitalize()} differ less."
 
     def _expressions(self) -> Iterator[str]:
         for title in {title: None for v in self._variants for title in v.expressions}:
@@ -143,8 +145,8 @@ class _Writer:
                 often = f"{COUNT.shown(times)} times a game"
                 own.append(f"The {kind} '{name}' {used} {often} in {variant}.")
         for never, names in list(idle.items())[:_MOST_SENTENCES]:
-            where = "" if len(never) == len(self._variants) else f" in {_listed(never)}"
-            yield f"The {kind}{'s' * (len(names) > 1)} {_listed(names)} {unused}{where}."
+            where = "" if len(never) == len(self._variants) else f" in {in_words(never)}"
+            yield f"The {kind}{'s' * (len(names) > 1)} {in_words(names)} {unused}{where}."
         yield from own if len(own) <= _MOST_SENTENCES else ()
 
     def _ends(
@@ -173,7 +175,3 @@ class _Writer:
 def _range(subject: str, measure: Measure, ends: tuple[Entry, Entry]) -> str:
     high, low = (f"{measure.shown(figure)} in {name}" for name, figure in ends)
     return f"{subject} from {low} to {high}."
-
-
-def _listed(items: Sequence[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, (", ".join(items[:-1]), items[-1])))

@@ -7,15 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piratedsl.engine.native.machine import Words
+from piratedsl.engine.native.records import Layout
 
 
-class _Fields(IntEnum):
-    @staticmethod
-    def _generate_next_value_(name: str, start: int, count: int, last_values: list[int]) -> int:
-        return count
-
-
-class Store(_Fields):
+class Store(Layout):
     """A set of positions, numbered from 0, and the game that they belong to."""
 
     COUNT = auto()
@@ -37,7 +32,7 @@ class Store(_Fields):
     CHILD_MOVES = auto()
 
 
-class Search(_Fields):
+class Search(Layout):
     """The expansion of positions into a graph."""
 
     NEXT = auto()  # the first position that has no edges yet
@@ -58,7 +53,7 @@ class Search(_Fields):
     THROWS = auto()  # each outcome as a move, in step with the weights
 
 
-class Net(_Fields):
+class Net(Layout):
     """A finished graph, and a pass over its components."""
 
     EDGES = auto()
@@ -104,7 +99,7 @@ DOOMED = -1e12  # values below this have some of ENDLESS in them
 class Record(Words):
     """Keeps alive the arrays whose addresses it holds."""
 
-    def __init__(self, fields: type[_Fields], **values: "int | NDArray[Any]") -> None:
+    def __init__(self, fields: type[Layout], **values: "int | NDArray[Any]") -> None:
         super().__init__(len(fields))
         self._fields = fields
         self._arrays: dict[str, NDArray[Any]] = {}

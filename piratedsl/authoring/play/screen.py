@@ -95,7 +95,7 @@ def _terms(rules: Rules, narrator: Narrator) -> tuple[list[Probe], list[Probe]]:
     for probe in filter(None, map(narrator.game.probes.get, rules.merged.section("terms"))):
         parts = [part for part, _ in descendants(probe.expr)]
         if not any(isinstance(part, Read) and part.variable.scope == "turn" for part in parts):
-            (personal if any(part is probe.subject for part in parts) else other).append(probe)
+            (personal if probe.has_subject else other).append(probe)
         elif narrator.turn is not None:
             other.append(probe)
     return personal, other

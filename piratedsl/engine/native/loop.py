@@ -81,6 +81,15 @@ def _choose(function: Function, game: Game, run: Memory, state: Memory, moves: M
     return index.value
 
 
+def beats(game: Game, one: Memory, other: Memory) -> Word:
+    """Whether one seat's ranking values put it ahead of another's."""
+    better = one.function.constant(0)
+    for index, lowest in reversed(list(enumerate(game.lowest_first))):
+        ahead = one[index] < other[index] if lowest else one[index] > other[index]
+        better = one[index].equals(other[index]).pick(better, ahead)
+    return better
+
+
 def store_outcome(game: Game, scores: Memory, faulted: Word, run: Memory, number: Word) -> None:
     """Turns the output of a finished game into row `number` of the places and the results."""
     function, criteria = faulted.function, len(game.lowest_first)
@@ -88,10 +97,7 @@ def store_outcome(game: Game, scores: Memory, faulted: Word, run: Memory, number
     with function.counting(0, game.seats) as seat:
         mine, place = scores.at(seat * criteria + ROWS), function.cell(0)
         with function.counting(0, game.seats) as rival:
-            theirs, better = scores.at(rival * criteria + ROWS), function.constant(0)
-            for index, lowest in reversed(list(enumerate(game.lowest_first))):
-                ahead = theirs[index] < mine[index] if lowest else theirs[index] > mine[index]
-                better = theirs[index].equals(mine[index]).pick(better, ahead)
+            better = beats(game, scores.at(rival * criteria + ROWS), mine)
             place.value += better & ((faulted >> rival) ^ 1)
         cell = number * game.seats + seat
         places.store_byte(cell, ((faulted >> seat) & 1).pick(FAULTED, place.value))

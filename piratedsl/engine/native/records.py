@@ -5,13 +5,15 @@ from enum import IntEnum, auto
 SHORTCUT_WORDS = 4
 
 
-class _Layout(IntEnum):
+class Layout(IntEnum):
+    """Its fields count from 0."""
+
     @staticmethod
     def _generate_next_value_(name: str, start: int, count: int, last_values: list[int]) -> int:
         return count
 
 
-class Run(_Layout):
+class Run(Layout):
     """A run of games. Addresses of Python objects are borrowed: `Table` keeps them alive."""
 
     STATE = auto()  # of the game being played
@@ -44,7 +46,7 @@ class Run(_Layout):
     TRUE = auto()
 
 
-class Chair(_Layout):
+class Chair(Layout):
     CHOOSE = auto()
     VIEW = auto()
     MEMO_ROOT = auto()  # 0 unless the bot is pure
@@ -56,7 +58,7 @@ class Chair(_Layout):
     SIZE = SHORTCUT_SLOTS + SHORTCUT_WORDS  # type: ignore[operator]
 
 
-class Menu(_Layout):
+class Menu(Layout):
     """The Python side of a list of legal moves."""
 
     DIGEST = auto()
@@ -64,7 +66,7 @@ class Menu(_Layout):
     REPLIES = auto()  # for each action, its address and that of its name if that is unambiguous
 
 
-class Reading(_Layout):
+class Reading(Layout):
     """One thing that a bot can read: a probe, for one player, with given arguments."""
 
     RUN = auto()

@@ -4,6 +4,7 @@ import math
 
 from piratedsl.analysis.compare.lookahead.records import ONE, Search, Sum, Term
 from piratedsl.engine.native.ir import Memory, Module, Word
+from piratedsl.engine.native.loop import beats
 from piratedsl.engine.native.program import ROWS
 from piratedsl.language.game import Game
 
@@ -68,12 +69,6 @@ def _share(game: Game, scores: Memory, seat: Word) -> Word:
     beaten = function.cell(0)
     with function.counting(0, game.seats) as rival:
         theirs = scores.at(rival * criteria)
-        better, level = function.constant(0), function.constant(1)
-        for index, lowest in enumerate(game.lowest_first):
-            better |= level & (
-                theirs[index] < mine[index] if lowest else theirs[index] > mine[index]
-            )
-            level &= theirs[index].equals(mine[index])
-        beaten.value |= better
-        equals.value += level
+        beaten.value |= beats(game, theirs, mine)
+        equals.value += beats(game, mine, theirs) ^ 1  # counts only if none is ahead
     return beaten.value.pick(0, function.constant(CERTAIN).apply("udiv", equals.value))

@@ -17,7 +17,7 @@ from piratedsl.league import schedule
 from piratedsl.league.entry import Entry
 from piratedsl.league.schedule import Fixture
 from piratedsl.league.settings import Limits, Settings
-from piratedsl.league.store import results, versions
+from piratedsl.league.store import results, strikes, versions
 from piratedsl.league.store.database import Database
 from piratedsl.league.store.results import PastRating, Played
 from piratedsl.league.store.versions import State, Version
@@ -138,5 +138,7 @@ class Archive:
             withdrawn=withdrawn,
         )
         unplayed = [Standing(version.bot) for version in listed if version.id not in shown]
-        rows = sorted([*standings.rows, *unplayed], key=lambda row: row.withdrawn)
+        causes = {v.bot: strikes.public_cause(db, v) for v in listed if v.id in withdrawn}
+        ranked = [attrs.evolve(row, cause=causes.get(row.bot)) for row in standings.rows]
+        rows = sorted([*ranked, *unplayed], key=lambda row: row.withdrawn)
         return attrs.evolve(standings, rows=tuple(rows))

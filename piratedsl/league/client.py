@@ -108,6 +108,7 @@ def _standings(data: dict[str, Any]) -> Standings:
         Standing(
             *(row[name] for name in ("bot", key, f"{key}_low", f"{key}_high")),
             **{name: row[name] for name in same},
+            cause=row.get("cause"),
         )
         for row in data["standings"]
     )

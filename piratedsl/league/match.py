@@ -15,6 +15,7 @@ from piratedsl.league.referee import Played, Referee, Rigour, StruckOutError
 from piratedsl.league.replays import record_of
 from piratedsl.league.schedule import Fixture
 from piratedsl.league.store.results import KeptGame
+from piratedsl.league.store.strikes import Strike
 from piratedsl.league.venue import Venue, grounds_of
 from piratedsl.tournament.faults import STRIKES
 from piratedsl.tournament.schedule import Block
@@ -28,24 +29,23 @@ _TRIAL_DEALS = 100
 
 @attrs.define
 class Report:
-    tally: Tally | None = None  # None if a bot was stopped
+    tally: Tally | None = None  # None if the last strike ended the block unfinished
     games: list[KeptGame] = attrs.field(factory=list)
-    stopped: dict[int, str] = attrs.field(factory=dict)
+    strikes: list[Strike] = attrs.field(factory=list)
     slow: set[int] = attrs.field(factory=set)
 
 
 def play_fixture(venue: Venue, fixture: Fixture, entries: dict[int, Entry]) -> Report:
     """With a slow bot at the table, only the block's first deals are played, in every rotation."""
     referee = Referee(grounds_of(venue), fixture.block, entries, _IN_PLAY)
-    report, rotations = Report(), []
+    report, rotations = Report(strikes=referee.strikes), []
     try:
         for played, games in _rotations(referee, samples=fixture.number == 0):
             rotations.append(played)
             report.games += games
             report.slow |= played.slow
-    except StruckOutError as out:
-        cause = f"It hung, crashed or failed to load {STRIKES} times in a short while."
-        return Report(stopped={out.bot: f"{cause} The last time:\n{out.problem}"})
+    except StruckOutError:
+        return Report(strikes=referee.strikes)
     deals = len(rotations[-1].places)
     report.tally = Tally.of(
         attrs.evolve(fixture.block, deals=range(deals)),

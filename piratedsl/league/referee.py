@@ -13,7 +13,8 @@ from piratedsl.engine.native.batch import Ended, Numbers
 from piratedsl.engine.native.batch_loop import FORFEIT, MOST_CHOICES, Slot
 from piratedsl.errors import PirateError
 from piratedsl.league.entry import Entry
-from piratedsl.league.isolation.remote import BotLostError, RemoteBot, Reply
+from piratedsl.league.isolation.remote import BotHungError, BotLostError, RemoteBot, Reply
+from piratedsl.league.store.strikes import Loss, Strike
 from piratedsl.league.venue import Grounds
 from piratedsl.tournament.schedule import Block
 
@@ -30,7 +31,7 @@ class Rigour:
 
     seconds: float  # after which no more games begin
     seconds_in_debt: float  # the same, while a bot is living on its reserve
-    strikes: int  # lost processes, in one block, that stop a bot
+    strikes: int  # lost processes, in one block, that end it unfinished
     check_bits: int
 
 
@@ -56,15 +57,15 @@ class Referee:
     block: Block
     entries: dict[int, Entry]
     rigour: Rigour
-    strikes: Counter[int] = attrs.field(factory=Counter)
+    strikes: list[Strike] = attrs.field(factory=list)
 
     def play(self, rotation: int, keys: Numbers) -> Played:
         with ExitStack() as processes:
             return _Rotation(self, rotation, processes).play(keys)
 
-    def strike(self, entry: Entry, problem: str) -> None:
-        self.strikes[entry.id] += 1
-        if self.strikes[entry.id] >= self.rigour.strikes:
+    def strike(self, entry: Entry, loss: Loss, problem: str) -> None:
+        self.strikes.append(Strike(entry.id, loss, problem))
+        if sum(each.version_id == entry.id for each in self.strikes) >= self.rigour.strikes:
             raise StruckOutError(entry.id, problem)
 
 
@@ -118,7 +119,7 @@ class _Rotation:
             try:
                 bot = RemoteBot(grounds.launcher, grounds.limits, entry, self._block.table, seed)
             except BotLostError as lost:
-                self._referee.strike(entry, str(lost))
+                self._referee.strike(entry, Loss.LOAD, str(lost))
             else:
                 self._processes.callback(bot.close)
                 return bot
@@ -131,7 +132,8 @@ class _Rotation:
         try:
             reply = bot.ask(self._batch.questions(slots), table[slots, Slot.OPTIONS], paid)
         except BotLostError as lost:
-            self._referee.strike(self._seated[seat], str(lost))
+            loss = Loss.HANG if isinstance(lost, BotHungError) else Loss.CRASH
+            self._referee.strike(self._seated[seat], loss, str(lost))
             self._bots[seat] = self._start(seat)
             reply = Reply(np.full(len(slots), FORFEIT), str(lost), [])
         table[slots, Slot.ANSWER] = reply.answers

@@ -10,7 +10,7 @@ from piratedsl.league.entry import Entry
 from piratedsl.league.isolation.sandbox import readable_paths
 from piratedsl.league.match import Report, play_fixture, try_out
 from piratedsl.league.schedule import Fixture
-from piratedsl.league.store import results, versions
+from piratedsl.league.store import results, strikes, versions
 from piratedsl.league.store.versions import State, Version
 from piratedsl.league.venue import Venue, check_venue
 from piratedsl.output.progress import OnProgress, no_progress
@@ -74,7 +74,7 @@ class Runner:
         for fixture in sorted(first, key=guests)[:_OPENING_BLOCKS]:
             report = self._pool.run(self._job(fixture, field))
             self._store(fixture, report, field)
-            if report.stopped or report.slow:
+            if report.strikes or report.slow:
                 break
         self._archive.note_ratings()
 
@@ -117,14 +117,19 @@ class Runner:
 
     def _store(self, fixture: Fixture, report: Report, field: dict[int, Entry]) -> None:
         self._slow.update(report.slow)
+        counted = [each for each in report.strikes if not field[each.version_id].house]
+        if report.tally is None:
+            last = report.strikes[-1]
+            if (bot := field[last.version_id]).house:
+                raise PirateError(f"The house bot {bot.name} cannot play:\n{last.problem}")
+            # A block that is thrown away counts only against the bot that ended it.
+            counted = [each for each in counted if each.version_id == bot.id]
         with self._database.writing() as db:
             if report.tally is None or results.add_block(db, fixture.number, report.tally):
                 for game in report.games:
                     results.keep_game(db, game)
-            for bot, problem in report.stopped.items():
-                if field[bot].house:
-                    raise PirateError(f"The house bot {field[bot].name} cannot play:\n{problem}")
-                versions.stop(db, bot, problem)
+                for strike in counted:
+                    strikes.add(db, strike)
 
     def _active(self) -> set[int]:
         with self._database.reading() as db:

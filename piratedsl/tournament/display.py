@@ -13,7 +13,8 @@ _WIDEST_MATRIX = 12
 def summary(standings: Standings) -> RenderableType:
     table = Table(*standings_table(standings))
     heading = text(f"{standings.title}: {extent(standings)}", "bold")
-    return Group(heading, "", table, "", text(standings.verdict))
+    causes = [f"{row.bot} was withdrawn: {row.cause}." for row in standings.rows if row.cause]
+    return Group(heading, "", table, "", *map(text, causes), text(standings.verdict))
 
 
 def extent(standings: Standings) -> str:

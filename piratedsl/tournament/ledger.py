@@ -90,4 +90,6 @@ class Ledger:
             FaultReport(names[bot], traceback, self.withdrawn.get(bot), records.get(bot))
             for bot, traceback in sorted(self.tracebacks.items())
         )
-        return attrs.evolve(ranked, faults=faults, printed=self.printed)
+        causes = {names[bot]: cause for bot, cause in self.withdrawn.items()}
+        rows = tuple(attrs.evolve(row, cause=causes.get(row.bot)) for row in ranked.rows)
+        return attrs.evolve(ranked, rows=rows, faults=faults, printed=self.printed)

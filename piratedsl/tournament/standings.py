@@ -33,6 +33,7 @@ class Standing:
     withdrawn: bool = False
     better_than_next: float | None = None
     from_perfect: float | None = None
+    cause: str | None = None  # why it was withdrawn
 
 
 @attrs.frozen
@@ -80,12 +81,13 @@ class Standings(Result):
     def records(self) -> list[dict[str, Any]]:
         key = "mean" if self.scale.solo else "elo"
         renamed = {"rating": key, "low": f"{key}_low", "high": f"{key}_high"}
-        measured = any(row.from_perfect is not None for row in self.rows)
+        optional = ("from_perfect", "cause")
+        unused = {name for name in optional if all(getattr(r, name) is None for r in self.rows)}
         return [
             {
                 renamed.get(name, name): _rounded(value)
                 for name, value in attrs.asdict(row).items()
-                if measured or name != "from_perfect"
+                if name not in unused
             }
             for row in self.rows
         ]

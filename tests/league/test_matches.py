@@ -196,7 +196,7 @@ def test_a_crash_forfeits_games_and_repeated_crashes_stop_the_bot():
     assert any("exit code 9" in "".join(game.problems.values()) for game in once.games)
     _, often = play([crasher.format(1), holding(8)], 1000)
     assert often.tally is None
-    assert list(often.stopped) == [0]
+    assert [(each.version_id, each.loss) for each in often.strikes] == [(0, "crashed")] * 3
 
 
 def test_a_slow_bot_shortens_its_block_in_every_rotation(monkeypatch):

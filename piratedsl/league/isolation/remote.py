@@ -29,6 +29,10 @@ class BotLostError(Exception):
     """The bot's process has been ended, and the message tells its author why."""
 
 
+class BotHungError(BotLostError):
+    """It was ended for running out of time."""
+
+
 @attrs.frozen
 class Reply:
     answers: Numbers  # each is legal, or FORFEIT
@@ -93,7 +97,7 @@ class RemoteBot:
         except OutOfTimeError:
             where = self._last_words()
             self.close()
-            raise BotLostError(f"{too_slow}\n{where}".rstrip()) from None
+            raise BotHungError(f"{too_slow}\n{where}".rstrip()) from None
         except ClosedError:
             raise BotLostError(f"Its process ended, with {ending(self.close())}.") from None
         except GarbledError:

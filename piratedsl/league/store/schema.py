@@ -70,4 +70,12 @@ MIGRATIONS: list[tuple[str, ...]] = [
             PRIMARY KEY (version_id, minute)
         )""",
     ),
+    (
+        # The file as it was uploaded. NULL for house bots, and for uploads to format 1.
+        "ALTER TABLE versions ADD COLUMN uploaded BLOB",
+        """CREATE TABLE strikes (
+            version_id INTEGER NOT NULL REFERENCES versions,
+            loss TEXT NOT NULL
+        )""",
+    ),
 ]

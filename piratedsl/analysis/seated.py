@@ -76,6 +76,7 @@ class _EveryWay(random.Random):
 class SeatedBot(ViewSource):
     def __init__(self, spec: BotSpec, rules: Rules, game: Game) -> None:
         self.label, self.engine, self._game = spec.label, native_engine(game), game
+        self._source = spec.source
         self._state, self._rng = blank(game.state_words), _EveryWay()
         self._actor_word = game.slots[game.actor]
         classes = [view_class(game, self._reader(offset)) for offset in range(game.seats)]
@@ -166,7 +167,7 @@ class SeatedBot(ViewSource):
         except _Inexact as inexact:
             raise self._inexact(str(inexact)) from None
         except BaseException as error:
-            raise InputError(f"{self.label} {what}:\n{describe(error)}") from None
+            raise InputError(f"{self.label} {what}:\n{describe(error, self._source)}") from None
 
     def _inexact(self, reason: str) -> InputError:
         return InputError(

@@ -1,5 +1,6 @@
 """One league's database, with what is worked out from it: standings and games still to play."""
 
+import hmac
 import json
 import os
 import secrets
@@ -74,6 +75,10 @@ class Archive:
     @cached_property
     def rules(self) -> Rules:
         return Rules.from_bundle(json.loads(self.bundle))
+
+    def secret(self, purpose: str) -> bytes:
+        """A key that lasts as long as the league, and tells nothing of its dice."""
+        return hmac.digest(str(self._seed).encode(), purpose.encode(), "sha256")
 
     def missing(self, total_games: int | None = None) -> list[Fixture]:
         with self.database.reading() as db:

@@ -155,6 +155,8 @@ def _check_call(spec: BotSpec, function: Callable[..., object], *given: str) -> 
         signature.bind(*given, **spec.arguments)
     except TypeError as error:
         hint = "Give parameters after a colon, as in NAME:key=value."
+        if spec.uploaded:
+            hint = "A league only calls choose(view, actions). Give other parameters a default."
         raise UnfitBotError(f"{place}: {spec.label}: {error}.\n{hint}") from None
     _CALLABLE.add(spec.digest)
 

@@ -71,6 +71,7 @@ class BotSpec:
     attribute: str | None = None  # the object that an entry point names
     bundled: str | None = None  # its name among the bundled bots
     from_folder: bool = False
+    uploaded: bool = False  # to a league, where nobody can give it parameters
 
     @cached_property
     def digest(self) -> str:

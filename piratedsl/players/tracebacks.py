@@ -4,6 +4,8 @@ import traceback
 
 from piratedsl.bundled import BOTS, PACKAGE
 from piratedsl.errors import PirateError
+from piratedsl.players.fault_lines import blame
+from piratedsl.players.spec import Source
 from piratedsl.text import printable, suggestion
 
 _OURS = (str(PACKAGE), "<frozen importlib")
@@ -15,8 +17,11 @@ def is_ours(filename: str) -> bool:
     return filename.startswith(_OURS) and not filename.startswith(str(BOTS))
 
 
-def describe(error: BaseException) -> str:
-    """The traceback, trimmed to the bot's code and to a readable length."""
+def describe(error: BaseException, source: Source | None = None) -> str:
+    """The traceback, trimmed to the bot's code and to a readable length.
+
+    Given the bot's `source`, a fault that was raised outside its code also names a line.
+    """
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not is_ours(f.filename)]
     if isinstance(error, PirateError):
         cause = str(error)
@@ -25,6 +30,11 @@ def describe(error: BaseException) -> str:
     if isinstance(error, AttributeError) and type(error.obj).__name__ == "View" and error.name:
         names = [name for name in dir(error.obj) if not name.startswith("_")]
         cause = f"AttributeError: {error}\n{suggestion(error.name, names)}"
+    if not frames and source and (blamed := blame(error, source)):
+        line, function, advice = blamed
+        quoted = source.text.split("\n")[line - 1]
+        frames = [traceback.FrameSummary(source.path, line, function, line=quoted)]
+        cause = f"{cause.rstrip()}\n{advice}"
     return with_frames(frames, cause)
 
 

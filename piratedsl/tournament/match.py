@@ -56,7 +56,8 @@ def play_block(
             for seat, fault in sorted(part.faults.items(), key=lambda item: item[1].deal):
                 bot = block.seating(number)[seat]
                 if bot not in failures and not isinstance(fault.error, ForfeitError):
-                    failures[bot] = Failure(Spot(number, fault.deal, seat), describe(fault.error))
+                    cause = describe(fault.error, specs[bot].source)
+                    failures[bot] = Failure(Spot(number, fault.deal, seat), cause)
     return BlockResult(Tally.of(block, places, results), failures, printed=take_printed())
 
 
@@ -134,7 +135,7 @@ def _load(
     except BaseException as error:
         if isinstance(error, UnfitBotError) and not spec.from_folder:
             raise
-        raise UnloadableError(bot, describe(error)) from None
+        raise UnloadableError(bot, describe(error, spec.source)) from None
     finally:
         beacon.loading(NOBODY)
     if loaded.prepare:

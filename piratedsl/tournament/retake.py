@@ -61,8 +61,11 @@ def _record(beacon: Beacon, retake: Retake) -> RecordedGame | None:
     beacon.words[CALLS] = 0
     engine = retake.stage.engine(block.table)
     trace = engine.trace(seats, block.dice_key, spot.deal, beacon.for_engine)
-    names = [retake.specs[bot].label for bot in block.seating(spot.rotation)]
-    faults = {seat: describe(fault.error) for seat, fault in trace.faults.items()}
+    specs = [retake.specs[bot] for bot in block.seating(spot.rotation)]
+    names = [spec.label for spec in specs]
+    faults = {
+        seat: describe(fault.error, specs[seat].source) for seat, fault in trace.faults.items()
+    }
     return RecordedGame.from_trace(trace, names, retake.stage.players, block.table + 1, faults)
 
 

@@ -185,7 +185,8 @@ def _guarded(beacon: Beacon, block: Block, seat: int, call: Callable[[], Any]) -
 def _failure(block: Block, error: BaseException) -> BaseException:
     if isinstance(block.strong, Values):
         return error
-    return InputError(f"{block.strong.label} failed in {block.subject.name}:\n{describe(error)}")
+    cause = describe(error, block.strong.source)
+    return InputError(f"{block.strong.label} failed in {block.subject.name}:\n{cause}")
 
 
 def _add_up(sums: Sums, meters: Meters, ends: Integers, outcomes: Outcomes) -> None:

@@ -14,7 +14,7 @@ from piratedsl.language.game import Game
 from piratedsl.language.rules import Rules
 from piratedsl.players.finding import BotLike, Bots, find_field
 from piratedsl.players.loading import LoadedBot, load_bot
-from piratedsl.players.spec import BotSpec, UnfitBotError
+from piratedsl.players.spec import BotSpec, Source, UnfitBotError
 from piratedsl.players.tracebacks import describe
 from piratedsl.text import printable
 
@@ -51,6 +51,7 @@ class BotSeat:
     bot: LoadedBot
     game: Game
     rng: random.Random
+    source: Source | None
     _started: bool = False
 
     @staticmethod
@@ -63,7 +64,7 @@ class BotSeat:
             raise InputError(f"{spec.label} cannot be loaded:\n{describe(failure)}") from None
         if bot.prepare:
             bot.prepare(rules, game)
-        return BotSeat(bot, game, rng)
+        return BotSeat(bot, game, rng, spec.source)
 
     def choose(self, state: State, actions: Sequence[Action]) -> Action:
         if self.bot.start_game and not self._started:

@@ -154,7 +154,7 @@ class _Table:
             except KeyboardInterrupt:
                 raise
             except BaseException as failure:
-                self._faults[seat] = describe(failure)
+                self._faults[seat] = describe(failure, self._bots[seat].source)
                 self._events.append(Faulted(seat))
                 self.narrator.fault(seat, self._faults[seat])
         return actions[streams.random_choice(state, len(actions))]

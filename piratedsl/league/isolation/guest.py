@@ -55,21 +55,24 @@ class Host:
 
         signal.signal(signal.SIGTERM, say_where)
         order = channel.receive_json()
+        source = Source(order["filename"], order["source"])
         random.seed(order["seed"])
         try:
-            bots = self._load(order)
+            bots = self._load(order, source)
         except BaseException as error:
-            channel.send_json({"problem": _described(error) + printed.shown()})
+            channel.send_json({"problem": _described(error, source) + printed.shown()})
             return
         channel.send_json({"pure": bots[0].pure_key is not None, "instances": len(bots)})
-        guest = _Guest(self._views[order["table"]], bots, order["seed"], printed)
+        guest = _Guest(self._views[order["table"]], bots, source, order["seed"], printed)
         while True:
             channel.send_json(guest.answer(channel.receive(sys.maxsize)))
 
-    def _load(self, order: dict[str, Any]) -> list[LoadedBot]:
+    def _load(self, order: dict[str, Any], source: Source) -> list[LoadedBot]:
         """A bot for each slot. A class that is slow to make gets fewer games in flight."""
-        source, arguments = Source(order["filename"], order["source"]), order["arguments"]
-        spec = BotSpec(order["name"], source, ast.literal_eval(arguments), bundled=order["bundled"])
+        arguments = ast.literal_eval(order["arguments"])
+        spec = BotSpec(
+            order["name"], source, arguments, bundled=order["bundled"], uploaded=not order["house"]
+        )
         spec.check(self._rules.name, self._names)
         bots = [first := self._prepared(load_bot(spec), order)]
         if first.another is None or first.pure_key:
@@ -90,9 +93,14 @@ class Host:
 
 class _Guest:
     def __init__(
-        self, views: BatchViews, bots: list[LoadedBot], seed: int, printed: "_Printed"
+        self,
+        views: BatchViews,
+        bots: list[LoadedBot],
+        source: Source,
+        seed: int,
+        printed: "_Printed",
     ) -> None:
-        self._views, self._seed, self._printed = views, seed, printed
+        self._views, self._source, self._seed, self._printed = views, source, seed, printed
         self._bots = [bots[slot % len(bots)] for slot in range(WIDEST)]
         self._view = views.view(self._rng)
         self._games = [-1] * WIDEST
@@ -118,7 +126,7 @@ class _Guest:
             except BaseException as error:
                 answers.append(FORFEIT)
                 if "problem" not in reply:
-                    reply["problem"] = _described(error) + self._printed.shown()
+                    reply["problem"] = _described(error, self._source) + self._printed.shown()
                 continue
             if bot.pure_key:
                 rows_by_trail.setdefault(self._views.trail(), []).append(len(answers) - 1)
@@ -156,7 +164,7 @@ def _is_the_bots(filename: str) -> bool:
     return not tracebacks.is_ours(filename) and filename != "<string>"
 
 
-def _described(error: BaseException) -> str:
+def _described(error: BaseException, source: Source) -> str:
     traceback.clear_frames(error.__traceback__)  # frees what may have used up the memory
     hints = (f"\nA league's bot {hint}." for kind, hint in _HINTS.items() if type(error) is kind)
-    return tracebacks.describe(error) + "".join(hints)
+    return tracebacks.describe(error, source) + "".join(hints)

@@ -45,6 +45,8 @@ class Version:
     entrant: str | None
     problem: str
     """Why it was rejected or stopped. For its owner alone."""
+    playing: int | None
+    """The number of its bot's active version, if there is one."""
 
     def belongs_to(self, entrant: Entrant | None) -> bool:
         return entrant is not None and entrant.id == self.entrant_id
@@ -170,7 +172,9 @@ def entry(db: Connection, version: Version) -> Entry:
 def _select(db: Connection, condition: str, *values: object) -> list[Version]:
     rows = db.execute(
         "SELECT versions.id, bot_id, bots.name AS bot, number, state, submitted, house,"
-        " entrant_id, entrants.name AS entrant, problem"
+        " entrant_id, entrants.name AS entrant, problem,"
+        " (SELECT number FROM versions AS other"
+        "  WHERE other.bot_id = bots.id AND other.state = 'active') AS playing"
         " FROM versions JOIN bots ON bots.id = bot_id"
         f" LEFT JOIN entrants ON entrants.id = entrant_id WHERE {condition} ORDER BY versions.id",
         values,

@@ -1,26 +1,22 @@
 """Reading users' text, and showing it so that it stays text."""
 
-import codecs
 import difflib
+import math
 import re
 from collections.abc import Iterable
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# No bytes are valid in two of these, so the detector has nothing to guess.
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str:
     """The text of a file as any common editor saves it, with plain line ends."""
-    marked = (name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark))
-    try:
-        text = data.decode(next(marked, "utf-8-sig"))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    from charset_normalizer import from_bytes  # `--help` and sandboxes do without it
+
+    # It would rank Windows-1252 against UTF-8 by how the text looks, and misread short files.
+    found = from_bytes(data, steps=1, chunk_size=8, threshold=math.inf, cp_isolation=_UNICODE)
+    text = str(found[0]) if found else data.decode("cp1252", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -52,7 +52,7 @@ def serve(scratch: str, preload: list[str]) -> None:
     with contextlib.suppress(OSError):  # where it works, not even kill -9 leaves the file behind
         Path(scratch).unlink()
     beacon = Beacon(shared.fileno())
-    faulthandler.enable(shared, all_threads=False)
+    _report_crashes(shared)
     _close_off_streams(requests, replies)
     inbox = SimpleQueue[bytes]()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
@@ -67,6 +67,17 @@ def serve(scratch: str, preload: list[str]) -> None:
         beacon.clear()
         pickle.dump(reply, replies)
         replies.flush()
+
+
+def _report_crashes(file: BinaryIO) -> None:
+    """A crash or a time-out writes the stack to `file`, and leaves no core file."""
+    faulthandler.enable(file, all_threads=False)
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.signal(signal.SIGUSR2, signal.SIG_DFL)
+        faulthandler.register(signal.SIGUSR2, file, all_threads=False, chain=True)
 
 
 def _close_off_streams(*pipes: BinaryIO) -> None:

@@ -156,7 +156,7 @@ class _Process:
             if self.ended:
                 return
             if grace and sys.platform != "win32":
-                self._child.send_signal(signal.SIGSEGV)  # faulthandler notes where the bot is
+                self._child.send_signal(signal.SIGUSR2)  # it notes where the bot is, and ends
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     self._child.wait(grace)
             with contextlib.suppress(OSError):

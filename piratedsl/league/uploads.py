@@ -11,7 +11,8 @@ from piratedsl.league.refusals import TooLargeError
 from piratedsl.league.settings import MAX_SOURCE_BYTES
 from piratedsl.league.store import names
 from piratedsl.output.formats import Result
-from piratedsl.text import decode, printable
+from piratedsl.players.decoding import decode_source
+from piratedsl.text import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -26,6 +27,8 @@ class Upload:
     name: str
     filename: str
     source: str = attrs.field(repr=False)
+    data: bytes = attrs.field(default=b"", repr=False, eq=False)
+    warning: str = attrs.field(default="", eq=False)
 
     @classmethod
     def of(cls, data: bytes, filename: str | None, name: str | None) -> "Upload":
@@ -34,12 +37,12 @@ class Upload:
         shown = file.name[-100:] or "bot.py"
         if len(data) > MAX_SOURCE_BYTES:
             raise TooLargeError(f"{shown}: {TOO_LARGE}")
-        source = decode(data)
+        source, warning = decode_source(data, shown)
         if not source.strip():
             raise InputError(f"{shown}: the file is empty")
         if "\0" in source:
             raise InputError(f"{shown}: this is not a text file, and a bot is one Python file")
-        return cls(names.checked((name or "").strip() or file.stem), shown, source)
+        return cls(names.checked((name or "").strip() or file.stem), shown, source, data, warning)
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], name: str | None) -> "Upload":
@@ -60,6 +63,7 @@ class Submission(Result):
     version: int
     state: str
     problem: str
+    warning: str = ""
 
     @classmethod
     def of(cls, version: "Version") -> "Submission":

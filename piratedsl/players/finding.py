@@ -5,8 +5,10 @@ import importlib.machinery
 import importlib.util
 import re
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -15,9 +17,10 @@ import attrs
 
 from piratedsl.bundled import BOTS, bot_files
 from piratedsl.errors import InputError
+from piratedsl.players.decoding import decode_source
 from piratedsl.players.interface import Bot
-from piratedsl.players.spec import BotSpec, Source, UnfitBotError
-from piratedsl.text import decode, printable, suggestion
+from piratedsl.players.spec import BotSpec, Source, UnfitBotError, Unsent
+from piratedsl.text import printable, suggestion
 
 if TYPE_CHECKING:
     from piratedsl.language.rules import Rules
@@ -149,7 +152,10 @@ def _read(path: Path) -> Source:
         raise InputError(f"{path}: cannot read the bot: {error.strerror}.") from None
     if len(data) > MAX_SOURCE_BYTES:
         raise InputError(f"{path}: a bot file may hold {MAX_SOURCE_BYTES // 2**20} MiB at most.")
-    return Source(str(path), decode(data))
+    text, warning = decode_source(data, str(path))
+    if warning:
+        warnings.warn(warning, stacklevel=1)
+    return Source(str(path), text, data)
 
 
 def _from_file(path: Path) -> BotSpec:
@@ -213,24 +219,22 @@ def _from_module(name: str) -> BotSpec | None:
 
 
 def _from_object(bot: object) -> BotSpec:
-    import cloudpickle
+    from piratedsl.players import pickling  # cloudpickle is slow to import
 
     if not (callable(bot) or hasattr(bot, "choose")):
         raise InputError(f"{bot!r} is not a bot: pass a name, a path, a function or a Bot.")
-    label = getattr(bot, "__name__", type(bot).__name__)
-    # By value, each load starts with fresh globals, and workers need not import the module.
-    name = getattr(bot, "__module__", None) or ""
-    registered = name in cloudpickle.list_registry_pickle_by_value()
-    own = None if registered or name.startswith("piratedsl.") else sys.modules.get(name)
-    if own:
-        cloudpickle.register_pickle_by_value(own)
+    label = _label_of(bot)
     try:
-        return BotSpec(label, pickled=cloudpickle.dumps(bot))
+        return BotSpec(label, pickled=pickling.dumps(bot), original=Unsent(bot))
     except Exception as error:
         raise InputError(f"{label} cannot be sent to a worker process: {error}") from error
-    finally:
-        if own:
-            cloudpickle.unregister_pickle_by_value(own)
+
+
+def _label_of(bot: object) -> str:
+    if hasattr(bot, "__name__") or not isinstance(bot, partial):
+        return getattr(bot, "__name__", type(bot).__name__)
+    simple = (f"{k}={v}" for k, v in bot.keywords.items() if isinstance(v, int | float | str))
+    return printable(f"{_label_of(bot.func)}:{','.join(simple)}".rstrip(":")[:80])
 
 
 def _labelled(specs: list[BotSpec], label: str) -> list[BotSpec]:

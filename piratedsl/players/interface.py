@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ def is_pure(bot: object) -> bool:
     """Whether a function or a bot made the promise. Overriding `choose` takes it back."""
     if getattr(bot, "__dict__", {}).get(_MARK) or getattr(getattr(bot, "choose", 0), _MARK, False):
         return True
+    if isinstance(bot, partial):
+        return is_pure(bot.func)
     for ancestor in type(bot).__mro__:
         if _MARK in vars(ancestor) or "choose" in vars(ancestor):
             return _MARK in vars(ancestor)

@@ -2,6 +2,7 @@
 
 import builtins
 import inspect
+import io
 import linecache
 import pickle
 import sys
@@ -30,10 +31,10 @@ class LoadedBot:
 def load_bot(spec: BotSpec) -> LoadedBot:
     """Run the bot's code in this process. Whatever that code raises passes through."""
     if spec.source is None:
-        found = pickle.loads(spec.pickled or b"")
+        found = _Unpickler(io.BytesIO(spec.pickled or b"")).load()
     else:
         found = _bot_in(_Importer(spec).run(spec.source), spec)
-    if isinstance(found, type):
+    if isinstance(found.func if isinstance(found, partial) else found, type):
         _check_call(spec, found)
         return _from_class(found, spec)
     if hasattr(found, "choose"):
@@ -44,7 +45,12 @@ def load_bot(spec: BotSpec) -> LoadedBot:
     return LoadedBot(choose, spec.digest if is_pure(found) else None)
 
 
-def _from_class(kind: type, spec: BotSpec) -> LoadedBot:
+class _Unpickler(pickle.Unpickler):
+    def persistent_load(self, pid: Any) -> Any:
+        return pid  # a set, which `BotPickler` sent in order
+
+
+def _from_class(kind: Callable[..., Any], spec: BotSpec) -> LoadedBot:
     return _from_instance(kind(**spec.arguments), spec, partial(_from_class, kind, spec))
 
 
@@ -101,7 +107,8 @@ def _make_importable(package: str, file: Path) -> None:
 @lru_cache(maxsize=1024)
 def _compile(source: Source) -> CodeType:
     # Tracebacks then show the text that ran, also where the file is absent or has changed.
-    linecache.cache[source.path] = (0, None, source.text.splitlines(keepends=True), source.path)
+    lines = io.StringIO(source.text).readlines()  # `splitlines` would also break at a form feed
+    linecache.cache[source.path] = (0, None, lines, source.path)
     return compile(source.parse(), source.path, "exec", dont_inherit=True)
 
 

@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
@@ -11,9 +10,6 @@ import attrs
 
 from piratedsl.errors import InputError
 from piratedsl.text import printable
-
-# cloudpickle gives each class a random 32-digit name, which says nothing about the bot.
-_CLASS_TRACKER = re.compile(rb"\x8c [0-9a-f]{32}")
 
 
 class UnfitBotError(InputError):
@@ -26,6 +22,7 @@ class Source:
 
     path: str
     text: str = attrs.field(repr=False)
+    data: bytes | None = attrs.field(default=None, repr=False, eq=False)  # as it was read
 
     def parse(self) -> ast.Module:
         try:
@@ -58,6 +55,16 @@ class Source:
         return None
 
 
+@attrs.frozen
+class Unsent:
+    """Holds an object in this process only: a pickled copy is empty."""
+
+    value: object = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Unsent, ()
+
+
 @attrs.frozen(slots=False)
 class BotSpec:
     """One entrant. Making a spec runs none of the bot's code."""
@@ -71,22 +78,15 @@ class BotSpec:
     attribute: str | None = None  # the object that an entry point names
     bundled: str | None = None  # its name among the bundled bots
     from_folder: bool = False
+    original: Unsent = attrs.field(default=Unsent(), repr=False, eq=False)  # what was pickled
     uploaded: bool = False  # to a league, where nobody can give it parameters
 
     @cached_property
     def digest(self) -> str:
         """Names the bot's code and parameters, whatever its label."""
-        return self._hash(self.pickled or b"")
-
-    @property
-    def lasting_digest(self) -> str:
-        """Like `digest`, but the same in every run of a script that defines the bot."""
-        return self._hash(_CLASS_TRACKER.sub(b"", self.pickled or b""))
-
-    def _hash(self, pickled: bytes) -> str:
         texts = [source.text for source in self.sources]
         parts = (texts, sorted(self.arguments.items()), self.package, self.attribute)
-        return hashlib.sha256(ascii(parts).encode() + pickled).hexdigest()
+        return hashlib.sha256(ascii(parts).encode() + (self.pickled or b"")).hexdigest()
 
     @property
     def sources(self) -> list[Source]:

@@ -84,13 +84,15 @@ class Run:
                 self._ledger.turn_away(bot, str(error))
 
     def _claim(self, journal: Journal) -> None:
+        from piratedsl.players.fingerprints import fingerprints  # cloudpickle is slow to import
+
         options = self._options
         if options.seed is None:
             self._seed = journal.run.get("seed", self._seed)
         journal.claim(
             {
                 "rules": self._rules.digest,
-                "bots": [spec.lasting_digest for spec in self._ledger.field],
+                "bots": fingerprints(self._ledger.field, journal.run.get("bots", ())),
                 "seed": self._seed,
                 "number of players": self._stage.players,
                 "number of games": options.games,

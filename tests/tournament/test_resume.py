@@ -1,4 +1,5 @@
 import contextlib
+import hashlib
 import json
 import os
 import shutil
@@ -161,3 +162,18 @@ def test_a_damaged_run_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="cannot be used as a saved run"):
         run_tournament("mutiny", out=tmp_path)
     assert "notes" in (tmp_path / "blocks.sqlite").read_text()
+
+
+def test_a_version_1_run_of_a_bot_with_a_coding_line_resumes_with_a_warning(tmp_path):
+    text = "# coding: cp1251\n# Ёж\ndef choose(view, actions): return 'stand'\n"
+    bot = tmp_path / "bot.py"
+    run = {"rules": "mutiny", "bots": [bot, "hold"], "games": 9, "jobs": 1, "out": tmp_path}
+    bot.write_bytes(text.encode("cp1251"))
+    run_tournament(**run)
+    as_read_then = ([text.encode("cp1251").decode("cp1252")], [], "", None)
+    with contextlib.closing(sqlite3.connect(tmp_path / "blocks.sqlite")) as database, database:
+        digest = hashlib.sha256(ascii(as_read_then).encode()).hexdigest()
+        query = "UPDATE run SET value = json_set(value, '$[0]', ?) WHERE name = 'bots'"
+        database.execute(query, [digest])
+    with pytest.warns(UserWarning, match="coding line of bot ignored"):
+        assert run_tournament(**run).games >= 9

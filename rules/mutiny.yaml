@@ -1,5 +1,6 @@
 name: Mutiny on the High Seas
 about: Short Plank without a Captain, so three dice are the booty.
+language: 2
 extends: short-plank
 params:
   need: [6, 4]

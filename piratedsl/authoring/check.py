@@ -11,7 +11,7 @@ from piratedsl.authoring.pitfalls import pitfalls
 from piratedsl.authoring.playtest import Playtest
 from piratedsl.errors import InputError
 from piratedsl.language.diagnostics import Place, Problem, RuleError
-from piratedsl.language.rules import Rules, load_rules
+from piratedsl.language.rules import Rules, load_quietly, load_rules
 from piratedsl.output.formats import Result
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ def _check_rules(
 ) -> FileCheck:
     label = source.name if isinstance(source, Rules) else str(source)
     try:
-        rules = load_rules(source, settings)
+        rules = load_quietly(source, settings)
         counts = rules.players if players is None else [players]
         playtest = Playtest(rules)
         # An endless game is slow to find, and once is enough.
@@ -162,9 +162,10 @@ def _check_rules(
     doubts = () if problems else (*pitfalls(rules), *playtest.warnings())
     warnings = {warning.place: warning for warning in doubts}
     errors = {problem.place: problem for problem in (*failed, *problems)}
+    cautions = _in_order([*rules.misleading, *rules.warnings, *warnings.values()])
     findings = (
         *(Finding.of(problem) for problem in _in_order(errors.values())),
-        *(Finding.of(w, "warning") for w in _in_order([*rules.warnings, *warnings.values()])),
+        *(Finding.of(caution, "warning") for caution in cautions),
     )
     tried = [_counted(playtest.games, "random game"), _counted(examples, "example")]
     words = f"{rules.name}, {_players(counts)}: {' and '.join(filter(None, tried))}."

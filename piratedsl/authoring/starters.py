@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from piratedsl.authoring.interface import action_names, view_names
 from piratedsl.language.code import NUMBER
 from piratedsl.language.document import Piece, text_of
+from piratedsl.language.misleading import unambiguous_text
 from piratedsl.language.rules import Rules
 from piratedsl.language.yaml_tree import Items
 from piratedsl.text import printable
@@ -15,6 +16,7 @@ from piratedsl.text import printable
 _VARIANT = """\
 name: {name}
 about: {about}
+language: 2
 extends: {parent}
 
 # So far this is just {game}. Its pieces stand below, each switched off by a '#'.
@@ -112,7 +114,9 @@ def _off(piece: Piece, depth: int, inset: str = "") -> list[str]:
     """A piece as lines of YAML that are commented out."""
     value, key = piece.value, _key(piece)
     as_written = value.place.source.text[value.place.start : value.place.end]
-    if "\n" not in as_written:
+    if rewritten := unambiguous_text(piece):
+        lines = [f"{key}: |", *(f"  {line}" for line in rewritten.splitlines())]
+    elif "\n" not in as_written:
         lines = [f"{key}: {as_written.strip()}"]
     elif isinstance(value, Items):
         lines = [f"{key}:", *(f"  - {_quoted(text_of(item))}" for item in value.items)]

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from piratedsl.language.diagnostics import Problems, Snippet, Source, as_typed, error
 from piratedsl.language.yaml_tree import Items, Node, Table, read_tree
 from piratedsl.text import closest, suggestion
 
-LANGUAGE_VERSION = 1
+LANGUAGE_VERSIONS = ("1", "2")
 SETTINGS = ("players", "table_size", "plays", "ends", "ranking", "solo_ranking")
 SCOPES = ("game", "round", "player", "turn")
 ACTION_KEYS = ("when", "do", "decides")
@@ -18,6 +18,8 @@ _HEADINGS = (*VALUE_SECTIONS, "rules", "actions")
 KEYS = ("language", "name", "about", "extends", *_HEADINGS, *SETTINGS, "examples")
 NAME = re.compile(r"[^\W\d_]\w*")
 _OTHER_WORDS = {"if": "when", "then": "do", "parameters": "params"}
+_MOMENT = re.compile(r"at\s+\w+\s+(start|end)\b|after\s+[\w ]+[,\n]")
+_PLAIN_VALUE = re.compile(r"-?[\d_]+|true|false|yes|no|on|off|\[[\d, ]*\]", re.I)
 _SIGNATURE = re.compile(rf"({NAME.pattern})\s*(\(.*)?", re.S)
 
 
@@ -45,6 +47,10 @@ class Piece:
     @property
     def removes(self) -> bool:
         return isinstance(self.value, Snippet) and self.value.text.strip() == "remove"
+
+    @property
+    def language(self) -> int:
+        return self.key.language
 
     @property
     def text(self) -> str:
@@ -83,7 +89,8 @@ def read_document(source: Source, problems: Problems) -> Document:
     extends: tuple[Snippet, ...] = ()
     pieces: dict[tuple[str, str, str], Piece] = {}
     if "language" in found:
-        _check_version(found["language"][1])
+        version = _version(found["language"][1])
+        found = {name: (key, _written_in(version, value)) for name, (key, value) in found.items()}
     for name, (key, value) in found.items():
         with problems.gathered():
             if name in texts:
@@ -122,9 +129,27 @@ def _meant(name: str, value: Node, known: Sequence[str]) -> str:
     is_entry = not isinstance(value, Table) and text_of(value)
     if is_entry and known is SCOPES:
         return "Put it further in, under 'game:', 'round:', 'player:' or 'turn:'."
-    if is_entry and known is KEYS and closest(name, known) in (None, *_HEADINGS):
-        return "Put it two spaces in, under its heading, such as 'params:' or 'rules:'."
-    return suggestion(name, known)
+    if known is not KEYS:
+        return suggestion(name, known)
+    if heading := _heading_for(name, value):
+        return f"Put it two spaces in, under '{heading}:'."
+    if (meant := closest(name, known)) and not (is_entry and meant in _HEADINGS):
+        return f"Did you mean '{meant}'?"
+    keys = f"The keys of a file are: {', '.join(known)}."
+    if _PLAIN_VALUE.fullmatch(text_of(value)):
+        return f"{keys}\nIf this is a parameter, put it two spaces in, under 'params:'."
+    return keys
+
+
+def _heading_for(name: str, value: Node) -> str | None:
+    """The heading of an entry that has lost its indent, where its form leaves no doubt."""
+    if isinstance(value, Table):
+        if any(key.text in ACTION_KEYS for key, _ in value.entries):
+            return "actions"
+        return "state" if name in SCOPES else None
+    if _MOMENT.match(text_of(value)):
+        return "rules"
+    return "terms" if "(" in name else None
 
 
 def entries(node: Node, what: str, hint: str = "") -> tuple[tuple[Snippet, Node], ...]:
@@ -143,11 +168,22 @@ def scalar(node: Node, what: str) -> Snippet:
     return node
 
 
-def _check_version(node: Node) -> None:
+def _version(node: Node) -> int:
     version = scalar(node, "'language'")
-    if version.text != str(LANGUAGE_VERSION):
-        hint = f"This piratedsl reads language {LANGUAGE_VERSION}. A later one needs an upgrade."
+    if version.text not in LANGUAGE_VERSIONS:
+        known = " and ".join(LANGUAGE_VERSIONS)
+        hint = f"This piratedsl reads language {known}. A later one needs an upgrade."
         raise error(version, f"unknown language version '{version.text}'", hint)
+    return int(version.text)
+
+
+def _written_in(version: int, node: Node) -> Node:
+    if isinstance(node, Snippet):
+        return evolve(node, language=version)
+    if isinstance(node, Items):
+        return evolve(node, items=tuple(_written_in(version, item) for item in node.items))
+    pairs = ((evolve(k, language=version), _written_in(version, v)) for k, v in node.entries)
+    return evolve(node, entries=tuple(pairs))
 
 
 def _pieces(section: str, key: Snippet, node: Node, problems: Problems) -> Iterator[Piece]:

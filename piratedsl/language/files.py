@@ -1,5 +1,6 @@
 """Finding a rule file and the files that it extends."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,9 +11,11 @@ from piratedsl.errors import InputError
 from piratedsl.language import limits
 from piratedsl.language.diagnostics import Problems, Snippet, Source, error
 from piratedsl.language.document import Document, read_document
+from piratedsl.language.misleading import moved_elses
 from piratedsl.text import decode, suggestion
 
 _SUFFIXES = (".yaml", ".yml")
+_VERSION_LINE = re.compile(r"^language: \d+\n", re.M)
 
 
 @frozen(eq=False)
@@ -71,19 +74,24 @@ def _shown(path: Path) -> str:
 class _Reader:
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
-        self._files: dict[str, RuleFile] = {}
+        self._files: dict[tuple[str, str], RuleFile] = {}
+        self._documents: dict[str, Document] = {}
         self._read: set[Path] = set()
         self._bytes = 0
 
     def read(self, path: Path, children: tuple[Path, ...]) -> RuleFile:
         source = self._source(path)
-        # A user's copy of a bundled file and the bundled one are the same parent.
-        if source.text not in self._files:
-            document = read_document(source, self._problems)
+        if source.text not in self._documents:
+            self._documents[source.text] = read_document(source, self._problems)
+        document = self._documents[source.text]
+        # A user's copy of a bundled file and the bundled one are the same parent, even if the
+        # copy is in an older language version that reads it alike.
+        meaning = _VERSION_LINE.sub("", source.text), repr([*map(moved_elses, document.pieces)])
+        if meaning not in self._files:
             chain = (*children, path)
             parents = tuple(self._parent(name, chain) for name in document.extends)
-            self._files[source.text] = RuleFile(document, parents)
-        return self._files[source.text]
+            self._files[meaning] = RuleFile(document, parents)
+        return self._files[meaning]
 
     def _parent(self, name: Snippet, chain: tuple[Path, ...]) -> RuleFile:
         child = chain[-1]

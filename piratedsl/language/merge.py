@@ -8,6 +8,7 @@ from attrs import define, field
 from piratedsl.language.diagnostics import Problem, Problems, error, problem
 from piratedsl.language.document import NAME, Piece
 from piratedsl.language.files import RuleFile
+from piratedsl.language.misleading import moved_elses
 from piratedsl.text import closest, suggestion
 
 Identity = tuple[str, str, str]
@@ -88,9 +89,12 @@ def _check_new(
 
 
 def _check_agreement(rivals: list[Piece], root: RuleFile) -> None:
+    def meaning(piece: Piece) -> object:
+        return piece.section, piece.part, piece.text, moved_elses(piece)
+
     first = rivals[0]
     for other in rivals[1:]:
-        if (other.section, other.part, other.text) != (first.section, first.part, first.text):
+        if meaning(other) != meaning(first):
             raise error(
                 other.key,
                 f"{other.title} is changed both here and in {first.key.place}",

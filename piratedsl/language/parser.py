@@ -4,7 +4,7 @@ import contextlib
 import functools
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -17,6 +17,7 @@ from piratedsl.language import limits, syntax
 from piratedsl.language.diagnostics import RuleError, Snippet, Span, as_typed, error
 from piratedsl.language.document import scalar
 from piratedsl.language.indentation import with_blocks, without_line_breaks
+from piratedsl.language.layout import Else, Grid, disputed_elses, regrouped
 from piratedsl.language.syntax_errors import explain_character, explain_token
 from piratedsl.language.yaml_tree import Items, Node, Table
 
@@ -62,6 +63,20 @@ def parse_arguments(key: Snippet) -> tuple[syntax.Binder, ...]:
     return binders
 
 
+def tokens_of_steps(snippet: Snippet) -> list[Token]:
+    try:
+        return list(with_blocks(_tokens(as_typed(snippet.text))))
+    except UnexpectedCharacters as failure:
+        raise explain_character(snippet, failure.pos_in_stream or 0) from None
+
+
+def elses_in(snippet: Snippet) -> list[Else]:
+    """Those whose `if` depends on the language version."""
+    if "else" not in snippet.text:
+        return []
+    return disputed_elses(tokens_of_steps(snippet), Grid(snippet))
+
+
 def is_keyword(name: str) -> bool:
     try:
         return [token.type for token in _tokens(name)] != ["NAME"]
@@ -84,17 +99,20 @@ def _lark() -> Lark:
 
 def _tokens(text: str) -> Iterator[Token]:
     session = _lark().parse_interactive(text, "expression")
-    return cast(Iterator[Token], session.lexer_thread.lex(None))  # type: ignore[no-untyped-call]
+    yield from session.lexer_thread.lex(None)  # type: ignore[no-untyped-call]
 
 
 @functools.lru_cache(maxsize=4096)
 def _parse(snippet: Snippet, start: str, skip: int = 0) -> syntax.Syntax:
     text = " " * skip + as_typed(snippet.text[skip:])
-    arrange = with_blocks if start in ("rule", "steps") else without_line_breaks
+    has_steps = start in ("rule", "steps")
+    tokens: Iterable[Token] = (with_blocks if has_steps else without_line_breaks)(_tokens(text))
+    if has_steps and snippet.language > 1 and (elses := elses_in(snippet)):
+        tokens = regrouped(tokens_of_steps(snippet), elses)
     session = _lark().parse_interactive(start=start)
     seen: list[Token] = []
     try:
-        for token in arrange(_tokens(text)):
+        for token in tokens:
             session.feed_token(token)
             seen.append(token)
         tree = session.feed_eof(seen[-1] if seen else None)  # type: ignore[no-untyped-call]

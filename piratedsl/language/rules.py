@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import warnings
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -27,6 +28,7 @@ from piratedsl.language.document import Piece, read_document
 from piratedsl.language.files import RuleFile, read_files
 from piratedsl.language.game import Game
 from piratedsl.language.merge import merge
+from piratedsl.language.misleading import misleading_layout, moved_elses
 from piratedsl.text import suggestion
 
 BUNDLE_VERSION = 1
@@ -45,6 +47,14 @@ def load_rules(
     >>> load_rules("ship-deck", {"rolls": 3}).players
     range(2, 9)
     """
+    rules = load_quietly(source, settings)
+    if not isinstance(source, Rules):
+        rules.warn_of_layout()
+    return rules
+
+
+def load_quietly(source: "str | Path | Rules", settings: Mapping[str, object] | None) -> "Rules":
+    """For a caller that reports `Rules.misleading` in its own way."""
     texts = {name: _as_text(value) for name, value in (settings or {}).items()}
     if isinstance(source, Rules):
         return source.changed(settings=texts) if texts else source
@@ -73,6 +83,7 @@ class Rules:
         self.about = file.document.about
         self.merged = merge(file, problems)
         self._apply_flags()
+        self.misleading = self._check_layout(problems)
         self._tables: dict[int, tuple[Game, ...]] = {}
         self._check_required(problems)
         self.players = self._range("players")
@@ -98,6 +109,10 @@ class Rules:
     def warnings(self) -> tuple[Problem, ...]:
         return tuple(self.merged.warnings)
 
+    def warn_of_layout(self) -> None:
+        for found in self.misleading:
+            warnings.warn(str(found), stacklevel=1)
+
     @cached_property
     def names(self) -> frozenset[str]:
         """What a view shows, and the actions."""
@@ -108,10 +123,7 @@ class Rules:
     @cached_property
     def digest(self) -> str:
         """The same for the same pieces in force, whatever files they came from."""
-        content = [
-            (p.section, p.name, p.part, "(" in p.key.text and p.key.text, as_typed(p.text))
-            for p in self.merged.pieces.values()
-        ]
+        content = [_content(piece) for piece in self.merged.pieces.values()]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
     def changed(
@@ -182,6 +194,16 @@ class Rules:
         for name, (flag, text) in self._terms.items():
             self.merged.put(Piece("terms", name, *_flag(flag, name, "", text)))
 
+    def _check_layout(self, problems: Problems) -> tuple[Problem, ...]:
+        """What is only a warning in language 1 is an error in language 2."""
+        tolerated: list[Problem] = []
+        for piece in self.merged.pieces.values():
+            if piece.language == 1:
+                tolerated += misleading_layout(piece)
+            else:
+                problems.add(misleading_layout(piece))
+        return tuple(tolerated)
+
     def _check_required(self, problems: Problems) -> None:
         settings = self.merged.section("settings")
         missing = [name for name in _REQUIRED if name not in settings]
@@ -212,6 +234,12 @@ class Rules:
         seatings = (Seating(players, count, table, seats) for table, seats in enumerate(sizes, 1))
         games = tuple(check_game(self.name, self.merged, seating, problems) for seating in seatings)
         return self._tables.setdefault(players, games)
+
+
+def _content(piece: Piece) -> tuple[object, ...]:
+    """The language version is left out, unless it changes what the piece means."""
+    signature, text = "(" in piece.key.text and piece.key.text, as_typed(piece.text)
+    return piece.section, piece.name, piece.part, signature, text, *moved_elses(piece)
 
 
 def _flag(flag: str, name: str, prefix: str, text: str) -> tuple[Snippet, Snippet]:

@@ -101,6 +101,9 @@ def _step_hint(token: Token, seen: list[Token], wanted: set[str], rest: str) -> 
         if before.type == token.type == "NAME" and "=" in rest.lstrip()[:2]:
             return f"A name is one word, such as '{before}_{token}'."
         return _STEPS
+    if token == "else" and "then" in seen:
+        hint = "Put the 'else' at the start of a line, right under its 'if', "
+        return hint + "and indent what the 'if' governs. In 'language: 2' the first is enough."
     if "and" in seen[-3:] and _outside_conditions(seen):
         return "Put a comma between two steps, not 'and'."
     if token.type in ("D", "D_SIDES") and "roll" in seen[-3:]:

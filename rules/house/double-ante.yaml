@@ -1,5 +1,6 @@
 name: Double Ante
 about: The ante doubles after each tie, until someone takes the pot.
+language: 2
 extends: ship-deck
 state:
   game:

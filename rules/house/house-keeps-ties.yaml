@@ -1,5 +1,6 @@
 name: House Keeps Ties
 about: A tied pot goes to the house.
+language: 2
 extends: ship-deck
 state:
   game:

@@ -1,5 +1,6 @@
 name: Split Booty
 about: Once everyone is aboard, keep some of the booty and reroll the rest.
+language: 2
 extends: ship-deck
 actions:
   reroll_only(dice in subsets(cup)):

@@ -1,5 +1,6 @@
 name: Starter's Cap
 about: Nobody may roll more often than the round's starter did.
+language: 2
 extends: ship-deck
 state:
   round:

@@ -38,7 +38,7 @@ def test_it_has_the_keys_and_limits_of_the_loader():
     assert set(entry("actions")[0]["properties"]) == set(document.ACTION_KEYS)
     assert set(entry("examples")[1]["properties"]) == set(examples.KEYS)
     assert {f"at {moment}, " for moment in MOMENTS} <= set(entry("rules")[0]["examples"])
-    assert keys["language"]["enum"][0] == document.LANGUAGE_VERSION
+    assert {*map(str, keys["language"]["enum"])} == {*document.LANGUAGE_VERSIONS}
     assert keys["players"]["anyOf"][0]["maximum"] == limits.PLAYERS
 
 
@@ -57,7 +57,7 @@ def test_it_accepts_every_bundled_file(name):
         ("actions:\n  stand:\n    do: [gold += 1, end turn]", True),
         ("examples:\n  a: [roll 6 5 4 1 1, expect qualified]", True),
         ("examples:\n  a:\n    players: 3\n    set: {ante: 2}\n    play: expect pot == 7", True),
-        ("language: 2", False),
+        ("language: 3", False),
         ("prams:\n  rolls: 3", False),
         ("players: 17", False),
         ("players: many", False),

@@ -93,7 +93,7 @@ PIECES = {
     "ranking: gold": "Write 'highest NAME'",
     "players: two": "'players' cannot be 'two'",
     "table_size: 1": "would sit alone",
-    "language: 2": "unknown language version '2'",
+    "language: 3": "unknown language version '3'",
     "state:\n  game:\n    pot: remove": "and then removed",
 }
 

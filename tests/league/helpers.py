@@ -4,10 +4,13 @@ import json
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing, contextmanager
 from functools import cache
 from textwrap import dedent
+
+from waitress import wasyncore
 
 from piratedsl import load_rules
 from piratedsl.league.archive import Archive
@@ -17,6 +20,7 @@ from piratedsl.league.league import League
 from piratedsl.league.settings import Limits, Settings
 from piratedsl.league.store import versions
 from piratedsl.league.venue import Venue
+from piratedsl.league.web.server import listening
 
 PIRATE_SIM = [sys.executable, "-m", "piratedsl"]
 HOUSE = ["hold:at=7", "hold:at=9"]
@@ -81,3 +85,17 @@ def served(folder, *flags):
             yield server.stdout.readline().split()[-1].rstrip("/"), server
         finally:
             server.terminate()
+
+
+@contextmanager
+def site_only(folder, public_url=None):
+    """The address of the site, served from a thread. Nothing is tried or played."""
+    with listening(Archive(folder), "127.0.0.1", 0, public_url) as (server, url):
+        thread = threading.Thread(target=server.run, daemon=True)
+        thread.start()
+        try:
+            yield url.rstrip("/")
+        finally:
+            server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
+            thread.join()
+            server.task_dispatcher.shutdown()

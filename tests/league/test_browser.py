@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.browser import page  # noqa: F401
-from tests.league.helpers import new_league, served
+from tests.league.helpers import new_league, served, site_only, tokens_for
 
 pytestmark = pytest.mark.usefixtures("can_isolate")
 MARKUP = "<img src=x onerror=alert(1)></script>"
@@ -40,8 +40,7 @@ def test_upload_rating_and_replay(page, tmp_path):  # noqa: F811
             page.get_by_role("link", name="Download my_bot.py").click()
         starter = download.value.path().read_text()
         page.get_by_role("link", name="Submit", exact=True).click()
-        page.get_by_label("Token").fill(invited["token"])
-        page.get_by_role("button", name="Sign in").click()
+        sign_in(page, invited["token"])
 
         upload(page, starter)
         shows("has played all its games")
@@ -79,3 +78,89 @@ def test_upload_rating_and_replay(page, tmp_path):  # noqa: F811
         assert "private" not in page.request.get(f"{faulted}.yaml").text()
     assert all(address.startswith(url) for address in requested)
     assert not complaints
+
+
+def sign_in(page, token):  # noqa: F811
+    page.get_by_label("Token").fill(token)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def test_two_leagues_on_one_host_keep_their_own_sessions(page, tmp_path):  # noqa: F811
+    tokens = [tokens_for(new_league(tmp_path / name), name)[0] for name in "abc"]
+    with (
+        site_only(tmp_path / "a") as first,
+        site_only(tmp_path / "b") as second,
+        site_only(tmp_path / "c", "http://example.org/Würfel club") as third,
+    ):
+        for url, token in zip((first, second, third), tokens, strict=True):
+            page.goto(f"{url}/submit")
+            sign_in(page, token)
+            page.get_by_text("Signed in as").wait_for()
+        for url, name in zip((first, second, third), "abc", strict=True):
+            page.goto(f"{url}/submit")
+            assert f"Signed in as {name}." in page.inner_text("main")
+        assert "http://example.org/W%C3%BCrfel%20club " in page.inner_text("pre")
+
+
+ARABIC = "قرصان البحر الأحمر الكبير جدا والشجاع 2"
+MISSPELT = """# \f a form feed
+def choose(view, actions):
+    if view.gold > 0 and view.round > 1:  # a comment that is much too long for a phone's screen
+        return "stnad"
+    return "stand"
+"""
+# For each "20 -> 19" in the log, whether the 20 is drawn before the 19.
+IN_ORDER = """() => [...document.querySelectorAll("#log li")].flatMap((line) =>
+  [...line.childNodes].filter((node) => node.data).flatMap((node) =>
+    [...node.data.matchAll(/\\d+ -> \\d+/g)].map((found) => {
+      const [from, to] = [found.index, found.index + found[0].length - 1].map((at) => {
+        const range = new Range();
+        range.setStart(node, at);
+        range.setEnd(node, at + 1);
+        return range.getBoundingClientRect();
+      });
+      return from.top < to.top || from.left < to.left;
+    })))"""
+
+
+def test_from_a_link_to_a_fault_on_a_phone(page, tmp_path):  # noqa: F811
+    def fits():
+        return page.evaluate(
+            "[...document.querySelectorAll('html, pre, .source, .matrix th')]"
+            ".every((box) => box.scrollWidth <= box.clientWidth)"
+        )
+
+    league = new_league(tmp_path, house=["hold:at=7", f"{ARABIC}=hold:at=9"], lineup_games=200)
+    [token] = tokens_for(league, "Anne")
+    (tmp_path / "polly.py").write_text(MISSPELT)
+    number = league.submit(tmp_path / "polly.py", "علي", entrant="Anne").id
+    league.run(jobs=1)
+    page.set_viewport_size({"width": 390, "height": 844})
+    with site_only(tmp_path) as url:
+        page.goto(f"{url}/submissions/{number}")
+        sign_in(page, token)
+        page.get_by_text("It was rejected.").wait_for()
+        assert fits()
+        page.get_by_role("link", name='File "polly.py", line 4').click()
+        assert page.locator(".blamed:target").inner_text().strip() == 'return "stnad"'
+        assert fits()
+        page.go_back()
+        page.get_by_role("link", name="Replay the faulted game").click()
+        page.locator("#said").get_by_text("faults and loses").wait_for()
+        assert page.locator("#said bdi").inner_text() == "علي"
+        assert set(page.evaluate(IN_ORDER)) == {True}
+        assert fits()
+
+        page.get_by_role("link", name="Head to head").click()
+        page.locator(".matrix").wait_for()
+        assert fits()
+        page.get_by_role("link", name=ARABIC).click()
+        assert "hold:at=7" in page.inner_text(".rivals")
+
+        page.get_by_role("link", name="Submit", exact=True).click()
+        page.get_by_label("File").set_input_files(tmp_path / "polly.py")
+        page.get_by_label("Bot name").fill("x" * 40)
+        page.get_by_label("Bot name").press_sequentially("2")
+        page.get_by_role("button", name="Upload").click()
+        assert "this one has 41" in page.get_by_role("alert").inner_text()
+        assert len(page.get_by_label("Bot name").input_value()) == 41

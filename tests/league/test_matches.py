@@ -272,3 +272,10 @@ def test_a_newcomer_to_a_large_league_adds_only_its_own_games(seats):
     assert {bot for fixture in added for bot in fixture.block.bots} == set(range(41))
     orders = Counter(fixture.block.bots for fixture in added)
     assert len(orders) == len(added) == (40 if seats == 2 else 24) * math.factorial(seats - 1)
+
+
+def test_an_upload_is_not_told_to_use_a_command_line():
+    needy = entry("def choose(view, actions, at):\n    return actions[0]")
+    problem, _ = try_out(venue(), needy, [entry(holding(7), 2, house=True)])
+    assert problem.startswith("bot.py:1:1:")
+    assert problem.endswith("Give other parameters a default.")

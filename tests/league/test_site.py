@@ -3,6 +3,7 @@
 import io
 import re
 
+import attrs
 import pytest
 
 from piratedsl import load_rules
@@ -20,7 +21,7 @@ class Visitor:
             assert self.post("/sign-in", token=token).status_code == 303
 
     def post(self, path, headers=None, **fields):
-        key = re.search(r'name="form_key" value="(\w+)"', self.get("/submit").text)[1]
+        key = re.search(r'name="form_key" value="(.*?)"', self.get("/submit").text)[1]
         return self.client.post(path, data={"form_key": key} | fields, headers=headers)
 
     def upload(self, name, source="pass"):
@@ -77,7 +78,10 @@ def test_source_and_errors_are_for_the_owner_alone(visitors, tmp_path):
     number = anne.upload("Polly", "# secret plan").json["id"]
     with Archive(tmp_path).database.writing() as db:
         versions.judge(db, versions.find(db, number), "secret error")
-    private = [f"/submissions/{number}", f"/submissions/{number}/source"]
+    private = [
+        f"/submissions/{number}",
+        *(f"/submissions/{number}/{x}" for x in ("source", "listing")),
+    ]
     assert all("secret" in anne.get(path).text for path in private)
     for other in others:
         bearer = {"Authorization": f"Bearer {other.token}"}
@@ -124,3 +128,36 @@ def test_the_offered_rule_files_give_the_leagues_game_from_one_folder(tmp_path):
 @pytest.mark.parametrize("path", ["/bots/99", "/games/1", f"/bots/{10**30}", "/rules/files/9"])
 def test_what_is_not_there_is_a_404(visitors, path):
     assert visitors[0].get(path).status_code == 404
+
+
+def test_a_rejection_says_which_version_plays_on_if_one_does(visitors, tmp_path):
+    def verdict(problem):
+        number = anne.upload("Polly").json["id"]
+        with Archive(tmp_path).database.writing() as db:
+            versions.judge(db, versions.find(db, number), problem)
+        return anne.get(f"/submissions/{number}").text
+
+    anne, *_ = visitors
+    assert "plays on" not in verdict("bad") + verdict("worse") + verdict("")
+    assert "Version 3 plays on." in verdict("bad")
+
+
+def test_no_page_grows_with_the_square_of_the_field(league, tmp_path, monkeypatch):
+    archive = Archive(tmp_path)
+    get = create_app(archive).test_client().get
+    with archive.database.writing() as db:
+        for number in range(298):
+            versions.judge(db, versions.submit(db, f"bot{number}", "bot.py", "pass", None), "")
+    now = archive.snapshot()
+    bots = [version.bot for version in now.listed]
+    scores = {bot: {rival: 0.75 for rival in bots if rival != bot} for bot in bots}
+    standings = attrs.evolve(now.standings, games=1, head_to_head=scores)
+    monkeypatch.setattr(archive, "snapshot", lambda **_: attrs.evolve(now, standings=standings))
+    for path in ("/", "/head-to-head", "/bots/3", "/bots/3/rivals"):
+        assert len(get(path).data) < 150_000
+    assert get("/bots/3/rivals").text.count(">75.0<") == 299
+    pages = [get(f"/head-to-head?page={page}").text for page in range(1, 16)]
+    assert [bot for page in pages for bot in re.findall("<bdi>(.*?)<", page)] == bots
+    assert [get(f"/head-to-head?page={page}").text for page in ("x", -1, 99)] == [
+        *(pages[0], pages[0], pages[-1])
+    ]

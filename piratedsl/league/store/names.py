@@ -2,20 +2,42 @@
 
 import unicodedata
 
+import regex
+
 from piratedsl.errors import InputError
 
-LONGEST = 40
+LONGEST = 40  # in characters as a reader counts them, so a flag or an accented letter is one
+_MOST_CODE_POINTS = 8 * LONGEST
+
+# Invisible, and brought along by pasting: soft hyphen, zero-width spaces and direction marks.
+_STRAYS = regex.compile("[\u00ad\u061c\u200b\u200e\u200f\u2060\ufeff]")
+# Invisible, but part of the spelling of Persian, Indic and Mongolian words, and of emoji.
+_JOINERS = regex.compile("[\u180e\u200c\u200d\U000e0020-\U000e007f]")
+_UNSHOWABLE = regex.compile(rf"(?!{_JOINERS.pattern})\p{{Other}}")
 
 
 def checked(name: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", name).split())
-    if not 1 <= len(name) <= LONGEST:
-        raise InputError(f"a name needs 1 to {LONGEST} characters, and this one has {len(name)}")
-    if not name.isprintable():
-        raise InputError(f"the name {name!a} holds a character that cannot be shown")
+    name = _single_spaced(unicodedata.normalize("NFC", _STRAYS.sub("", name)))
+    if len(name) > _MOST_CODE_POINTS:
+        raise InputError(f"a name needs 1 to {LONGEST} characters, and this one is far longer")
+    length = len(regex.findall(r"\X", name)) if _without_joiners(name) else 0
+    if not 1 <= length <= LONGEST:
+        raise InputError(f"a name needs 1 to {LONGEST} characters, and this one has {length}")
+    if found := _UNSHOWABLE.search(name):
+        which = f"U+{ord(found[0]):04X} {unicodedata.name(found[0], '').lower()}".strip()
+        where = f"after '{name[: found.start()]}'" if found.start() else "at its start"
+        raise InputError(f"the name holds a character that cannot be shown ({which}) {where}")
     return name
 
 
 def folded(name: str) -> str:
-    """The same for two names that differ only in case, spacing or character width."""
-    return unicodedata.normalize("NFKC", checked(name)).casefold()
+    """The same for two names that differ only in case, spacing, joiners or character width."""
+    return unicodedata.normalize("NFKC", _without_joiners(checked(name))).casefold()
+
+
+def _without_joiners(name: str) -> str:
+    return _single_spaced(_JOINERS.sub("", name))
+
+
+def _single_spaced(name: str) -> str:
+    return " ".join(name.split())

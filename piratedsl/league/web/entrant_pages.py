@@ -1,36 +1,34 @@
 """The pages for someone with a token: signing in, submitting, and following a submission."""
 
+import re
+from sqlite3 import Connection
+from urllib.parse import urlencode
+
 from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from piratedsl.errors import InputError
 from piratedsl.league.refusals import status_of
 from piratedsl.league.settings import MAX_SOURCE_BYTES
-from piratedsl.league.store import results, versions
+from piratedsl.league.store import names, results, versions
 from piratedsl.league.store.versions import State, Version
 from piratedsl.league.uploads import Upload
+from piratedsl.league.web import sessions, source_links
 from piratedsl.league.web.figures import Figures
 from piratedsl.league.web.site import (
-    COOKIE,
     accept,
     archive,
-    check_form,
     holder,
     own_submission,
     signed_in,
     snapshot,
     visitor,
 )
+from piratedsl.text import printable
 
 entrant_pages = Blueprint("entrant", __name__)
-_SIGNED_IN_SECONDS = 30 * 24 * 3600
+_OWN_PAGE = re.compile(r"/(submit|submissions/\d+(/\w+)?)(\?[\w%&=+.~-]*)?", re.ASCII)
 _RECENT_UPLOADS = 20
-
-
-@entrant_pages.before_request
-def _guard_forms() -> None:
-    if request.method == "POST":
-        check_form()
 
 
 @entrant_pages.get("/submit")
@@ -48,6 +46,8 @@ def desk(refusal: InputError | None = None) -> ResponseReturnValue:
         names=dict.fromkeys(version.bot for version in uploads),
         usual_name=usual_name,
         refusal=refusal,
+        after_sign_in=_after_sign_in(),
+        longest_name=names.LONGEST,
         most_kib=MAX_SOURCE_BYTES // 1024,
     )
     return page, status_of(refusal) if refusal else 200
@@ -62,26 +62,21 @@ def _back_to_the_desk(refusal: InputError) -> ResponseReturnValue:
 def sign_in() -> ResponseReturnValue:
     token = request.form.get("token", "").strip()
     holder(token)
-    return _with_cookie(token, _SIGNED_IN_SECONDS)
+    sessions.sign_in(token)
+    return redirect(url_for("public.standings").rstrip("/") + _after_sign_in(), 303)
+
+
+def _after_sign_in() -> str:
+    """The page that the visitor came for. Only one of these, so that no link can lead off site."""
+    here = f"{request.path}?{urlencode(request.args)}".rstrip("?")
+    wanted = here if request.method == "GET" else request.form.get("next", "")
+    return wanted if _OWN_PAGE.fullmatch(wanted) else "/submit"
 
 
 @entrant_pages.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
-    return _with_cookie("", 0)
-
-
-def _with_cookie(token: str, seconds: int) -> ResponseReturnValue:
-    response = redirect(url_for(".desk"), 303)
-    response.set_cookie(
-        COOKIE,
-        token,
-        max_age=seconds,
-        path=request.script_root or "/",
-        secure=request.is_secure,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
+    sessions.sign_out()
+    return redirect(url_for(".desk"), 303)
 
 
 @entrant_pages.post("/submit")
@@ -98,20 +93,41 @@ def submission(number: int) -> ResponseReturnValue:
     version = own_submission(number, signed_in())
     with archive().database.reading() as db:
         ahead = sum(each.id < number for each in versions.in_state(db, State.PENDING))
-        faults = [
-            game
-            for game in results.appearances(db, version.bot_id)
-            if game.version_id == number and game.problem
-        ]
-    now = snapshot()
+        faults, filename = _faults(db, version), versions.entry(db, version).filename
+    now, problem = snapshot(), _problem(version, faults)
     return render_template(
         "submission.html",
         version=version,
         ahead=ahead,
         faults=faults,
+        problem=source_links.linked(problem, filename, url_for(".listing", number=number)),
         row=now.row(version),
         figures=Figures.of(now.standings),
         to_play=archive().games_to_play(now)[number],
+    )
+
+
+def _faults(db: Connection, version: Version) -> list[results.Appearance]:
+    games = results.appearances(db, version.bot_id)
+    return [game for game in games if game.version_id == version.id and game.problem]
+
+
+def _problem(version: Version, faults: list[results.Appearance]) -> str:
+    """Why it was rejected or stopped, or else its first fault."""
+    return version.problem or (faults[0].problem if faults else "")
+
+
+@entrant_pages.get("/submissions/<id:number>/listing")
+def listing(number: int) -> ResponseReturnValue:
+    version = own_submission(number, signed_in())
+    with archive().database.reading() as db:
+        entry, faults = versions.entry(db, version), _faults(db, version)
+    return render_template(
+        "listing.html",
+        version=version,
+        filename=entry.filename,
+        lines=printable(entry.source.replace("\f", " ")).removesuffix("\n").split("\n"),
+        blamed=source_links.lines_named(_problem(version, faults), entry.filename),
     )
 
 

@@ -2,7 +2,7 @@
 
 import io
 
-from flask import Blueprint, Response, render_template, send_file
+from flask import Blueprint, Response, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from piratedsl.league.refusals import NotFoundError
@@ -14,6 +14,7 @@ from piratedsl.league.web.site import archive, snapshot, visitor
 
 public_pages = Blueprint("public", __name__)
 _HISTORY_POINTS = 60
+_BOTS_A_PAGE = 20
 
 
 @public_pages.get("/")
@@ -29,11 +30,33 @@ def standings() -> ResponseReturnValue:
 
 @public_pages.get("/head-to-head")
 def head_to_head() -> ResponseReturnValue:
+    """Neighbours in the standings, a page at a time, since all pairs grow as the square."""
     now = snapshot()
+    ranked = list(now.standings.head_to_head)
+    places = range(1, len(ranked) + 1)
+    pages = [places[at : at + _BOTS_A_PAGE] for at in range(0, len(ranked), _BOTS_A_PAGE)]
+    before = max(min(request.args.get("page", 1, int), len(pages)) - 1, 0) * _BOTS_A_PAGE
     return render_template(
         "head_to_head.html",
         standings=now.standings,
         versions={version.bot: version for version in now.listed},
+        pages=pages,
+        first=before + 1,
+        bots=ranked[before : before + _BOTS_A_PAGE],
+    )
+
+
+@public_pages.get("/bots/<id:number>/rivals")
+def rivals(number: int) -> ResponseReturnValue:
+    with archive().database.reading() as db:
+        version = versions.of_bot(db, number)[-1]
+    now = snapshot()
+    return render_template(
+        "rivals.html",
+        bot=version,
+        versions={version.bot: version for version in now.listed},
+        ranked=now.standings.head_to_head,
+        scores=now.standings.head_to_head.get(version.bot),
     )
 
 
@@ -64,9 +87,17 @@ def replay(number: int) -> ResponseReturnValue:
     with archive().database.reading() as db:
         game = results.game(db, number)
         seated = [versions.find(db, version) for version in game.versions]
-    own = [text for seat, text in game.problems.items() if seated[seat].belongs_to(visitor())]
+    own = {seat: text for seat, text in game.problems.items() if seated[seat].belongs_to(visitor())}
+    told = retold(game.record)
+    faults = [at for at, step in enumerate(told["steps"]) if step["kind"] in ("fault", "error")]
+    own_faults = [at for at in faults if told["steps"][at]["seat"] in own]
     return render_template(
-        "replay.html", number=number, seated=seated, game=retold(game.record), problems=own
+        "replay.html",
+        number=number,
+        seated=seated,
+        game=told,
+        problems=own.values(),
+        opening=(own_faults or faults or [0])[0],
     )
 
 

@@ -3,15 +3,15 @@
 import logging
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, quote, unquote_to_bytes, urlsplit
 
 from waitress.server import create_server
 
 from piratedsl.errors import InputError
 from piratedsl.league.archive import Archive
-from piratedsl.league.web.app import create_app
+from piratedsl.league.web.app import SAFE_IN_A_PATH, create_app
 
 _MOST_BODY_BYTES = 2**22  # above the site's own limit, which gives the friendlier refusal
 _THREADS = 8
@@ -24,17 +24,22 @@ def host_to_visit(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
+def _public_address(url: str) -> SplitResult:
+    """Its path is percent-encoded, whether or not it was typed so, and has no last slash."""
+    with suppress(ValueError):
+        parts = urlsplit(url.strip())
+        if parts.scheme in ("http", "https") and parts.netloc:
+            path = quote(unquote_to_bytes(parts.path), safe=SAFE_IN_A_PATH).rstrip("/")
+            return parts._replace(path=path, query="", fragment="")
+    raise InputError(f"the public URL must be like https://example.org/league, not {url}")
+
+
 @contextmanager
 def listening(
     archive: Archive, host: str, port: int, public_url: str | None
 ) -> Iterator[tuple[Any, str]]:
     """The server, bound but not yet running, and its address."""
-    public = urlsplit(public_url or "http://localhost")
-    if public.scheme not in ("http", "https") or not public.netloc:
-        raise InputError(
-            f"the public URL must be like https://example.org/league, not {public_url}"
-        )
-    prefix = public.path.rstrip("/")
+    public = _public_address(public_url or "http://localhost")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -43,11 +48,13 @@ def listening(
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with listener:
         server: Any = create_server(
-            create_app(archive, public_url),
+            create_app(archive, public_url and public.geturl()),
             sockets=[listener],
             threads=_THREADS,
             url_scheme=public.scheme,
-            url_prefix=prefix,
+            # WSGI holds a path's bytes as Latin-1. Without the slash, waitress would strip a
+            # last byte that is white space there, such as the second of "à".
+            url_prefix=unquote_to_bytes(f"{public.path}/").decode("latin-1") if public.path else "",
             max_request_body_size=_MOST_BODY_BYTES,
             connection_limit=500,
             channel_timeout=30,
@@ -55,6 +62,6 @@ def listening(
             ident="piratedsl",
         )
         try:
-            yield server, f"http://{host_to_visit(host)}:{listener.getsockname()[1]}{prefix}/"
+            yield server, f"http://{host_to_visit(host)}:{listener.getsockname()[1]}{public.path}/"
         finally:
             server.close()

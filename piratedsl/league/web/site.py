@@ -1,10 +1,8 @@
 """What every part of the site needs: the league, who is asking, and taking an upload."""
 
 import contextlib
-import hashlib
-import hmac
 
-from flask import abort, current_app, g, request
+from flask import current_app, g
 
 from piratedsl.league.archive import Archive, Snapshot
 from piratedsl.league.refusals import NotFoundError, UnknownTokenError
@@ -13,8 +11,7 @@ from piratedsl.league.store.database import StoreError
 from piratedsl.league.store.entrants import Entrant
 from piratedsl.league.store.versions import Version
 from piratedsl.league.uploads import Upload
-
-COOKIE = "league_token"
+from piratedsl.league.web import sessions
 
 
 def archive() -> Archive:
@@ -35,7 +32,7 @@ def visitor() -> Entrant | None:
     """The entrant whom this browser is signed in as."""
     if "visitor" not in g:
         g.visitor = None
-        if token := request.cookies.get(COOKIE):
+        if token := sessions.token():
             with contextlib.suppress(UnknownTokenError, StoreError):
                 g.visitor = holder(token)
     entrant: Entrant | None = g.visitor
@@ -46,20 +43,6 @@ def signed_in() -> Entrant:
     if entrant := visitor():
         return entrant
     raise UnknownTokenError("sign in with your token first")
-
-
-def form_key() -> str:
-    """Goes in every form. Another site cannot make it, not knowing the token."""
-    return hashlib.sha256(
-        f"form {request.cookies.get(COOKIE)}".encode(errors="replace")
-    ).hexdigest()
-
-
-def check_form() -> None:
-    given = request.form.get("form_key", "").encode(errors="replace")
-    foreign = request.headers.get("Sec-Fetch-Site", "same-origin") not in ("same-origin", "none")
-    if foreign or not hmac.compare_digest(given, form_key().encode()):
-        abort(403, "That form is out of date, or came from another site. Load the page again.")
 
 
 def accept(upload: Upload, entrant: Entrant) -> Version:

@@ -27,7 +27,7 @@ function die(face) {
 
 function value(shown) {
   if (Array.isArray(shown)) return element("span", "dice", ...(shown.length ? shown.map(die) : ["none"]));
-  if (!shown.pairs) return shown;
+  if (!shown.pairs) return element("bdi", "", shown);
   return element("span", "pairs", ...shown.pairs.map(([key, item]) => element("span", "", element("small", "", key), value(item))));
 }
 
@@ -44,11 +44,11 @@ function show(number) {
   const step = steps[current];
   const last = current === steps.length - 1;
   byId("where").textContent = `${step.round ? `Round ${step.round}, step` : "Step"} ${current + 1} of ${steps.length}`;
-  byId("said").textContent = step.text;
+  byId("said").replaceChildren(...lines[current].cloneNode(true).childNodes);
   byId("rolled").replaceChildren(...step.dice.map(die));
   byId("shared").replaceChildren(...rows(step.shared));
   byId("seats").replaceChildren(...step.players.map((panel, seat) =>
-    element("div", seat === step.seat ? "seat acting" : "seat", element("h2", "", names[seat]), element("dl", "", ...rows(panel)))));
+    element("div", seat === step.seat ? "seat acting" : "seat", element("h2", "", element("bdi", "", names[seat])), element("dl", "", ...rows(panel)))));
   byId("position").value = current;
   byId("back").disabled = current === 0;
   byId("next").disabled = last;
@@ -84,4 +84,4 @@ document.addEventListener("keydown", (event) => {
   if (by && !event.altKey && !event.metaKey && event.target !== byId("position")) jump(current + by);
 });
 byId("player").hidden = false;
-show(0);
+show(Number(byId("position").defaultValue));

@@ -64,10 +64,12 @@ class Submission(Result):
     state: str
     problem: str
     warning: str = ""
+    playing: int | None = None  # the bot's active version, if it has one
 
     @classmethod
     def of(cls, version: "Version") -> "Submission":
-        return cls(version.id, version.bot, version.number, version.state.value, version.problem)
+        about = version.id, version.bot, version.number, version.state.value, version.problem
+        return cls(*about, playing=version.playing)
 
     @property
     def accepted(self) -> bool:
@@ -82,8 +84,8 @@ class Submission(Result):
     def __str__(self) -> str:
         subject = f"Version {self.version} of {self.bot}"
         if self.state == "rejected":
-            earlier = " Any earlier version plays on." if self.version > 1 else ""
-            return f"{self.problem}\n\n{subject} was rejected.{earlier}"
+            other = f" Version {self.playing} plays on." if self.playing else ""
+            return f"{self.problem}\n\n{subject} was rejected.{other}"
         if self.state == "pending":
             return f"{subject} is stored, and waits for its trial."
         if self.state != "active":

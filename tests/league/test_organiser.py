@@ -216,16 +216,16 @@ def test_entrants_are_listed_with_the_state_of_each_bot_that_is_not_in_play(tmp_
 
 
 @pytest.mark.parametrize(
-    ("version", "state", "ending"),
+    ("playing", "state", "ending"),
     [
-        (1, "rejected", "was rejected."),
-        (2, "rejected", "was rejected. Any earlier version plays on."),
-        (1, "stopped", "passed its trial, but is now stopped."),
+        (None, "rejected", "was rejected."),
+        (1, "rejected", "was rejected. Version 1 plays on."),
+        (None, "stopped", "passed its trial, but is now stopped."),
     ],
 )
-def test_an_author_is_told_what_became_of_an_upload(version, state, ending):
-    told = str(Submission(9, "Polly", version, state, "Why."))
-    assert told == f"Why.\n\nVersion {version} of Polly {ending}"
+def test_an_author_is_told_what_became_of_an_upload(playing, state, ending):
+    told = str(Submission(9, "Polly", 2, state, "Why.", playing=playing))
+    assert told == f"Why.\n\nVersion 2 of Polly {ending}"
 
 
 def test_entrants_text_stays_text_in_csv_and_terminals(sim, sample):

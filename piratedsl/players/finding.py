@@ -19,7 +19,7 @@ from piratedsl.bundled import BOTS, bot_files
 from piratedsl.errors import InputError
 from piratedsl.players.decoding import decode_source
 from piratedsl.players.interface import Bot
-from piratedsl.players.spec import BotSpec, Source, UnfitBotError, Unsent
+from piratedsl.players.spec import BotSpec, Original, Source, UnfitBotError
 from piratedsl.text import printable, suggestion
 
 if TYPE_CHECKING:
@@ -223,9 +223,9 @@ def _from_object(bot: object) -> BotSpec:
 
     if not (callable(bot) or hasattr(bot, "choose")):
         raise InputError(f"{bot!r} is not a bot: pass a name, a path, a function or a Bot.")
-    label = _label_of(bot)
+    label, original = _label_of(bot), Original(bot, pickling.plain_dumps(bot))
     try:
-        return BotSpec(label, pickled=pickling.dumps(bot), original=Unsent(bot))
+        return BotSpec(label, pickled=pickling.dumps(bot), original=original)
     except Exception as error:
         raise InputError(f"{label} cannot be sent to a worker process: {error}") from error
 

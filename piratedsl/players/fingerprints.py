@@ -13,7 +13,6 @@ from types import CodeType
 from typing import Any
 
 import attrs
-import cloudpickle
 
 from piratedsl.players.pickling import BotPickler, by_value, home_of, is_plain
 from piratedsl.players.spec import BotSpec, Source
@@ -22,6 +21,7 @@ from piratedsl.text import decode
 # cloudpickle gives each class a random UUID, which says nothing about the bot.
 _CLASS_ID = re.compile(r"[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}")
 _PICKLED_CLASS_ID = re.compile(rb"\x8c [0-9a-f]{32}")
+_BOOKKEEPING = ("_cloudpickle_submodules", "__slotnames__", "__firstlineno__")
 _CODE = ("name", "code", "consts", "names", "varnames", "freevars", "cellvars", "exceptiontable")
 _CODE += ("argcount", "posonlyargcount", "kwonlyargcount", "flags")
 
@@ -40,7 +40,7 @@ def _fingerprint(spec: BotSpec, saved: str | None) -> str:
 
 
 def _of_object(spec: BotSpec) -> list[str]:
-    bot = spec.original.value
+    bot = spec.original.bot
     with by_value(home := home_of(bot)):
         parts = [_Hasher.digest(bot, sort_dicts=False)]
         # A dict that is built from a set changes order by itself. Other reordering is a change
@@ -85,8 +85,8 @@ class _Hasher(BotPickler):
             return [type(obj), getattr(obj, "__dict__", None), *self._in_order(obj)]
         if "__package__" in obj and "__name__" in obj:  # where a function's module lies
             return []
-        if "_cloudpickle_submodules" in obj:  # what happens to be imported
-            return [item for item in obj.items() if item[0] != "_cloudpickle_submodules"]
+        if "__module__" in obj:  # the attributes of a class or function
+            return [item for item in obj.items() if item[0] not in _BOOKKEEPING]
         if self._sort_dicts and all(map(is_plain, obj)):
             return [dict, *((key, obj[key]) for key in sorted(obj, key=repr))]
         return None
@@ -103,12 +103,7 @@ class _Hasher(BotPickler):
 def _saved_by_1_0(spec: BotSpec, saved: str) -> bool:
     """Release 1.0 hashed an object's plain pickle, and a file's text whatever its coding line."""
     if spec.source is None:
-        bot = spec.original.value
-        try:
-            with by_value(home_of(bot)):
-                pickled = _PICKLED_CLASS_ID.sub(b"", cloudpickle.dumps(bot))
-        except Exception:  # so that release refused the bot
-            return False
+        pickled = _PICKLED_CLASS_ID.sub(b"", spec.original.plain_pickle)
         return attrs.evolve(spec, pickled=pickled).digest == saved
     helpers = {name: _misread(source) for name, source in spec.helpers.items()}
     if attrs.evolve(spec, source=_misread(spec.source), helpers=helpers).digest != saved:

@@ -6,7 +6,7 @@ import random
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import Enum
 from types import ModuleType
 from typing import Any
@@ -64,6 +64,13 @@ def dumps(bot: object) -> bytes:
     with by_value(home_of(bot)):
         BotPickler(file := io.BytesIO()).dump(bot)
     return file.getvalue()
+
+
+def plain_dumps(bot: object) -> bytes:
+    """What cloudpickle alone makes of it, if anything. Call it first: pickling marks classes."""
+    with by_value(home_of(bot)), suppress(Exception):
+        return bytes(cloudpickle.dumps(bot))
+    return b""
 
 
 def is_plain(value: object) -> bool:

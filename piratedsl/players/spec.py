@@ -56,13 +56,14 @@ class Source:
 
 
 @attrs.frozen
-class Unsent:
-    """Holds an object in this process only: a pickled copy is empty."""
+class Original:
+    """The object that a spec was made from. It stays in this process: a pickled copy is empty."""
 
-    value: object = None
+    bot: object = None
+    plain_pickle: bytes = b""  # by cloudpickle alone, which is what release 1.0 hashed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Unsent, ()
+        return Original, ()
 
 
 @attrs.frozen(slots=False)
@@ -78,7 +79,7 @@ class BotSpec:
     attribute: str | None = None  # the object that an entry point names
     bundled: str | None = None  # its name among the bundled bots
     from_folder: bool = False
-    original: Unsent = attrs.field(default=Unsent(), repr=False, eq=False)  # what was pickled
+    original: Original = attrs.field(default=Original(), repr=False, eq=False)
     uploaded: bool = False  # to a league, where nobody can give it parameters
 
     @cached_property

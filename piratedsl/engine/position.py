@@ -1,23 +1,29 @@
 """Stepping through one game."""
 
-import copy
 import secrets
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from piratedsl.engine import streams
 from piratedsl.engine.actions import Action, chosen, move_of
 from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.interpreter import Interpreter
 from piratedsl.engine.select import make_engine
 from piratedsl.engine.state import State
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError
-from piratedsl.language.game import KEY0, KEY1
+from piratedsl.language.game import KEY0, KEY1, WORK, Game
+from piratedsl.version import __version__
 
 if TYPE_CHECKING:
     from piratedsl.language.rules import Rules
+
+# Positions of one game that arrive one by one share its machine code.
+_UNPICKLED = WeakValueDictionary[object, Game]()
 
 
 class Position:
@@ -109,7 +115,40 @@ class Position:
 
     def copy(self) -> "Position":
         """The same position with the same dice to come."""
-        return copy.copy(self)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Position":
+        memo[id(self._engine)] = self._engine  # machine code is shared, not copied
+        memo[id(self)] = twin = object.__new__(type(self))
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        kind = "interpreter" if isinstance(self._engine, Interpreter) else "native"
+        return vars(self) | {"_engine": (__version__, self._engine.game, kind), "_actions": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        version, game, kind = state["_engine"]
+        if version != __version__:
+            raise InputError(f"this position was pickled by another piratedsl ({version})")
+        game = _UNPICKLED.setdefault((game.name, game.origin or id(game)), game)
+        vars(self).update(state, _engine=make_engine(game, kind))
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the rules, the table, the state and the dice to come are the same."""
+        return self._value() == other._value() if isinstance(other, Position) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._value())
+
+    def _value(self) -> tuple[object, ...]:
+        game, state = self._engine.game, self._state[:]
+        state[WORK] = 0  # the engine's own bookkeeping
+        return game.origin or game, self._manual_dice, state.tobytes()
 
     @property
     def places(self) -> tuple[int, ...]:

@@ -77,6 +77,8 @@ class Game:
     turn_seat: Variable
     round: Variable
     turns: Variable
+    # The digest of the rules, the players and the table. `evolve` makes another game, without it.
+    origin: tuple[str, int, int] | None = field(default=None, init=False)
 
     @property
     def solo(self) -> bool:
@@ -93,6 +95,12 @@ class Game:
     def width(self, type: Type) -> int:
         """The words that one value takes."""
         return self.dice_words if type == DICE else 1
+
+    def set_origin(self, digest: str, players: int, table: int) -> None:
+        object.__setattr__(self, "origin", (digest, players, table))
+
+    def __deepcopy__(self, _memo: object) -> "Game":
+        return self  # it never changes, and engines are cached by its identity
 
     def __repr__(self) -> str:
         return f"<Game {self.name!r} for {self.seats}>"

@@ -233,6 +233,8 @@ class Rules:
             raise error(size, f"one of {players} players would sit alone", "Use larger tables.")
         seatings = (Seating(players, count, table, seats) for table, seats in enumerate(sizes, 1))
         games = tuple(check_game(self.name, self.merged, seating, problems) for seating in seatings)
+        for table, game in enumerate(games, 1):
+            game.set_origin(self.digest, players, table)
         return self._tables.setdefault(players, games)
 
 

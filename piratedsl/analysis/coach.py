@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from attrs import asdict, frozen
+from attrs import asdict, fields_dict, frozen
 
 from piratedsl.analysis import goals, limits
 from piratedsl.analysis.explore import Effort, Player, effort_of, explore
@@ -41,6 +41,9 @@ class Coaching(Result):
 
     def records(self) -> list[dict[str, Any]]:
         return [asdict(habit) | {"text": " ".join(self._told(habit))} for habit in self.habits]
+
+    def _columns(self) -> list[str]:
+        return [*fields_dict(Habit), "text"]
 
     def to_json(self) -> dict[str, Any]:
         return {

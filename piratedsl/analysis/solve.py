@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from attrs import asdict, frozen
+from attrs import asdict, fields_dict, frozen
 
 from piratedsl.analysis import goals, limits
 from piratedsl.analysis.explore import Effort, effort_of, explore
@@ -13,7 +13,7 @@ from piratedsl.analysis.graph import Graph
 from piratedsl.analysis.lineup import player_for
 from piratedsl.analysis.policy import Policy, perfect_policy
 from piratedsl.analysis.stakes import Stakes
-from piratedsl.analysis.strategy import Strategy, strategy_of
+from piratedsl.analysis.strategy import Row, Strategy, strategy_of
 from piratedsl.errors import InputError
 from piratedsl.language.game import Game
 from piratedsl.language.rules import Rules, load_rules
@@ -59,6 +59,9 @@ class Solution(Result):
         if self.strategies:
             return [asdict(row) for strategy in self.strategies for row in strategy.rows]
         return [asdict(seat) for seat in self.seats]
+
+    def _columns(self) -> list[str]:
+        return list(fields_dict(Row))
 
     def to_json(self) -> dict[str, Any]:
         data = {

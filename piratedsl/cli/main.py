@@ -64,7 +64,7 @@ def main() -> None:
     warnings.showwarning = _show_warning
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(errors="backslashreplace")  # a "?" would hide which letter it was
     try:
         pirate_sim(prog_name="pirate-sim")
     except (PirateError, OSError) as error:

@@ -14,9 +14,13 @@ if TYPE_CHECKING:
 class Listing(Result):
     subject: str
     rows: list[dict[str, Any]]
+    columns: tuple[str, ...] = ()  # for the header of an empty listing
 
     def records(self) -> list[dict[str, Any]]:
         return self.rows
+
+    def _columns(self) -> list[str]:
+        return list(self.columns)
 
     def to_json(self) -> dict[str, Any]:
         return {self.subject: self.rows}

@@ -5,7 +5,7 @@ import io
 import json
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from piratedsl.text import printable
@@ -31,6 +31,10 @@ class Result(ABC):
     def __rich__(self) -> "RenderableType":
         """What `--format table` prints."""
 
+    def _columns(self) -> Iterable[str]:
+        """The CSV header when there are no records."""
+        return ()
+
     def __repr__(self) -> str:
         from piratedsl.output.terminal import plain_text
 
@@ -42,7 +46,10 @@ def emit(result: Result, output_format: str) -> None:
     if output_format == "json":
         sys.stdout.write(json_text(result.to_json()))
     elif output_format == "csv":
-        sys.stdout.write(csv_text(result.records()))
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8")  # Windows would use its code page
+        records = result.records()
+        sys.stdout.write(csv_text(records, () if records else result._columns()))
     else:
         from piratedsl.output.terminal import show
 
@@ -54,10 +61,9 @@ def json_text(data: object) -> str:
     return json.dumps(data, indent=2, allow_nan=False) + "\n"
 
 
-def csv_text(records: Iterable[Mapping[str, Any]]) -> str:
+def csv_text(rows: list[dict[str, Any]], header: Iterable[str] = ()) -> str:
     """CSV in which no text can pass for a spreadsheet formula."""
-    rows = list(records)
-    columns = list({key: None for row in rows for key in row})
+    columns = [*header] or list({key: None for row in rows for key in row})
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_cell, columns))

@@ -38,6 +38,9 @@ class Replay(Result):
     def records(self) -> list[dict[str, Any]]:
         return [{"game": game.number, **step.row()} for game in self.games for step in game.steps]
 
+    def _columns(self) -> list[str]:
+        return ["game", "kind", "round", "seat", "rule", "text"]
+
     def to_json(self) -> dict[str, Any]:
         games = [
             {"game": g.number, "seats": list(g.names), "steps": [s.to_json() for s in g.steps]}

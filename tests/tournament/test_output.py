@@ -56,3 +56,17 @@ def test_the_page_draws_both_charts_offline_and_names_stay_text(standings, page,
     assert page.locator("b").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
     assert all(url.startswith(("file:", "data:", "blob:")) for url in requests)
+
+
+def test_redirected_output_loses_no_letter_to_a_code_page(sim):
+    flags = ["tourney", "--rules", "mutiny", "--bot", "Łucja=hold", "--games", "4", "--jobs", "1"]
+    windows = {"PYTHONIOENCODING": "cp1252"}
+    assert "\nŁucja," in sim(*flags, "--format", "csv", env=windows).stdout
+    assert "\\u0141ucja" in sim(*flags, env=windows).stdout
+
+
+def test_csv_with_no_rows_has_its_header(sim):
+    flags = ["coach", "--rules", "crows-nest", "--set", "rounds=1", "--format", "csv", "--bot"]
+    header, *rows = sim(*flags, "hold:at=3").stdout.splitlines()
+    assert rows
+    assert sim(*flags, "perfect").stdout.splitlines() == [header]

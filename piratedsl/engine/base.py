@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from enum import IntEnum
 from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,13 +12,15 @@ from numpy.typing import NDArray
 
 from piratedsl.engine import streams
 from piratedsl.engine.actions import Action, Move, chosen, move_of
+from piratedsl.engine.stand_off import LAST_STEP, StalledError, Watch, judge
 from piratedsl.engine.state import State, blank, read, to_words
+from piratedsl.engine.state import Stop as Stop
 from piratedsl.engine.streams import Key
 from piratedsl.engine.view import View, ViewSource, argument_values, view_class, views_around
 from piratedsl.errors import PirateError
 from piratedsl.language import dice
 from piratedsl.language.code import Roll
-from piratedsl.language.game import Game, Probe
+from piratedsl.language.game import STEPS, Game, Probe
 
 if TYPE_CHECKING:
     from piratedsl.engine.position import Position
@@ -28,14 +29,6 @@ FAULTED = -1  # in place of a place
 CALLS, WAITING_FOR, DEAL = range(3)  # the words of a beacon
 Buffer: TypeAlias = Any  # anything writable with the buffer protocol
 _SAMPLE_GAMES = 4
-
-
-class Stop(IntEnum):
-    """Why play has stopped."""
-
-    DECISION = 0
-    ROLL = 1
-    OVER = 2
 
 
 class BrokenPromise(PirateError):
@@ -64,6 +57,7 @@ class Outcomes:
     places: NDArray[np.int8]
     results: NDArray[np.int64]  # the first ranking value
     faults: dict[int, Fault]  # each seat's first
+    stand_offs: list[int] = field(factory=list)  # their deals; their results are all 0
 
 
 @frozen
@@ -81,6 +75,50 @@ class Trace:
     faults: dict[int, Fault] = field(factory=dict)
     places: tuple[int, ...] = ()
     results: tuple[int, ...] = ()
+    stand_off: bool = False
+
+
+def shared_places(seats: int, faulted: Collection[int]) -> tuple[int, ...]:
+    """The places after a stand-off."""
+    return tuple(FAULTED if seat in faulted else 0 for seat in range(seats))
+
+
+@frozen
+class Bots:
+    """The bots of one game, as Python asks them."""
+
+    engine: "Engine"
+    seats: Sequence[Seat]
+    deal: int
+    signal: memoryview  # the words of a beacon
+    faults: dict[int, Fault]
+
+    def ask(self, state: State, actions: Sequence[Action]) -> int | None:
+        """The index of the action that the deciding seat's bot takes, or None if it faults."""
+        actor = self.engine.actor(state)
+        seat = self.seats[actor]
+        view = self.engine.view(state, seat.rng)
+        self.signal[CALLS], self.signal[WAITING_FOR] = self.signal[CALLS] + 1, actor
+        try:
+            return chosen(seat.choose(view, actions), actions)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            self.faults[actor] = Fault(self.deal, error)
+            return None
+        finally:
+            self.signal[WAITING_FOR] = -1
+
+    def stand_off(self, watch: Watch, state: State) -> bool:
+        """Whether a game that the watch has stopped ends here. Raises for a lone staller."""
+        if not watch.is_stuck(state):
+            return False
+        playing = [seat for seat in range(len(self.seats)) if seat not in self.faults]
+        late = state[STEPS] >= LAST_STEP
+        ruling = judge(self.engine, state, playing, self.ask, repeated=not late)
+        if late and (stallers := [seat for seat in ruling.stallers if seat not in self.faults]):
+            raise StalledError(stallers)
+        return ruling.stand_off
 
 
 class Engine(ABC):
@@ -150,14 +188,19 @@ class Engine(ABC):
         self, seats: Sequence[Seat], key: Key, deals: range, beacon: Buffer = None
     ) -> Outcomes:
         """One game for each deal. A bot that faults loses, and a stand-in finishes for it."""
-        return self._outcomes([self.trace(seats, key, deal, beacon) for deal in deals])
+        return self._outcomes([self.trace(seats, key, deal, beacon) for deal in deals], deals)
 
     def playouts(self, origin: State, key: Key, count: int) -> Outcomes:
         """Finishes a game many times with random choices."""
-        return self._outcomes([self._finish(self.start(key, n, origin), n) for n in range(count)])
+        deals = range(count)
+        return self._outcomes([self._finish(self.start(key, n, origin), n) for n in deals], deals)
 
     def trace(self, seats: Sequence[Seat], key: Key, deal: int, beacon: Buffer = None) -> Trace:
         return self._finish(self.start(key, deal), deal, seats, beacon)
+
+    def retrace(self, seats: Sequence[Seat], key: Key, last_step: int) -> Trace:
+        """A game that has been judged already. If it reaches `last_step`, it is a stand-off."""
+        return self._finish(self.start(key), 0, seats, last_step=last_step)
 
     def decisions_per_game(self) -> float:
         """A rough figure from random play, which depends on the rules alone."""
@@ -165,39 +208,45 @@ class Engine(ABC):
         return sum(isinstance(e, Choice) for game in games for e in game.events) / _SAMPLE_GAMES
 
     def _finish(
-        self, state: State, deal: int, seats: Sequence[Seat] = (), beacon: Buffer = None
+        self,
+        state: State,
+        deal: int,
+        seats: Sequence[Seat] = (),
+        beacon: Buffer = None,
+        last_step: int | None = None,
     ) -> Trace:
         trace = Trace()
         signal = memoryview(blank(3) if beacon is None else beacon).cast("B").cast("q")
         signal[WAITING_FOR], signal[DEAL] = -1, deal
-        views = [self.view(state, seat.rng) for seat in seats]
+        bots, watch = Bots(self, seats, deal, signal, trace.faults), Watch.begin(self.game)
         while (stop := self.advance(state, rolls=False)) != Stop.OVER:
             if stop == Stop.ROLL:
                 trace.events.append(self.roll(state))
                 continue
+            if last_step is not None:
+                trace.stand_off = state[STEPS] >= last_step
+            elif seats and watch.sample(state):
+                trace.stand_off = bots.stand_off(watch, state)
+            if trace.stand_off:
+                trace.places = shared_places(len(seats), trace.faults)
+                trace.results = (0,) * len(seats)
+                return trace
             actor, actions = self.actor(state), self.actions(state)
-            index = streams.random_choice(state, len(actions))
-            if seats and actor not in trace.faults:
-                signal[CALLS], signal[WAITING_FOR] = signal[CALLS] + 1, actor
-                try:
-                    index = chosen(seats[actor].choose(views[actor], actions), actions)
-                except KeyboardInterrupt:
-                    raise
-                except BaseException as error:
-                    trace.faults[actor] = Fault(deal, error)
-                signal[WAITING_FOR] = -1
-            trace.events.append(Choice(actor, actions[index], not seats or actor in trace.faults))
+            answer = bots.ask(state, actions) if seats and actor not in trace.faults else None
+            index = streams.random_choice(state, len(actions)) if answer is None else answer
+            trace.events.append(Choice(actor, actions[index], answer is None))
             self.take(state, move_of(actions[index]))
         trace.places = self.places(state, trace.faults)
         trace.results = tuple(scores[0] for scores in self.scores(state))
         return trace
 
-    def _outcomes(self, games: list[Trace]) -> Outcomes:
+    def _outcomes(self, games: list[Trace], deals: range) -> Outcomes:
         shape = (len(games), self.game.seats)
         places = np.array([game.places for game in games], np.int8).reshape(shape)
         results = np.array([game.results for game in games], np.int64).reshape(shape)
         faults = {seat: fault for game in reversed(games) for seat, fault in game.faults.items()}
-        return Outcomes(places, results, faults)
+        stand_offs = [deal for deal, game in zip(deals, games, strict=True) if game.stand_off]
+        return Outcomes(places, results, faults, stand_offs)
 
     @cached_property
     def _view_classes(self) -> list[type[View]]:

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import TypeAlias
 
 from piratedsl.language import dice, limits
@@ -11,6 +12,14 @@ from piratedsl.text import suggestion
 
 State: TypeAlias = "array[int]"
 _WORD_MASK = (1 << 64) - 1
+
+
+class Stop(IntEnum):
+    """Why play has stopped."""
+
+    DECISION = 0
+    ROLL = 1
+    OVER = 2
 
 
 def blank(words: int) -> State:

@@ -51,6 +51,7 @@ def play_fixture(venue: Venue, fixture: Fixture, entries: dict[int, Entry]) -> R
         attrs.evolve(fixture.block, deals=range(deals)),
         [played.places[:deals] for played in rotations],
         [played.results[:deals] for played in rotations],
+        sum(game < deals for played in rotations for game in played.stand_offs),
     )
     return report
 
@@ -94,12 +95,14 @@ def _rotations(referee: Referee, samples: bool) -> Iterator[tuple[Played, list[K
         seating = block.seating(number)
         names = [referee.entries[bot].name for bot in seating]
         games = []
-        for ended in played.kept:
+        for ended, last_step in played.kept:
             problems = {
                 s: text for s, (game, text) in played.problems.items() if game == ended.game
             }
-            if problems or (samples and number == ended.game == 0):
+            is_sample = number == 0 and ended.game in (0, *played.stand_offs[:1])
+            if problems or (samples and is_sample):
                 low, high = keys[ended.game].tolist()
-                record = record_of(grounds, block.table, names, (low, high), ended.choices)
+                key = low, high
+                record = record_of(grounds, block.table, names, key, ended.choices, last_step)
                 games.append(KeptGame(record, seating, problems))
         yield played, games

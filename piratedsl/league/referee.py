@@ -1,20 +1,20 @@
 """Plays one rotation of a block between bots that each have a fresh process."""
 
 import time
-from collections import Counter
 from contextlib import ExitStack
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from piratedsl.engine.base import FAULTED
 from piratedsl.engine.native.batch import Ended, Numbers
-from piratedsl.engine.native.batch_loop import FORFEIT, MOST_CHOICES, Slot
-from piratedsl.errors import PirateError
+from piratedsl.engine.native.batch_loop import FORFEIT, KEPT, Slot
+from piratedsl.engine.progress import NEVER
+from piratedsl.language.game import STEPS
 from piratedsl.league.entry import Entry
 from piratedsl.league.isolation.remote import BotHungError, BotLostError, RemoteBot, Reply
 from piratedsl.league.store.strikes import Loss, Strike
+from piratedsl.league.unfinished import Unfinished
 from piratedsl.league.venue import Grounds
 from piratedsl.tournament.schedule import Block
 
@@ -44,9 +44,11 @@ class StruckOutError(Exception):
 class Played:
     places: NDArray[np.int8]
     results: Numbers
-    kept: list[Ended]  # the first game, and each seat's first fault
+    # The first game, the first stand-off and each seat's first fault, with a stand-off's last step.
+    kept: list[tuple[Ended, int]]
     problems: dict[int, tuple[int, str]]  # by seat: the game of its first fault, and what it was
     slow: set[int]  # bots that were slow to load, or to blame if time ran out before the deals did
+    stand_offs: list[int]  # their games
 
 
 @attrs.define
@@ -77,7 +79,8 @@ class _Rotation:
         self._seated = [referee.entries[bot] for bot in self._block.seating(number)]
         self._bots = [self._start(seat) for seat in range(len(self._seated))]
         self._problems: dict[int, tuple[int, str]] = {}
-        self._kept: list[Ended] = []
+        self._kept: list[tuple[Ended, int]] = []
+        self._stand_offs: list[int] = []
 
     def play(self, keys: Numbers) -> Played:
         batch, rigour = self._batch, self._referee.rigour
@@ -88,21 +91,22 @@ class _Rotation:
         batch.deal(keys, pure_keys, rigour.check_bits)
         instances = min(bot.instances for bot in self._bots)
         games, started = len(keys), time.monotonic()
-        asked = True
-        while asked or batch.begun < games:
+        going = True
+        while going or batch.begun < games:
             # Games in flight must be finished, so a bot is given many only once it has been quick.
             width = min(instances, max(_FIRST_WIDTH, batch.begun // 2))
+            going = False
             for ended in batch.play_on(width, min(games, batch.begun + _GAMES_A_SWEEP)):
-                self._close(ended)
-            asked = False
+                going |= self._close(ended)
             for seat, slots in batch.asking():
                 self._ask(seat, slots)
-                asked = True
+                going = True
             in_debt = any(bot.in_debt for bot in self._bots)
             if time.monotonic() - started > (rigour.seconds_in_debt if in_debt else rigour.seconds):
                 games = batch.begun
         slow = self._slow(cut_short=games < len(keys))
-        return Played(batch.places[:games], batch.results[:games], self._kept, self._problems, slow)
+        places, results = batch.places[:games], batch.results[:games]
+        return Played(places, results, self._kept, self._problems, slow, self._stand_offs)
 
     def _slow(self, cut_short: bool) -> set[int]:
         slowest = max(self._bots, key=lambda bot: bot.playing_seconds)
@@ -124,19 +128,22 @@ class _Rotation:
                 self._processes.callback(bot.close)
                 return bot
 
-    def _ask(self, seat: int, slots: NDArray[np.intp]) -> None:
+    def _reply(self, seat: int, slots: NDArray[np.intp]) -> Reply:
         table, bot, paid = self._batch.slots, self._bots[seat], len(slots)
         # A bot that was quick only to get many games in flight cannot then dawdle over them all.
         if bot.playing_seconds > _OVERTIME * self._referee.rigour.seconds:
             paid = min(paid, _FIRST_WIDTH)
         try:
-            reply = bot.ask(self._batch.questions(slots), table[slots, Slot.OPTIONS], paid)
+            return bot.ask(self._batch.questions(slots), table[slots, Slot.OPTIONS], paid)
         except BotLostError as lost:
             loss = Loss.HANG if isinstance(lost, BotHungError) else Loss.CRASH
             self._referee.strike(self._seated[seat], loss, str(lost))
             self._bots[seat] = self._start(seat)
-            reply = Reply(np.full(len(slots), FORFEIT), str(lost), [])
-        table[slots, Slot.ANSWER] = reply.answers
+            return Reply(np.full(len(slots), FORFEIT), str(lost), [])
+
+    def _ask(self, seat: int, slots: NDArray[np.intp]) -> None:
+        reply = self._reply(seat, slots)
+        self._batch.slots[slots, Slot.ANSWER] = reply.answers
         if reply.answers.min() == FORFEIT:
             self._note_fault(seat, int(slots[reply.answers.argmin()]), reply.problem)
         if reply.trails:
@@ -159,19 +166,24 @@ class _Rotation:
             self._batch.slots[slot, Slot.KEEP] = 1
             self._problems[seat] = int(self._batch.slots[slot, Slot.GAME]), problem
 
-    def _close(self, ended: Ended) -> None:
-        """A game that cannot be finished is lost by the entrant who most likely caused that."""
-        if ended.finished:
-            self._kept.append(ended)
-            return
-        cause = ended.error or f"The game was still going after {MOST_CHOICES:,} decisions."
-        choosers = [seat for seat, _ in ended.choices if not self._seated[seat].house]
-        suspects = choosers or [seat for seat, entry in enumerate(self._seated) if not entry.house]
-        if not suspects:
-            raise ended.error or PirateError(f"The house bots cannot finish a game. {cause}")
-        endless = ended.error is None or ended.error.endless
-        blamed = Counter(suspects).most_common(1)[0][0] if endless else suspects[-1]
-        self._batch.places[ended.game] = 0
-        for seat in (blamed, *(seat for seat, answer in ended.choices if answer == FORFEIT)):
-            self._batch.places[ended.game, seat] = FAULTED
-        self._problems.setdefault(blamed, (ended.game, f"A game could not be finished.\n{cause}"))
+    def _close(self, ended: Ended) -> bool:
+        """Gives whether the game is still going."""
+        if ended.status == KEPT:
+            self._kept.append((ended, NEVER))
+            return False
+        settled = Unfinished(self._batch, ended, self._seated, self._ask_about).settle()
+        if settled is None:
+            return True
+        for seat in settled.blamed:
+            self._problems.setdefault(seat, (ended.game, settled.problem))
+        if not settled.blamed:
+            if not self._stand_offs or self._batch.slots[ended.slot, Slot.KEEP]:
+                self._kept.append((ended, self._batch.state(ended.slot)[STEPS]))
+            self._stand_offs.append(ended.game)
+        return False
+
+    def _ask_about(self, seat: int, slot: int) -> int:
+        reply = self._reply(seat, np.array([slot]))
+        if reply.answers[0] == FORFEIT:
+            self._note_fault(seat, slot, reply.problem)
+        return int(reply.answers[0])

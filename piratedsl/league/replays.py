@@ -14,7 +14,12 @@ from piratedsl.tournament.faults import ForfeitError
 
 
 def record_of(
-    grounds: Grounds, table: int, names: list[str], key: Key, choices: list[tuple[int, int]]
+    grounds: Grounds,
+    table: int,
+    names: list[str],
+    key: Key,
+    choices: list[tuple[int, int]],
+    last_step: int,
 ) -> str:
     """It is made from the choices, so no bot sees the deal again. It holds faces and no key."""
     answers = (answer for _, answer in choices)
@@ -25,6 +30,6 @@ def record_of(
         return actions[answer]
 
     engine = make_engine(grounds.batches[table].game, "interpreter")
-    trace = engine.trace([Seat(choose)] * len(names), key, 0)
+    trace = engine.retrace([Seat(choose)] * len(names), key, last_step)
     game = RecordedGame.from_trace(trace, names, grounds.players, table + 1)
     return record_text(Record(grounds.rules, [game]))

@@ -89,6 +89,10 @@ class Narrator(Listener):
         self.tell("end", _verdict(self.game, self.names, outcome, self.faulted))
         return outcome
 
+    def stand_off(self) -> None:
+        sharing = [name for seat, name in enumerate(self.names) if seat not in self.faulted]
+        self.tell("end", f"A stand-off: {' and '.join(sharing)} share the win.")
+
     def tell(self, kind: str, text: str, seat: int | None = None) -> None:
         self._open(_Draft(kind, text, seat))
         self._close()

@@ -18,7 +18,8 @@ from piratedsl.text import decode
 
 MOST_BYTES = 4_000_000
 _KEYS = ("record", "games", "rules", "set", "game_count")
-_GAME_KEYS = ("seats", "players", "table", "play", "faults", "places", "results", "unfinished")
+_ENDINGS = ("places", "results", "unfinished", "stand_off")
+_GAME_KEYS = ("seats", "players", "table", "play", "faults", *_ENDINGS)
 _ROLL = re.compile(r"roll((?:[ ,]+[0-9]{1,9})+)", re.I)
 _SEAT = re.compile(r"seat +([0-9]{1,9})(?: +faults| *: *(.+))", re.I)
 RESTORE = "The record was edited or damaged. Get the file again, or undo the change."
@@ -57,8 +58,8 @@ def _check_frame(source: Source) -> None:
     if not version:
         hint = "A record starts with 'record: 1'. 'play' and 'tourney --record' write them."
         raise error(Place(source, 0, 0), "this is not a record of games", hint)
-    if version[1] and version[1] != str(VERSION):
-        hint = f"This piratedsl reads version {VERSION}. A later one needs an upgrade."
+    if version[1] and version[1] not in map(str, range(1, VERSION + 1)):
+        hint = f"This piratedsl reads versions up to {VERSION}. A later one needs an upgrade."
         raise error(Place(source, *version.span(1)), f"unknown record version '{version[1]}'", hint)
     if not re.search(r"""(?i)game[_ -]count["']?\s*:\s*\S""", source.text):
         end = len(source.text.rstrip())
@@ -138,15 +139,17 @@ def _game(node: Node, rules: Rules) -> RecordedGame:
         for seat, text in entries(found.get("faults", Table((), node.place)), "'faults'")
     }
     events = tuple(_events(scalar(found["play"], "'play'"), seats))
-    return RecordedGame(names, players, table, events, _outcome(node, found, len(seats)), faults)
+    outcome = _outcome(node, found, len(seats))
+    return RecordedGame(names, players, table, events, outcome, faults, "stand_off" in found)
 
 
 def _outcome(game: Node, found: dict[str, Node], seats: int) -> Outcome | None:
-    given = [name for name in ("places", "results", "unfinished") if name in found]
-    if given == ["unfinished"]:
+    given = [name for name in _ENDINGS if name in found]
+    if given in (["unfinished"], ["stand_off"]):
         return None
     if given != ["places", "results"]:
-        raise error(game.place, "a game needs 'places' and 'results', or 'unfinished'", RESTORE)
+        message = "a game needs 'places' and 'results', or 'unfinished', or 'stand_off'"
+        raise error(game.place, message, RESTORE)
     places = (
         FAULTED
         if scalar(item, "a place").text == "fault"

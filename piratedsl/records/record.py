@@ -51,7 +51,7 @@ class Outcome:
 
 @frozen
 class RecordedGame:
-    """One game at one table. With no outcome it was left unfinished."""
+    """One game at one table. With no outcome it was left unfinished, or was a stand-off."""
 
     names: tuple[str, ...]
     players: int  # at all tables
@@ -59,6 +59,7 @@ class RecordedGame:
     events: tuple[Event, ...]
     outcome: Outcome | None
     faults: Mapping[int, str] = field(factory=dict)  # what went wrong, by seat
+    stand_off: bool = False
 
     @staticmethod
     def from_trace(
@@ -82,10 +83,10 @@ class RecordedGame:
                 events.append(Faulted(event.seat))
             events.append(Chose(event.seat, spelt(event.action)))
         events += map(Faulted, sorted(faulted))
-        outcome = Outcome(tuple(trace.places), tuple(trace.results)) if trace.places else None
-        return RecordedGame(
-            tuple(names), players or len(names), table, tuple(events), outcome, texts
-        )
+        ranked = trace.places and not trace.stand_off
+        outcome = Outcome(tuple(trace.places), tuple(trace.results)) if ranked else None
+        seated = tuple(names), players or len(names), table
+        return RecordedGame(*seated, tuple(events), outcome, texts, trace.stand_off)
 
 
 @frozen

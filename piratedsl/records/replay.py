@@ -85,6 +85,10 @@ def narrate(rules: Rules, game: RecordedGame) -> list[Step]:
             stop = _advance(narrator)
     if game.outcome:
         _check_outcome(game.outcome, stop, narrator)
+    elif game.stand_off:
+        if stop != Stop.DECISION:
+            raise _misfit(None, f"this game is no stand-off: {awaited(stop, narrator)}")
+        narrator.stand_off()
     elif stop == Stop.OVER:
         narrator.finish()
     elif stop is not None:

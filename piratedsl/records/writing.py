@@ -10,7 +10,7 @@ from piratedsl.language.rules import Rules
 from piratedsl.records.record import Chose, Event, Record, RecordedGame, Rolled
 from piratedsl.text import printable
 
-VERSION = 1
+VERSION = 2  # which added stand-offs; a record without one is written as version 1
 _HEADING = "# Dice games and their rules. To see them: pirate-sim replay THIS_FILE\n"
 
 
@@ -28,7 +28,7 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 def record_text(record: Record) -> str:
     """The count comes last, so that a file that was cut short can be told from a whole one."""
     content = {
-        "record": VERSION,
+        "record": VERSION if any(game.stand_off for game in record.games) else 1,
         "games": [_game(game) for game in record.games],
         **_rules(record.rules),
         "game_count": len(record.games),
@@ -48,7 +48,7 @@ def _game(game: RecordedGame) -> dict[str, object]:
         content["places"] = ["fault" if p == FAULTED else int(p) + 1 for p in game.outcome.places]
         content["results"] = [int(result) for result in game.outcome.results]
     else:
-        content["unfinished"] = True
+        content["stand_off" if game.stand_off else "unfinished"] = True
     return content
 
 

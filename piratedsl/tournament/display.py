@@ -14,7 +14,7 @@ def summary(standings: Standings) -> RenderableType:
     table = Table(*standings_table(standings))
     heading = text(f"{standings.title}: {extent(standings)}", "bold")
     causes = [f"{row.bot} was withdrawn: {row.cause}." for row in standings.rows if row.cause]
-    return Group(heading, "", table, "", *map(text, causes), text(standings.verdict))
+    return Group(heading, "", table, "", *map(text, [*causes, *standings.notes, standings.verdict]))
 
 
 def extent(standings: Standings) -> str:
@@ -46,6 +46,9 @@ def standings_table(standings: Standings) -> tuple[list[Column], list[list[str]]
         ],
         Column("games", optional=True): [f"{row.games:,}" for row in rows],
         Column("faults"): [f"{row.faults:,}" if row.faults else "" for row in rows],
+        Column("stand-offs", optional=True): [
+            f"{row.stand_offs:,}" if row.stand_offs else "" for row in rows
+        ],
         Column("better than next", optional=True): [_chance(row.better_than_next) for row in rows],
     }
     shown = {column: values for column, values in cells.items() if any(values)}

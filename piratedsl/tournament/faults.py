@@ -45,15 +45,22 @@ class FaultReport:
             heading = f"{self.bot} loses every game in which it faults. Its first fault:"
         lines = [heading, indent(self.traceback, "    ")]
         if self.record:
-            quote = list2cmdline if sys.platform == "win32" else shlex.join
-            lines.append(f"To see that game: {quote(['pirate-sim', 'replay', self.record])}")
+            lines.append(f"To see that game: {replay_command(self.record)}")
         return "\n".join(lines)
 
 
-def troubles(printed: str, faults: Iterable[FaultReport]) -> str:
+def replay_command(record: str) -> str:
+    quote = list2cmdline if sys.platform == "win32" else shlex.join
+    return quote(["pirate-sim", "replay", record])
+
+
+def troubles(printed: str, faults: Iterable[FaultReport], stand_off: str | None = None) -> str:
     heard = indent(printable(printed.strip()), "    ")
     parts = [f"The bots printed, beginning with:\n{heard}"] if heard else []
-    return "\n\n".join([*parts, *map(str, faults)])
+    parts += map(str, faults)
+    if stand_off:
+        parts.append(f"To see a stand-off: {replay_command(stand_off)}")
+    return "\n\n".join(parts)
 
 
 class ForfeitError(PirateError):

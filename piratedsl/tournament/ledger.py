@@ -33,6 +33,7 @@ class Ledger:
     withdrawn: dict[int, str] = attrs.field(factory=dict)  # with the reason
     tracebacks: dict[int, str] = attrs.field(factory=dict)
     scenes: dict[int, Scene] = attrs.field(factory=dict)  # each bot's first faulted game
+    _stand_offs: dict[Lineup, Scene] = attrs.field(factory=dict)  # each line-up's first
     printed: str = ""
     games: int = 0  # those that count
     _strikes: Counter[int] = attrs.field(factory=Counter)
@@ -41,6 +42,11 @@ class Ledger:
     @property
     def active(self) -> list[int]:
         return [bot for bot in range(len(self.field)) if bot not in self.withdrawn]
+
+    @property
+    def stand_off(self) -> Scene | None:
+        """The first stand-off among the games that count."""
+        return next((s for s in self._stand_offs.values() if self.wants(s.block)), None)
 
     def wants(self, block: Block) -> bool:
         return not any(bot in self.withdrawn for bot in block.bots)
@@ -56,6 +62,9 @@ class Ledger:
             earlier = self.tallies.get(tally.key)
             self.tallies[tally.key] = earlier + tally if earlier else tally
             self.games += tally.games
+            if result.stand_off:
+                scene = Scene(block, result.forfeits, result.stand_off)
+                self._stand_offs.setdefault(tally.lineup, scene)
             if result.failures:
                 self._faults.update(dict(zip(tally.bots, map(int, tally.faults), strict=True)))
         for bot, failure in result.failures.items():

@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from piratedsl.engine.base import Outcomes, Seat
+from piratedsl.engine.stand_off import StalledError
 from piratedsl.language.diagnostics import GameError
 from piratedsl.players.loading import LoadedBot, load_bot
 from piratedsl.players.spec import BotSpec, UnfitBotError
@@ -22,6 +23,7 @@ from piratedsl.tournament.workers.beacon import DEAL, NOBODY, ROTATION, Beacon
 from piratedsl.tournament.workers.serve import take_printed
 
 Choose = Callable[[Any, Any], Any]
+_NEVER_ENDED = "The game never ended while this bot played:"
 
 
 def try_loading(beacon: Beacon, stage: Stage, spec: BotSpec) -> BlockResult:
@@ -38,17 +40,22 @@ def play_block(
 ) -> BlockResult | list[Failure]:
     """The result, or else the seats that made one of its games endless."""
     places, results, failures = [], [], dict[int, Failure]()
+    stand_offs: list[Spot] = []
     for number in range(len(block.bots)):
         rotation = Rotation(beacon, stage, block, specs, number)
         try:
             parts = list(rotation.play(rotation.seat_bots(), forfeits, block.deals.stop))
         except UnloadableError as error:
             return BlockResult(unloadable={error.bot: error.traceback}, printed=take_printed())
+        except StalledError as error:
+            spots = (Spot(number, beacon.words[DEAL], seat) for seat in error.seats)
+            return [Failure(spot, f"{_NEVER_ENDED}\n{error}") for spot in spots]
         except GameError as error:
             if not error.endless:
                 raise
-            cause = f"The game never ended while this bot played:\n{error}"
+            cause = f"{_NEVER_ENDED}\n{error}"
             return [Failure(spot, cause) for spot in rotation.stallers(forfeits)]
+        stand_offs += (Spot(number, deal, 0) for part in parts for deal in part.stand_offs)
         places.append(_joined([part.places for part in parts]))
         if len(block.bots) == 1:
             results.append(_joined([part.results for part in parts]))
@@ -58,7 +65,8 @@ def play_block(
                 if bot not in failures and not isinstance(fault.error, ForfeitError):
                     cause = describe(fault.error, specs[bot].source)
                     failures[bot] = Failure(Spot(number, fault.deal, seat), cause)
-    return BlockResult(Tally.of(block, places, results), failures, printed=take_printed())
+    tally, first = Tally.of(block, places, results, len(stand_offs)), min(stand_offs, default=None)
+    return BlockResult(tally, failures, printed=take_printed(), stand_off=first)
 
 
 @attrs.frozen
@@ -102,7 +110,7 @@ class Rotation:
         ]
 
     def stallers(self, forfeits: set[Spot]) -> list[Spot]:
-        """Who is to blame for the endless game just played, found by replacing bots.
+        """Who is to blame for an endless game that the stand-off rule could not judge.
 
         If it is endless even with random play in every seat, the rules are, and that raises.
         """
@@ -116,6 +124,8 @@ class Rotation:
         def ends_without(spot: Spot) -> bool:
             try:
                 replay_without(spot)
+            except StalledError:
+                return False
             except GameError as error:
                 if not error.endless:
                     raise

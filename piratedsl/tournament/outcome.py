@@ -15,6 +15,7 @@ class BlockResult:
     forfeits: tuple[Spot, ...] = ()  # where a bot hung, crashed or stalled
     unloadable: dict[int, str] = attrs.field(factory=dict)  # tracebacks
     printed: str = ""
+    stand_off: Spot | None = None  # the first
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -22,6 +23,7 @@ class BlockResult:
             "failures": [[bot, *attrs.astuple(first)] for bot, first in self.failures.items()],
             "forfeits": [attrs.astuple(spot) for spot in self.forfeits],
             "unloadable": list(self.unloadable.items()),
+            "stand_off": self.stand_off and attrs.astuple(self.stand_off),
         }
 
     @classmethod
@@ -31,4 +33,5 @@ class BlockResult:
             {bot: Failure(Spot(*spot), text) for bot, spot, text in data["failures"]},
             tuple(Spot(*spot) for spot in data["forfeits"]),
             dict(data["unloadable"]),
+            stand_off=Spot(*data["stand_off"]) if data.get("stand_off") else None,
         )

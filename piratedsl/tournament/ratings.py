@@ -46,12 +46,11 @@ class Ratings:
 
 
 def fit_means(tallies: Iterable[Tally]) -> Ratings:
-    """Solo games. A bot that finished none has no rating."""
+    """Solo games, whose faults have been given a score."""
     sums: dict[int, Floats] = {}
     for tally in tallies:
-        row = np.array([tally.deals - tally.faults[0], tally.scores[0], tally.products[0, 0]])
-        if row[0]:
-            sums[tally.lineup[0]] = sums.get(tally.lineup[0], 0) + row
+        row = np.array([tally.deals, tally.scores[0], tally.products[0, 0]])
+        sums[tally.lineup[0]] = sums.get(tally.lineup[0], 0) + row
     count, total, squares = np.array(list(sums.values())).reshape(-1, 3).T
     freedom = np.maximum(count - 1, 1)
     spread = np.maximum(squares - total**2 / count, 0) + _DOUBTFUL_DEALS

@@ -52,19 +52,26 @@ class Recorder:
 
     def save_faults(self, scenes: Mapping[int, Scene]) -> dict[int, str]:
         """The file of each bot's first faulted game."""
-        paths = {}
-        for bot, game in zip(scenes, self._retake(scenes.values()), strict=True):
-            if game:
-                text = record_text(Record(self.rules, [game]))
-                name = hashlib.sha256(ascii(text).encode()).hexdigest()[:12]
-                path = (self.options.out or cache.folder()) / "faults" / f"{name}.yaml"
-                try:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    write_whole(path, text)
-                    paths[bot] = str(path)
-                except (OSError, PirateError) as error:
-                    warnings.warn(f"cannot save a faulted game: {error}", stacklevel=1)
-        return paths
+        games = zip(scenes, self._retake(scenes.values()), strict=True)
+        return {bot: path for bot, game in games if (path := self._save(game, "faults"))}
+
+    def save_stand_off(self, scene: Scene | None) -> str | None:
+        [game] = self._retake([scene]) if scene else [None]
+        return self._save(game, "stand-offs") if game and game.stand_off else None
+
+    def _save(self, game: RecordedGame | None, folder: str) -> str | None:
+        if not game:
+            return None
+        text = record_text(Record(self.rules, [game]))
+        name = hashlib.sha256(ascii(text).encode()).hexdigest()[:12]
+        path = (self.options.out or cache.folder()) / folder / f"{name}.yaml"
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, text)
+        except (OSError, PirateError) as error:
+            warnings.warn(f"cannot save a game for replay: {error}", stacklevel=1)
+            return None
+        return str(path)
 
     def _retake(self, scenes: Iterable[Scene]) -> list[RecordedGame | None]:
         retakes = [

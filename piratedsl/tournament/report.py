@@ -22,6 +22,7 @@ def _parts(standings: Standings) -> Iterator[str]:
     yield page.note("Each bar is a 95% interval.")
     yield _ratings(standings)
     yield _table(*standings_table(standings))
+    yield from map(page.note, standings.notes)
     if any(standings.head_to_head.values()):
         yield page.heading("Head to head")
         yield page.note("How often the row's bot finished ahead of the column's. Level is a half.")

@@ -5,6 +5,7 @@ from typing import Any
 import attrs
 
 from piratedsl.engine.base import Seat
+from piratedsl.engine.stand_off import StalledError
 from piratedsl.language.diagnostics import GameError
 from piratedsl.players.spec import BotSpec
 from piratedsl.players.tracebacks import describe
@@ -42,7 +43,8 @@ class Retake:
                 retake = attrs.evolve(
                     retake, giving_up=(lost.moment.calls, why_lost(lost, self.limits))
                 )
-            except GameError:  # endless with the bot in it, so the stand-in plays all of it
+            except (GameError, StalledError):
+                # It is endless with the bot in it, so the stand-in plays all of it.
                 retake = self
         return None
 

@@ -65,7 +65,9 @@ class Run:
                 else:
                     self._play_all(decisions, report)
                 self._recorder.save_games()
-                return self._standings(self._recorder.save_faults(self._ledger.scenes))
+                standings = self._standings(self._recorder.save_faults(self._ledger.scenes))
+                record = self._recorder.save_stand_off(self._ledger.stand_off)
+                return attrs.evolve(standings, stand_off_record=record)
             except KeyboardInterrupt:
                 raise Interrupted(attrs.evolve(self._standings({}), complete=False)) from None
 

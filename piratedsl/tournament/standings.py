@@ -12,6 +12,7 @@ from piratedsl.output.formats import Result
 from piratedsl.tournament.faults import FaultReport, troubles
 from piratedsl.tournament.ratings import Ratings, fit_elo, fit_means
 from piratedsl.tournament.sequential import Decision
+from piratedsl.tournament.solo import with_faults_scored
 from piratedsl.tournament.tally import Tally
 from piratedsl.tournament.verdict import Scale, decision_in_words, verdict
 
@@ -34,6 +35,7 @@ class Standing:
     better_than_next: float | None = None
     from_perfect: float | None = None
     cause: str | None = None  # why it was withdrawn
+    stand_offs: int = 0
 
 
 @attrs.frozen
@@ -63,6 +65,8 @@ class Standings(Result):
     decision: Decision | None = None
     faults: tuple[FaultReport, ...] = ()  # each bot's first
     printed: str = ""  # the start of what the bots printed
+    stand_offs: int = 0
+    stand_off_record: str | None = None  # the first of them, as a file for `pirate-sim replay`
 
     def __getitem__(self, bot: str) -> Standing:
         return {row.bot: row for row in self.rows}[bot]
@@ -74,15 +78,31 @@ class Standings(Result):
         return "\n".join(decided or self.findings)
 
     @property
+    def notes(self) -> list[str]:
+        """What a reader of the ratings must know about how games were scored."""
+        notes = []
+        if count := self.stand_offs:
+            games = "game was a stand-off" if count == 1 else "games were stand-offs"
+            notes.append(
+                f"{count:,} {games} ({100 * count / self.games:.3g}%): the bots kept "
+                "each other from finishing, and shared the result."
+            )
+        if self.scale.solo and any(row.faults and row.rating is not None for row in self.rows):
+            notes.append("A game with a fault counts as the worst result of any game here.")
+        return notes
+
+    @property
     def troubles(self) -> str:
-        """What the bots printed, and each bot's first fault."""
-        return troubles(self.printed, self.faults)
+        """What the bots printed, each bot's first fault, and how to see a stand-off."""
+        return troubles(self.printed, self.faults, self.stand_off_record)
 
     def records(self) -> list[dict[str, Any]]:
         key = "mean" if self.scale.solo else "elo"
         renamed = {"rating": key, "low": f"{key}_low", "high": f"{key}_high"}
         optional = ("from_perfect", "cause")
         unused = {name for name in optional if all(getattr(r, name) is None for r in self.rows)}
+        if not self.stand_offs:
+            unused.add("stand_offs")
         return [
             {
                 renamed.get(name, name): _rounded(value)
@@ -99,6 +119,7 @@ class Standings(Result):
         data = {
             "seed": self.seed,
             "games": self.games,
+            "stand_offs": self.stand_offs,
             "standings": self.records(),
             "verdict": self.verdict,
             "complete": self.complete,
@@ -131,7 +152,9 @@ def _rounded(value: Any) -> Any:
 def fit(tallies: Collection[Tally], scale: Scale, anchors: Collection[int] = ()) -> Ratings:
     """Rates the bots that have played."""
     bots = {bot for tally in tallies for bot in tally.lineup}
-    return fit_means(tallies) if scale.solo else fit_elo(tallies, bots, anchors)
+    if scale.solo:
+        return fit_means(with_faults_scored(tallies, scale.sign))
+    return fit_elo(tallies, bots, anchors)
 
 
 def rank(
@@ -172,8 +195,9 @@ def rank(
         games,
         (*rows.values(), *out),
         _head_to_head(kept, order, names),
-        _seats(kept, order, names, scale),
+        _seats(with_faults_scored(kept, scale.sign) if scale.solo else kept, order, names),
         verdict(ratings, order, names, scale, rows[order[0]].games if order else 0),
+        stand_offs=sum(tally.stand_offs for tally in kept),
     )
 
 
@@ -181,16 +205,21 @@ def _counted(
     tallies: Sequence[Tally], names: Mapping[int, str], scale: Scale
 ) -> dict[int, Standing]:
     games, faults = dict.fromkeys(names, 0), dict.fromkeys(names, 0)
-    wins = dict.fromkeys(names, 0.0)
+    wins, stand_offs = dict.fromkeys(names, 0.0), dict.fromkeys(names, 0)
     for tally in tallies:
         scores, faulted = tally.scores.tolist(), tally.faults.tolist()
         for bot, score, count in zip(tally.bots, scores, faulted, strict=True):
             games[bot] += tally.games
             faults[bot] += int(count)
+            stand_offs[bot] += tally.stand_offs
             wins[bot] += tally.games - count if scale.solo else score
     return {
         bot: Standing(
-            name, games=games[bot], share=wins[bot] / max(games[bot], 1), faults=faults[bot]
+            name,
+            games=games[bot],
+            share=wins[bot] / max(games[bot], 1),
+            faults=faults[bot],
+            stand_offs=stand_offs[bot],
         )
         for bot, name in names.items()
     }
@@ -216,14 +245,13 @@ def _head_to_head(
 
 
 def _seats(
-    tallies: Sequence[Tally], order: Sequence[int], names: Mapping[int, str], scale: Scale
+    tallies: Sequence[Tally], order: Sequence[int], names: Mapping[int, str]
 ) -> tuple[SeatResult, ...]:
     scores = defaultdict[tuple[int, int], dict[int, float]](lambda: defaultdict(float))
     games = defaultdict[int, dict[int, int]](lambda: defaultdict(int))  # the same in each seat
     for tally in tallies:
         for bot, by_seat in zip(tally.bots, tally.seat_scores.tolist(), strict=True):
-            unfinished = int(tally.faults[0]) if scale.solo else 0
-            games[tally.table][bot] += tally.deals * tally.lineup.count(bot) - unfinished
+            games[tally.table][bot] += tally.deals * tally.lineup.count(bot)
             for seat, score in enumerate(by_seat):
                 scores[tally.table, seat][bot] += score
     return tuple(

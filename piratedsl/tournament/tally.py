@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from piratedsl.tournament.schedule import Block, Lineup
 
 Floats: TypeAlias = NDArray[np.float64]
+_Arrays: TypeAlias = tuple[Floats, Floats, Floats, Floats]
+NO_RESULT = -(1 << 63)  # of a faulted solo game that no stand-in could finish
 _FAULTED = 255  # a place of -1, read without its sign, is behind every other
 
 
@@ -26,6 +28,9 @@ class Tally:
     seat_scores: Floats  # [bot, seat], summed
     products: Floats  # [bot, bot]: over deals, the products of two bots' scores in the deal
     points: Floats  # [bot, rival]: 1 for finishing ahead, a half for level
+    stand_offs: int = 0
+    # Solo: the least and greatest result, stand-ins' included. Stored tallies may lack them.
+    extremes: tuple[int, int] | None = None
 
     @property
     def key(self) -> tuple[int, Lineup]:
@@ -47,7 +52,11 @@ class Tally:
 
     @classmethod
     def of(
-        cls, block: Block, places: Sequence[NDArray[Any]], results: Sequence[NDArray[Any]]
+        cls,
+        block: Block,
+        places: Sequence[NDArray[Any]],
+        results: Sequence[NDArray[Any]],
+        stand_offs: int = 0,
     ) -> "Tally":
         """From the engine's [games, seats] arrays, one for each rotation of the block."""
         lineup, deals = tuple(sorted(block.bots)), len(block.deals)
@@ -55,29 +64,41 @@ class Tally:
             finished = results[0][places[0] >= 0].astype(np.float64)
             faults = np.array([deals - len(finished)], np.float64)
             total, squares = np.array([[finished.sum()]]), np.array([[(finished**2).sum()]])
-            return cls(block.table, lineup, deals, faults, total, squares, np.zeros((1, 1)))
-        return cls(block.table, lineup, deals, *_count(block, places))
+            known = results[0][results[0] != NO_RESULT]
+            extremes = (int(known.min()), int(known.max())) if len(known) else None
+            arrays = faults, total, squares, np.zeros((1, 1))
+            return cls(block.table, lineup, deals, *arrays, extremes=extremes)
+        return cls(block.table, lineup, deals, *_count(block, places), stand_offs)
 
     def __add__(self, other: "Tally") -> "Tally":
         if other.key != self.key:
             raise ValueError(f"cannot add line-up {other.key} to {self.key}")
-        sums = (getattr(self, name) + getattr(other, name) for name in _ARRAYS)
-        return Tally(self.table, self.lineup, self.deals + other.deals, *sums)
+        sums = {name: getattr(self, name) + getattr(other, name) for name in _SUMS}
+        both = (*self.extremes, *other.extremes) if self.extremes and other.extremes else None
+        return attrs.evolve(self, **sums, extremes=both and (min(both), max(both)))
 
     def to_json(self) -> dict[str, Any]:
         arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}
-        return {"table": self.table, "lineup": list(self.lineup), "deals": self.deals, **arrays}
+        about = {"table": self.table, "lineup": list(self.lineup), "deals": self.deals}
+        return {**about, **arrays, "stand_offs": self.stand_offs, "extremes": self.extremes}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Tally":
-        arrays = (np.array(data[name], np.float64) for name in _ARRAYS)
-        return cls(data["table"], tuple(data["lineup"]), data["deals"], *arrays)
+        return cls(
+            data["table"],
+            tuple(data["lineup"]),
+            data["deals"],
+            **{name: np.array(data[name], np.float64) for name in _ARRAYS},
+            stand_offs=data.get("stand_offs", 0),
+            extremes=tuple(data["extremes"]) if data.get("extremes") else None,
+        )
 
 
 _ARRAYS = ("faults", "seat_scores", "products", "points")
+_SUMS = ("deals", *_ARRAYS, "stand_offs")
 
 
-def _count(block: Block, rotations: Sequence[NDArray[Any]]) -> tuple[Floats, ...]:
+def _count(block: Block, rotations: Sequence[NDArray[Any]]) -> _Arrays:
     """Works on whole rows of the narrowest integers that will do, which is exact and quick."""
     bots, seats = sorted(set(block.bots)), len(block.bots)
     whole = math.lcm(*range(1, seats + 1))  # a win, which any number of winners can split

@@ -37,7 +37,7 @@ def test_a_record_saved_another_way_is_the_same_record(data, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("record: 1", "record: 2", "unknown record version '2'"),
+        ("record: 1", "record: 3", "unknown record version '3'"),
         ("game_count: 3", "game_count: 4", "should hold 4 games, and holds 3"),
         ("roll 4 6", "roll 4 7", "here 2 dice with 6 sides must be rolled"),
         ("roll 4 6", "roll 4", "here 2 dice with 6 sides must be rolled"),

@@ -52,6 +52,7 @@ class Block:
 class _Table(BotTable):
     """Plays one game at a time, so as to keep the state in which each ends."""
 
+    ends_stand_offs = False  # its measures need a finished game
     ends: Integers
     before_each: Sequence[Callable[[], object]] = ()
 

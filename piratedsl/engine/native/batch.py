@@ -12,10 +12,9 @@ from piratedsl.engine.native import records
 from piratedsl.engine.native.batch_loop import (
     ASKING,
     FREE,
-    KEPT,
     MOST_CHOICES,
+    RESUMING,
     SEATS_IN_A_LOG,
-    TOO_LONG,
     Flight,
     Slot,
     write_batch,
@@ -25,6 +24,7 @@ from piratedsl.engine.native.machine import Words, address_of
 from piratedsl.engine.native.program import output_words
 from piratedsl.engine.native.records import Reading, Run
 from piratedsl.engine.native.table import memo_root
+from piratedsl.engine.stand_off import WATCH_WORDS, Watch
 from piratedsl.engine.state import State, blank, to_words
 from piratedsl.engine.view import argument_values
 from piratedsl.language.diagnostics import GameError
@@ -39,12 +39,13 @@ _MOST_READINGS = 50_000
 
 @frozen
 class Ended:
-    """A game that was marked to be kept, or one that could not be finished."""
+    """A game that was marked to be kept, or one that has stopped short of its end."""
 
     game: int
+    slot: int  # which holds the game until the next `play_on`
+    status: int
     choices: list[tuple[int, int]]  # each seat that was asked, with its answer
-    finished: bool
-    error: GameError | None  # None for an unfinished game that had too many choices
+    error: GameError | None
 
 
 class Batch:
@@ -61,6 +62,8 @@ class Batch:
         self.slots: Numbers = np.zeros((WIDEST, Slot.STATE + game.state_words), np.int64)
         self._run, self._flight = Words(len(Run)), Words(Flight.ROOTS + game.seats)
         self._logs = Words(WIDEST * MOST_CHOICES)
+        self._watches = Words(WIDEST * WATCH_WORDS)
+        self._flight.words[Flight.WATCHES] = self._watches.address
         self._memory = {
             Run.ORIGIN: Words(game.state_words),
             Run.MOVES: Words(output_words(game)),
@@ -100,6 +103,16 @@ class Batch:
         self._sweep(self._run.address, self._flight.address)
         status = self.slots[:, Slot.STATUS]
         return [self._collect(slot) for slot in np.flatnonzero(status & ~ASKING).tolist()]
+
+    def state(self, slot: int) -> State:
+        return array("q", self.slots[slot, Slot.STATE :].tobytes())
+
+    def watch(self, slot: int) -> Watch:
+        return Watch(self.game, self._watches.words[slot * WATCH_WORDS :])
+
+    def resume(self, slot: int) -> None:
+        """Lets a game go on that its watch has stopped."""
+        self.slots[slot, Slot.STATUS] = RESUMING
 
     def asking(self) -> Iterator[tuple[int, NDArray[np.intp]]]:
         """Each seat that has decisions to make, with their slots. Fill in each `Slot.ANSWER`."""
@@ -145,5 +158,5 @@ class Batch:
         self.slots[slot, Slot.STATUS] = FREE
         log = self._logs.words[slot * MOST_CHOICES :][:count]
         choices = [(entry % SEATS_IN_A_LOG, entry // SEATS_IN_A_LOG) for entry in log]
-        error = None if status in (KEPT, TOO_LONG) else self._sites[status].error()
-        return Ended(game, choices, status == KEPT, error)
+        error = self._sites[status].error() if status < 0 else None
+        return Ended(game, slot, status, choices, error)

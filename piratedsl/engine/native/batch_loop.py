@@ -3,25 +3,27 @@
 from enum import IntEnum
 
 from piratedsl.engine.base import Stop
-from piratedsl.engine.native import memo, program, streams
+from piratedsl.engine.native import memo, program, streams, watch
 from piratedsl.engine.native.expressions import Sites
 from piratedsl.engine.native.ir import Memory, Module, Word
 from piratedsl.engine.native.loop import store_outcome
 from piratedsl.engine.native.memo import UNKNOWN
 from piratedsl.engine.native.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.native.records import Run
+from piratedsl.engine.stand_off import WATCH_WORDS
 from piratedsl.engine.streams import GOLDEN
 from piratedsl.language import limits
 from piratedsl.language.game import WORK, Game
 
 # The words of a batch. A root is 0 unless that seat's bot is pure; one follows for each seat.
-Flight = IntEnum("Flight", "SLOTS WIDTH LOGS KEYS LOT CHECK_SHIFT ROOTS", start=0)
+Flight = IntEnum("Flight", "SLOTS WIDTH LOGS WATCHES KEYS LOT CHECK_SHIFT ROOTS", start=0)
 # The words of a game in flight, which its state follows.
 Slot = IntEnum(
     "Slot", "STATUS GAME FAULTED KEEP CHOICES SEAT MENU OPTIONS RECALLED ANSWER STATE", start=0
 )
 # A status may also be the negative number of the site at which the game failed.
-FREE, ASKING, KEPT, TOO_LONG = range(4)
+# WATCHED: the watch for stand-offs has stopped the game, which goes on if it is made RESUMING.
+FREE, ASKING, KEPT, TOO_LONG, WATCHED, RESUMING = range(6)
 FORFEIT = -1  # in place of an answer
 MOST_CHOICES = 10_000
 SEATS_IN_A_LOG = limits.PLAYERS  # a log's entry is the answer times this, plus the seat
@@ -44,15 +46,15 @@ def _write_sweep(module: Module, game: Game) -> None:
     function, (run, flight), _ = module.function("sweep", 2)
     with function.counting(0, flight[Flight.WIDTH]) as number:
         slot = flight[Flight.SLOTS].memory().at(number * (Slot.STATE + game.state_words))
-        function.call(
-            "step", run, flight, slot, flight[Flight.LOGS].memory().at(number * MOST_CHOICES)
-        )
+        log = flight[Flight.LOGS].memory().at(number * MOST_CHOICES)
+        watched = flight[Flight.WATCHES].memory().at(number * WATCH_WORDS)
+        function.call("step", run, flight, slot, log, watched)
     function.give(0)
 
 
 def _write_step(module: Module, game: Game) -> None:
-    """step(run, flight, slot, log) plays game after game in a slot, until Python is needed."""
-    function, (run, flight, slot, log), _ = module.function("step", 4, inline=True)
+    """step(run, flight, slot, log, watched) plays game after game until Python is needed."""
+    function, (run, flight, slot, log, watched), _ = module.function("step", 5, inline=True)
     state, moves = slot.at(Slot.STATE), run[Run.MOVES].memory()
     tail, index = state.at(game.state_words), function.cell()
     next_game, onward, decide, answered, stand_in, take = (function.label() for _ in range(6))
@@ -61,17 +63,19 @@ def _write_step(module: Module, game: Game) -> None:
         slot[Slot.STATUS] = status
         function.give(0)
 
-    function.jump_if(slot[Slot.STATUS].differs(ASKING), next_game)
+    function.jump_if(slot[Slot.STATUS].equals(FREE), next_game)
     # The legal moves are listed again, which must not count as more of the game's work.
     work, tail[WORK] = tail[WORK], 0
     function.call("advance", state, moves, 1)
     tail[WORK], index.value = work, slot[Slot.ANSWER]
+    function.jump_if(slot[Slot.STATUS].equals(RESUMING), decide, rarely=True)
     function.jump(answered)
 
     function.start(next_game)
     with function.when(run[Run.GAME] >= run[Run.GAMES], rarely=True):
         stop(FREE)
     _begin(game, run, flight, slot)
+    watch.begin(game, watched, unwatched=function.constant(0))
 
     function.start(onward)
     reached = function.call("advance", state, moves, 1)
@@ -83,6 +87,10 @@ def _write_step(module: Module, game: Game) -> None:
     stop(KEPT)
 
     function.start(decide)
+    with function.when(watch.is_due(game, watched, state), rarely=True):
+        must_look = watch.sample(game, watched, state)
+        with function.when(must_look):
+            stop(WATCHED)
     slot[Slot.SEAT] = seat = state[game.slots[game.actor]]
     function.jump_if((slot[Slot.FAULTED] >> seat) & 1, stand_in, rarely=True)
     with function.when(slot[Slot.CHOICES] >= MOST_CHOICES, rarely=True):

@@ -9,7 +9,7 @@ from typing import Any
 from piratedsl.engine.actions import Action
 from piratedsl.engine.base import Buffer, Engine, Outcomes, Seat, Stop
 from piratedsl.engine.native.machine import Machine, address_of
-from piratedsl.engine.native.program import COUNT, ROWS
+from piratedsl.engine.native.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.native.table import BotTable, Table
 from piratedsl.engine.state import State
 from piratedsl.engine.streams import Key
@@ -49,6 +49,10 @@ class NativeEngine(Engine):
 
     def actions(self, state: State) -> tuple[Action, ...]:
         return self.machine.actions(self._output_at(state))
+
+    def menu_digest(self, state: State) -> int:
+        """Stands for the legal actions at a decision."""
+        return self._output_at(state)[DIGEST]
 
     def dice_to_roll(self, state: State) -> int:
         return self._output_at(state)[COUNT]

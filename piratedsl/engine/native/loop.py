@@ -1,21 +1,22 @@
 """The native loop over games."""
 
 from piratedsl.engine.base import DEAL, FAULTED, Stop
-from piratedsl.engine.native import memo, shortcut, streams
+from piratedsl.engine.native import memo, shortcut, streams, watch
 from piratedsl.engine.native.bridge import NO_ANSWER
 from piratedsl.engine.native.ir import Function, Memory, Module, Word
 from piratedsl.engine.native.memo import UNKNOWN
 from piratedsl.engine.native.program import COUNT, DIGEST, ROWS
-from piratedsl.engine.native.records import BROKE_PROMISE, RAISED, TRAIL_LIMIT, Chair, Run
+from piratedsl.engine.native.records import BROKE_PROMISE, RAISED, TRAIL_LIMIT, WATCHED, Chair, Run
 from piratedsl.language.game import Game
 
 _EARLY_CHECK_ONE_IN = 4
 
 
 def write_play(module: Module, game: Game) -> None:
-    """play(run, resuming) -> 0, RAISED, BROKE_PROMISE or a site's number.
+    """play(run, resuming) -> 0, RAISED, BROKE_PROMISE, WATCHED or a site's number.
 
-    After a bot's fault, Python marks the seat and resumes at the same decision.
+    After a bot's fault, Python marks the seat and resumes at the same decision. It does so
+    too when the watch for stand-offs has stopped a game that may go on.
     """
     function, (run,), (resuming,) = module.function("play", 1, 1)
     state, moves = run[Run.STATE].memory(), run[Run.MOVES].memory()
@@ -30,6 +31,7 @@ def write_play(module: Module, game: Game) -> None:
     state.copy_from(run[Run.ORIGIN].memory(), game.state_words)
     streams.deal_into(tail, run[Run.KEY0], run[Run.KEY1], deal)
     run[Run.FAULTED] = 0
+    watch.begin(game, run.at(Run.WATCH), unwatched=run[Run.UNWATCHED])
     run[Run.BEACON].memory().publish(DEAL, deal)
 
     function.start(onward)
@@ -42,6 +44,10 @@ def write_play(module: Module, game: Game) -> None:
     function.jump(next_game)
 
     function.start(decide)
+    with function.when(watch.is_due(game, run.at(Run.WATCH), state), rarely=True):
+        must_look = watch.sample(game, run.at(Run.WATCH), state)
+        with function.when(must_look):
+            function.give(WATCHED)
     index = _choose(function, game, run, state, moves)
     state.copy_from(moves.at(index * game.move_words + ROWS), game.move_words)
     function.jump(onward)

@@ -44,6 +44,8 @@ class Run(Layout):
     FAIL = auto()  # Python: raises the error of a site's number
     FALSE = auto()
     TRUE = auto()
+    UNWATCHED = auto()  # no game is ended as a stand-off
+    WATCH = auto()  # must stay last: the words of a `stand_off.Watch` start here
 
 
 class Chair(Layout):
@@ -82,4 +84,4 @@ AS_NUMBER, AS_TRUTH = 0, 1
 MENU_SLOTS = 1 << 14
 TRAIL_LIMIT = 256
 MEMO_FIRST_SLOTS, MEMO_MOST_SLOTS = 1 << 12, 1 << 21
-RAISED, BROKE_PROMISE = 1, 2  # what `play` returns, besides 0 and a site's number
+RAISED, BROKE_PROMISE, WATCHED = 1, 2, 3  # what `play` returns, besides 0 and a site's number

@@ -6,7 +6,7 @@ legal moves settle its answer. That is one look-up, made inside `advance` withou
 
 from collections.abc import Iterator
 
-from piratedsl.engine.native import memo, streams
+from piratedsl.engine.native import memo, streams, watch
 from piratedsl.engine.native.ir import Memory, Word
 from piratedsl.engine.native.records import SHORTCUT_WORDS, Chair, Reading, Run
 from piratedsl.engine.streams import mix
@@ -39,7 +39,7 @@ def answer(game: Game, run: Memory, state: Memory, menu: Word) -> Word:
     chair = run[Run.SEATS].memory().at(state[game.slots[game.actor]] * Chair.SIZE)
     index = run.function.cell(memo.UNKNOWN)
     usable = chair[Chair.SHORTCUT_ROOT].differs(0) & is_checked(game, state, CHECK_ONE_IN).equals(0)
-    with run.function.when(usable):
+    with run.function.when(usable & watch.is_due(game, run.at(Run.WATCH), state).equals(0)):
         index.value = memo.look_up(run, key(chair, state, menu)) ^ -1
     return index.value
 

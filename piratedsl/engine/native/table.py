@@ -12,13 +12,24 @@ from attrs import frozen
 
 from piratedsl.engine import streams
 from piratedsl.engine.actions import Action, chosen
-from piratedsl.engine.base import WAITING_FOR, BrokenPromise, Buffer, Engine, Fault, Outcomes, Seat
+from piratedsl.engine.base import (
+    WAITING_FOR,
+    Bots,
+    BrokenPromise,
+    Buffer,
+    Engine,
+    Fault,
+    Outcomes,
+    Seat,
+    shared_places,
+)
 from piratedsl.engine.native import records, shortcut
 from piratedsl.engine.native.machine import Machine, Words, address_of
 from piratedsl.engine.native.program import DIGEST
 from piratedsl.engine.native.readings import Readings
 from piratedsl.engine.native.records import Chair, Menu, Run
 from piratedsl.engine.position import Position, fork
+from piratedsl.engine.stand_off import WATCH_WORDS, Watch
 from piratedsl.engine.state import State, blank
 from piratedsl.engine.streams import Key
 from piratedsl.engine.view import View, ViewSource, WordsRead, views_around
@@ -31,13 +42,14 @@ class Table:
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self.run, self.moves = Words(len(Run)), machine.output()
+        self.run, self.moves = Words(Run.WATCH + WATCH_WORDS), machine.output()
         self.state, self._no_beacon = blank(machine.game.state_words), blank(3)
         self._set(
             STATE=address_of(self.state),
             MOVES=self.moves.address,
             BEACON=address_of(self._no_beacon),
             NO_BOTS=1,
+            UNWATCHED=1,
         )
 
     def play_from(self, origin: State, key: Key, deals: range) -> Outcomes:
@@ -69,6 +81,8 @@ class Table:
 class BotTable(Table):
     """Plays with bots, and remembers the answers of the pure ones for as long as it lives."""
 
+    ends_stand_offs = True
+
     def __init__(self, engine: Engine, machine: Machine) -> None:
         super().__init__(machine)
         self.engine = engine
@@ -79,11 +93,13 @@ class BotTable(Table):
         )
         self._on_menus: dict[int, tuple[tuple[Action, ...], State]] = {}
         self._habits: dict[str | None, tuple[int, int]] = {}  # early checks left, probes read
+        self._seats: Sequence[Seat] = ()
         self._chairs: list[memoryview] = []
         self._beacon = memoryview(self._no_beacon)
         self._callbacks = {"LOAD_MENU": self._load_menu, "RESOLVE": chosen, "FAIL": machine.fail}
         self._set(
             NO_BOTS=0,
+            UNWATCHED=not self.ends_stand_offs,
             ITEMS=self._items.address,
             TRAIL=self._trail.address,
             MENUS=self._menus.address,
@@ -101,6 +117,7 @@ class BotTable(Table):
     def play(self, seats: Sequence[Seat], key: Key, deals: range, beacon: Buffer) -> Outcomes:
         assert len(seats) == self.machine.game.seats
         views = [views_around(self.readings.view_classes, _Source(self, s.rng))[0] for s in seats]
+        self._seats = seats
         chairs = blank(len(seats) * Chair.SIZE)
         self._chairs = [memoryview(chairs)[number * Chair.SIZE :] for number in range(len(seats))]
         for number, (seat, view) in enumerate(zip(seats, views, strict=True)):
@@ -136,6 +153,9 @@ class BotTable(Table):
             try:
                 if (status := self.machine.play(self.run.address, resuming)) <= 0:
                     return status
+                if status == records.WATCHED:
+                    resuming = not self._ends_in_stand_off(deals, outcomes)
+                    continue
                 message = "it is marked @pure, but gave two different answers to the same view"
                 error: BaseException = BrokenPromise(message)
             except KeyboardInterrupt:
@@ -146,9 +166,26 @@ class BotTable(Table):
                 error = raised
             seat, resuming = self.engine.actor(self.state), 1
             self._beacon[WAITING_FOR] = -1
-            self.run.words[Run.FAULTED] |= 1 << seat
-            self._chairs[seat][Chair.SHORTCUT_ROOT] = 0  # it would answer for the stand-in
-            outcomes.faults.setdefault(seat, Fault(deals[self.run.words[Run.GAME]], error))
+            self._fault(seat, Fault(deals[self.run.words[Run.GAME]], error), outcomes)
+
+    def _fault(self, seat: int, fault: Fault, outcomes: Outcomes) -> None:
+        self.run.words[Run.FAULTED] |= 1 << seat
+        self._chairs[seat][Chair.SHORTCUT_ROOT] = 0  # it would answer for the stand-in
+        outcomes.faults.setdefault(seat, fault)
+
+    def _ends_in_stand_off(self, deals: range, outcomes: Outcomes) -> bool:
+        run, game = self.run.words, self.machine.game
+        number = run[Run.GAME]
+        faults = {s: fault for s, fault in outcomes.faults.items() if run[Run.FAULTED] >> s & 1}
+        bots = Bots(self.engine, self._seats, deals[number], self._beacon, faults)
+        if not bots.stand_off(Watch(game, run[Run.WATCH :]), self.state):
+            for seat, fault in faults.items():
+                self._fault(seat, fault, outcomes)
+            return False
+        outcomes.places[number], outcomes.results[number] = shared_places(game.seats, faults), 0
+        outcomes.stand_offs.append(deals[number])
+        run[Run.GAME] += 1
+        return True
 
     def _load_menu(self) -> None:
         actions, digest = self.machine.actions(self.moves.words), self.moves.words[DIGEST]

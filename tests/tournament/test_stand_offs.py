@@ -1,0 +1,98 @@
+"""Stand-offs in tournaments, and faults in solo games."""
+
+import json
+
+import attrs
+import numpy as np
+import pytest
+
+from piratedsl import load_rules, pure, replay, run_tournament
+from piratedsl.tournament.schedule import Block
+from piratedsl.tournament.standings import rank
+from piratedsl.tournament.tally import Tally
+from piratedsl.tournament.verdict import Scale
+from tests.stand_offs import PURE_WAITER, STRIKER, TRUCE, VETO, WAITER, written
+
+
+def test_stand_offs_are_shared_counted_replayed_and_resumed(tmp_path):
+    rules = written(tmp_path, "truce.yaml", TRUCE)
+    sources = {"a": WAITER, "b": PURE_WAITER, "c": STRIKER}
+    bots = [written(tmp_path, f"{name}.py", source) for name, source in sources.items()]
+    settings = {"games": 12, "seed": 1, "jobs": 1}
+    standings = run_tournament(rules, bots, out=tmp_path / "run", **settings)
+    assert (standings.stand_offs, standings.faults) == (4, ())
+    assert {row["bot"]: row["stand_offs"] for row in standings.records()} == {
+        "a": 4,
+        "b": 4,
+        "c": 0,
+    }
+    assert standings.head_to_head["a"]["b"] == 0.5
+    assert standings.to_json()["stand_offs"] == 4
+    for shown in (str(standings), standings.to_html()):
+        assert "4 games were stand-offs (33.3%)" in shown
+    assert standings.stand_off_record in standings.troubles
+    last = replay(standings.stand_off_record).games[0].steps[-1]
+    assert (last.round, last.text) == (250, "A stand-off: a and b share the win.")
+    assert run_tournament(rules, bots, out=tmp_path / "run", **settings) == standings
+    slow = run_tournament(rules, bots, engine="interpreter", **settings)
+    assert slow.to_json() == standings.to_json()
+
+
+def test_a_bot_that_stalls_alone_is_withdrawn(tmp_path):
+    sources = {"a": PURE_WAITER, "b": STRIKER, "c": STRIKER}
+    bots = [written(tmp_path, f"{name}.py", source) for name, source in sources.items()]
+    standings = run_tournament(written(tmp_path, "veto.yaml", VETO), bots, games=12, jobs=1)
+    assert [row.bot for row in standings.rows if row.withdrawn] == ["a"]
+    assert "never ended" in standings.faults[0].traceback
+    assert standings.stand_offs == 0
+
+
+def test_two_bots_that_never_bank_share_their_games():
+    @pure
+    def never_hold(view, actions):
+        return "roll"
+
+    bots = {"a": never_hold, "b": never_hold}
+    standings = run_tournament(
+        load_rules("pig", {"goal": 500}), bots, players=2, games=4, seed=1, jobs=1
+    )
+    assert (standings.stand_offs, standings.faults) == (4, ())
+
+
+def test_quitting_a_solo_game_does_not_pay():
+    def steady(view, actions):
+        return "sail" if "sail" in actions else "pass"
+
+    def quitter(view, actions):
+        assert view.round < 25
+        return steady(view, actions)
+
+    standings = run_tournament("buccaneer-bones-solo", [steady, quitter], games=600, seed=1, jobs=1)
+    assert 0 < standings["quitter"].faults < standings["quitter"].games
+    assert standings["quitter"].low > standings["steady"].high
+    assert standings.seats[0].bots["quitter"] == pytest.approx(standings["quitter"].rating)
+    assert "worst result" in str(standings)
+
+
+def solo_tally(bot, results, faulted=()):
+    places = [[-(game in faulted)] for game in range(len(results))]
+    block = Block.seeded(0, 0, [bot], range(len(results)))
+    return Tally.of(block, [np.array(places)], [np.array(results).reshape(-1, 1)])
+
+
+def means(tallies, lower_is_better):
+    standings = rank(tallies, {0: "a", 1: "b"}, "", Scale(True, "points", lower_is_better))
+    return standings["a"].rating, standings["b"].rating
+
+
+@pytest.mark.parametrize(("lower_is_better", "mean"), [(True, (4 + 9) / 2), (False, (4 + 1) / 2)])
+def test_a_solo_fault_counts_as_the_worst_result_of_any_game(lower_is_better, mean):
+    stored = json.loads(json.dumps((solo_tally(1, [4]) + solo_tally(1, [1], {0})).to_json()))
+    tallies = [solo_tally(0, [3, 9]), Tally.from_json(stored)]
+    assert means(tallies, lower_is_better) == (6, mean)
+
+
+def test_a_solo_fault_does_not_pay_in_tallies_stored_without_extremes():
+    tallies = [solo_tally(0, [3, 4, 20]), solo_tally(1, [3, 4, 0], {2})]
+    steady, quitter = means([attrs.evolve(tally, extremes=None) for tally in tallies], True)
+    assert steady == 9 <= quitter

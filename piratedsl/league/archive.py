@@ -57,7 +57,7 @@ class Archive:
             settings, self.bundle, seed = db.execute(
                 "SELECT settings, rules, seed FROM league"
             ).fetchone()
-        fields = json.loads(settings)
+            fields, self._sources = json.loads(settings), json.loads(self.bundle)
         self.settings = Settings(**fields | {"limits": Limits(**fields["limits"])})
         self._seed = int.from_bytes(seed)
         self._latest: Snapshot | None = None
@@ -74,7 +74,7 @@ class Archive:
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules.from_bundle(json.loads(self.bundle))
+        return Rules.from_bundle(self._sources)
 
     def secret(self, purpose: str) -> bytes:
         """A key that lasts as long as the league, and tells nothing of its dice."""

@@ -95,6 +95,7 @@ class League:
         """Try waiting submissions, then play what is missing. `games` is the league's total."""
         if games is not None and not 1 <= games <= _MOST_GAMES:
             raise InputError(f"games must be from 1 to {_MOST_GAMES:,}, not {games:,}")
+        self._database.check()
         with league_pool(jobs, scheduler) as pool, progress_bar("games", progress) as report:
             runner = Runner(self._archive, pool, self._trust_bots)
             runner.check()
@@ -119,6 +120,7 @@ class League:
         from piratedsl.league.background import playing
         from piratedsl.league.web.server import listening
 
+        self._database.check()
         with (
             self._database.held_open(),
             listening(self._archive, host, port, public_url) as (server, address),
@@ -162,7 +164,7 @@ class League:
         return Listing("versions", every_version(self._archive, sources))
 
     def back_up(self, folder: str | os.PathLike[str]) -> None:
-        """Make `folder` a copy of the league. Safe while the league is served or played."""
+        """Make `folder` a copy of the league. Safe while it is served. Damage is refused."""
         self._database.back_up(Path(folder))
 
 

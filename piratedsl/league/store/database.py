@@ -1,5 +1,6 @@
 """Opening, creating, upgrading and copying the database."""
 
+import json
 import os
 import sqlite3
 import tempfile
@@ -8,6 +9,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from piratedsl.errors import InputError, PirateError
+from piratedsl.league.store.integrity import damage
 from piratedsl.league.store.schema import APPLICATION_ID, MIGRATIONS
 
 FILE_NAME = "league.sqlite"
@@ -20,6 +22,13 @@ class StoreError(PirateError):
 
 class DamagedError(StoreError, InputError):
     """The file is no database, or no longer a sound one."""
+
+    @classmethod
+    def of(cls, path: Path, sign: object) -> "DamagedError":
+        return cls(
+            f"{path} is damaged: {sign}. Restore the league from a backup, and keep this "
+            "file: the `.recover` command of sqlite3 can often save newer uploads from it."
+        )
 
 
 class Database:
@@ -46,6 +55,7 @@ class Database:
                 f"and this release reads up to {len(MIGRATIONS)}. Upgrade piratedsl."
             )
         if version < len(MIGRATIONS):
+            database.check()
             with database.writing() as db:
                 _migrate(db)
         return database
@@ -74,13 +84,23 @@ class Database:
             _version(db)
             yield
 
+    def check(self) -> None:
+        """Read all of it, and raise if any is damaged."""
+        with self.reading() as db:
+            if sign := damage(db):
+                raise DamagedError.of(self.path, sign)
+
     def back_up(self, folder: Path) -> None:
-        with (
-            _whole_or_absent(folder) as draft,
-            self._connection() as source,
-            Database(draft)._connection() as copy,
-        ):
-            source.backup(copy)
+        check_vacant(folder)
+        self.check()
+        with _whole_or_absent(folder) as draft:
+            with self._connection() as source, Database(draft)._connection() as copy:
+                source.backup(copy)
+            with Database(draft).reading() as copy:
+                if sign := damage(copy):
+                    raise StoreError(
+                        f"The copy in {folder} came out damaged, so is not kept: {sign}"
+                    )
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
@@ -101,14 +121,18 @@ class Database:
                     db.execute(f"PRAGMA {setting}")
                 yield db
         except sqlite3.OperationalError as error:
+            if not hasattr(error, "sqlite_errorcode"):  # from Python: stored text is not UTF-8
+                raise DamagedError.of(self.path, "some of its text is garbled") from error
             raise StoreError(
                 f"{self.path}: {error}. Nothing stored earlier is lost. "
                 "Check that the disk has room and that the folder is writable, then try again."
             ) from error
+        except json.JSONDecodeError as error:
+            raise DamagedError.of(self.path, "one of its values is garbled") from error
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:
                 raise
-            raise DamagedError(f"{self.path}: {error}. Restore it from a backup.") from error
+            raise DamagedError.of(self.path, error) from error
 
 
 def _version(db: sqlite3.Connection) -> int:

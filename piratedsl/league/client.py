@@ -1,23 +1,22 @@
 """Talking to a league's site, for an entrant's command line."""
 
-import http.client
-import json
 import os
-import time
 from typing import Any
-from urllib.error import HTTPError
 from urllib.parse import urlencode
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+import tenacity
 
 from piratedsl.errors import InputError, PirateError
+from piratedsl.league.connection import Connection, UnavailableError
 from piratedsl.league.uploads import Submission, Upload
 from piratedsl.tournament.standings import SeatResult, Standing, Standings
 from piratedsl.tournament.verdict import Scale
 
-_REPLY_SECONDS = 60
 _TRIAL_SECONDS = 300
-_ASK_EVERY_SECONDS = 0.3
-_MOST_BYTES = 2**26
+# Ever more seldom, since a whole class may wait from one address, under one rate limit.
+_POLLING = tenacity.wait_combine(
+    tenacity.wait_exponential(multiplier=0.4, exp_base=1.4, max=4), tenacity.wait_random(0, 0.3)
+)
 
 
 class RemoteLeague:
@@ -31,9 +30,10 @@ class RemoteLeague:
             raise InputError(
                 f"{url} is neither a folder nor an address, which starts with http:// or https://"
             )
-        self._url, self._token = url.rstrip("/"), (token or "").strip()
+        self._token = (token or "").strip()
         if not (self._token.isascii() and self._token.isprintable()):
             raise InputError("that is not a token: a token is pirate_ and 40 letters and digits")
+        self._site = Connection(url.rstrip("/"), self._token)
 
     def submit(self, file: str | os.PathLike[str], name: str | None = None) -> Submission:
         """Upload a bot and wait for its trial."""
@@ -41,63 +41,39 @@ class RemoteLeague:
             raise InputError("submitting needs your token: pass --token, or set PIRATEDSL_TOKEN")
         upload = Upload.read(file, name)
         query = urlencode({"name": upload.name, "filename": upload.filename})
-        submission = self._submission(f"submissions?{query}", upload.source.encode())
-        deadline = time.monotonic() + _TRIAL_SECONDS
-        while submission.state == "pending" and time.monotonic() < deadline:
-            time.sleep(_ASK_EVERY_SECONDS)
-            submission = self._submission(f"submissions/{submission.id}")
-        return submission
+        stored = self._submission(f"submissions?{query}", upload.data)
+        return self._after_trial(stored) if stored.state == "pending" else stored
 
     def standings(self) -> Standings:
         try:
-            return _standings(self._ask("standings"))
+            return _standings(self._site.ask("standings"))
         except (KeyError, TypeError):
-            raise self._no_league() from None
+            raise self._site.no_league() from None
 
-    def _submission(self, path: str, body: bytes | None = None) -> Submission:
-        reply = self._ask(path, body)
+    def _after_trial(self, stored: Submission) -> Submission:
+        path = f"submissions/{stored.id}"
+        polling = tenacity.Retrying(
+            retry=tenacity.retry_if_result(lambda submission: submission.state == "pending"),
+            wait=_POLLING,
+            stop=tenacity.stop_after_delay(_TRIAL_SECONDS),
+            retry_error_callback=lambda _: stored,
+        )
         try:
-            return Submission(*(reply[key] for key in ("id", "bot", "version", "state", "problem")))
+            return polling(self._submission, path)
+        except UnavailableError as error:
+            raise PirateError(
+                f"{error}\nVersion {stored.version} of {stored.bot} is stored, so do not send it "
+                f"again. Its trial will show at {self._site.url}/{path}"
+            ) from None
+
+    def _submission(self, path: str, upload: bytes | None = None) -> Submission:
+        reply = self._site.ask(path, upload)
+        try:
+            about = (reply[key] for key in ("id", "bot", "version", "state", "problem"))
+            newer = {key: reply[key] for key in ("warning", "playing") if key in reply}
+            return Submission(*about, **newer)
         except (KeyError, TypeError):
-            raise self._no_league() from None
-
-    def _ask(self, path: str, body: bytes | None = None) -> Any:
-        headers = {"Content-Type": "text/x-python; charset=utf-8"}
-        if self._token:
-            headers["Authorization"] = f"Bearer {self._token}"
-        try:
-            request = Request(f"{self._url}/api/{path}", body, headers)
-            with build_opener(_StayPut).open(request, timeout=_REPLY_SECONDS) as response:
-                return json.loads(response.read(_MOST_BYTES))
-        except HTTPError as refusal:
-            raise self._refused(refusal) from None
-        except OSError as error:
-            reason = getattr(error, "reason", error)
-            raise PirateError(f"cannot reach {self._url}: {reason}") from None
-        except (ValueError, http.client.HTTPException):
-            raise self._no_league() from None
-
-    def _refused(self, refusal: HTTPError) -> PirateError:
-        if moved := refusal.headers.get("Location"):
-            return InputError(f"{self._url} has moved: use {moved.partition('/api/')[0]}")
-        kind = InputError if refusal.code < 500 else PirateError
-        try:
-            return kind(str(json.loads(refusal.read(_MOST_BYTES))["error"]))
-        except (ValueError, KeyError, TypeError, OSError):
-            return kind(
-                f"{self._url} answered {refusal.code} {refusal.reason}. "
-                "Is it the address of a league's Standings page?"
-            )
-
-    def _no_league(self) -> InputError:
-        return InputError(f"{self._url} does not answer as a league does")
-
-
-class _StayPut(HTTPRedirectHandler):
-    """A token goes only to the address that was typed."""
-
-    def redirect_request(self, *_redirect: object, **_more: object) -> None:
-        return None
+            raise self._site.no_league() from None
 
 
 def _standings(data: dict[str, Any]) -> Standings:

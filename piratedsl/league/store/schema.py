@@ -77,5 +77,11 @@ MIGRATIONS: list[tuple[str, ...]] = [
             version_id INTEGER NOT NULL REFERENCES versions,
             loss TEXT NOT NULL
         )""",
+        """CREATE TABLE upload_keys (
+            entrant_id INTEGER NOT NULL REFERENCES entrants,
+            digest BLOB NOT NULL,
+            version_id INTEGER NOT NULL REFERENCES versions,
+            PRIMARY KEY (entrant_id, digest)
+        )""",
     ),
 ]

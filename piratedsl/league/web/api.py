@@ -29,7 +29,8 @@ def standings() -> dict[str, Any]:
 def submit() -> tuple[dict[str, Any], int]:
     entrant = _bearer()
     upload = Upload.of(request.get_data(), request.args.get("filename"), request.args.get("name"))
-    return Submission.of(accept(upload, entrant)).to_json(), 202
+    key = request.headers.get("Idempotency-Key")
+    return Submission.of(accept(upload, entrant, key)).to_json(), 202
 
 
 @api.get("/submissions/<id:number>")

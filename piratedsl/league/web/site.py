@@ -6,7 +6,7 @@ from flask import current_app, g
 
 from piratedsl.league.archive import Archive, Snapshot
 from piratedsl.league.refusals import NotFoundError, UnknownTokenError
-from piratedsl.league.store import entrants, versions
+from piratedsl.league.store import entrants, upload_keys, versions
 from piratedsl.league.store.database import StoreError
 from piratedsl.league.store.entrants import Entrant
 from piratedsl.league.store.versions import Version
@@ -45,11 +45,16 @@ def signed_in() -> Entrant:
     raise UnknownTokenError("sign in with your token first")
 
 
-def accept(upload: Upload, entrant: Entrant) -> Version:
-    """On return, the upload is on the disk."""
+def accept(upload: Upload, entrant: Entrant, key: str | None = None) -> Version:
+    """On return, the upload is on the disk. One that is sent again with its `key` is kept once."""
     with archive().database.writing() as db:
+        if key and (earlier := upload_keys.stored_under(db, entrant, key)):
+            return earlier
         versions.check_allowance(db, upload.name, entrant, archive().settings.limits)
-        return versions.submit(db, upload.name, upload.filename, upload.source, entrant)
+        version = versions.submit(db, upload.name, upload.filename, upload.source, entrant)
+        if key:
+            upload_keys.note(db, entrant, key, version)
+        return version
 
 
 def own_submission(number: int, entrant: Entrant) -> Version:

@@ -1,0 +1,123 @@
+"""Requests to a league's JSON API, sent again while the site is busy or away."""
+
+import http.client
+import json
+import secrets
+import warnings
+from typing import Any
+from urllib.error import HTTPError, URLError
+from urllib.parse import quote, urlsplit
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+import tenacity
+
+from piratedsl.errors import InputError, PirateError
+
+PATIENCE_SECONDS = 60
+_REPLY_SECONDS = 30
+_REFUSED_UPLOAD_SECONDS = 3  # the league itself says that it cannot store one
+_QUIET_SECONDS = 3
+_MOST_BYTES = 2**26
+# The random part keeps a class that was turned away together from coming back together.
+_BACK_OFF = tenacity.wait_random_exponential(multiplier=0.5, max=8) + tenacity.wait_fixed(0.1)
+
+
+class UnavailableError(PirateError):
+    """A failure that may pass."""
+
+    def __init__(self, message: str, retry_after: float = 0, patience: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        self.patience = PATIENCE_SECONDS if patience is None else patience
+
+
+class Connection:
+    def __init__(self, url: str, token: str) -> None:
+        self.url = url
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self._has_answered = False  # so the address is right, and any failure may pass
+
+    def ask(self, path: str, upload: bytes | None = None) -> Any:
+        headers = dict(self._headers)
+        if upload is not None:  # the key lets the league store it once, however often it is sent
+            headers |= {"Content-Type": "text/x-python", "Idempotency-Key": secrets.token_hex(16)}
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(UnavailableError),
+            wait=lambda attempt: _failure(attempt).retry_after + _BACK_OFF(attempt),
+            stop=lambda attempt: tenacity.stop_before_delay(_failure(attempt).patience)(attempt),
+            before_sleep=_explain_wait,
+            reraise=True,
+        )
+        return retrying(self._send, path, upload, headers)
+
+    def no_league(self) -> InputError:
+        return InputError(f"{self.url} does not answer as a league does")
+
+    def _send(self, path: str, upload: bytes | None, headers: dict[str, str]) -> Any:
+        try:
+            request = Request(f"{_encoded(self.url)}/api/{path}", upload, headers)
+            with build_opener(_StayPut).open(request, timeout=_REPLY_SECONDS) as response:
+                body = response.read(_MOST_BYTES)
+                if response.length and len(body) < _MOST_BYTES:
+                    raise ConnectionResetError("its answer broke off")
+                reply = json.loads(body)
+        except HTTPError as refusal:
+            with refusal:
+                raise self._refused(refusal, upload is not None) from None
+        except OSError as error:
+            reason = getattr(error, "reason", error)
+            dropped = isinstance(reason, ConnectionResetError | BrokenPipeError)
+            wrong_address = isinstance(error, URLError) and not (dropped or self._has_answered)
+            kind = PirateError if wrong_address else UnavailableError
+            raise kind(f"cannot reach {self.url}: {reason}") from None
+        except (ValueError, http.client.HTTPException):
+            if self._has_answered:
+                raise UnavailableError(f"{self.url} sent a garbled answer") from None
+            raise self.no_league() from None
+        self._has_answered = True
+        return reply
+
+    def _refused(self, refusal: HTTPError, uploading: bool) -> PirateError:
+        if moved := refusal.headers.get("Location"):
+            return InputError(f"{self.url} has moved: use {moved.partition('/api/')[0]}")
+        try:
+            reason = str(json.loads(refusal.read(_MOST_BYTES))["error"])
+        except (ValueError, KeyError, TypeError, OSError, http.client.HTTPException):
+            reason = ""  # a proxy is speaking, or another site
+        answered = f"{self.url} answered {refusal.code} {refusal.reason}."
+        by_the_league = uploading and bool(reason)  # whose 429 is the hourly limit on uploads
+        if refusal.code >= 500 or (refusal.code in (408, 429) and not by_the_league):
+            delay = refusal.headers.get("Retry-After", "")
+            return UnavailableError(
+                reason or f"{answered} The league is busy or down.",
+                float(delay) if delay.isdecimal() else 0,
+                _REFUSED_UPLOAD_SECONDS if by_the_league else None,
+            )
+        return InputError(reason or f"{answered} Is it the address of a league's Standings page?")
+
+
+def _encoded(url: str) -> str:
+    """Takes an address as a browser shows it, with spaces and umlauts, or as it is sent."""
+    parts = urlsplit(url)
+    return parts._replace(path=quote(parts.path, safe="/%:@!$&'()*+,;=")).geturl()
+
+
+def _failure(attempt: tenacity.RetryCallState) -> UnavailableError:
+    error = attempt.outcome and attempt.outcome.exception()
+    assert isinstance(error, UnavailableError)
+    return error
+
+
+def _explain_wait(attempt: tenacity.RetryCallState) -> None:
+    """Once, when the waiting grows long enough to wonder about."""
+    if attempt.idle_for - attempt.upcoming_sleep <= _QUIET_SECONDS < attempt.idle_for:
+        failure = _failure(attempt)
+        again = f"Trying again for up to {failure.patience:g} s."
+        warnings.warn(f"{str(failure).rstrip('.')}. {again}", stacklevel=1)
+
+
+class _StayPut(HTTPRedirectHandler):
+    """A token goes only to the address that was typed."""
+
+    def redirect_request(self, *_redirect: object, **_more: object) -> None:
+        return None

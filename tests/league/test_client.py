@@ -48,7 +48,12 @@ def proxied(folder, script, then="judge", **limits):
                 with archive.database.writing() as db:
                     for version in versions.in_state(db, versions.State.PENDING):
                         versions.judge(db, version, "")
-            reply = site.open(self.path, method=self.command, data=sent, headers=dict(self.headers))
+            reply = site.open(
+                self.path.removeprefix("/W%C3%BCrfel%20club"),
+                method=self.command,
+                data=sent,
+                headers=dict(self.headers),
+            )
             if step == "late 504":
                 return self.answer(504, b"")
             if step != "hang up":
@@ -67,7 +72,7 @@ def proxied(folder, script, then="judge", **limits):
     with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield RemoteLeague(f"http://127.0.0.1:{server.server_port}", token)
+            yield RemoteLeague(f"http://127.0.0.1:{server.server_port}/Würfel club", token)
         finally:
             server.shutdown()
 

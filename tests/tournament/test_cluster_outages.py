@@ -52,8 +52,8 @@ class Machines:
         self.add_worker()
 
     def stop(self):
-        self.do(self.scheduler.close)
         self.do(lambda: self.worker.close(timeout=0.1, executor_wait=False))
+        self.do(self.scheduler.close)
 
 
 @pytest.fixture
@@ -103,8 +103,11 @@ def test_a_pool_that_gave_up_works_again_when_the_scheduler_is_back(machines, mo
         machines.stop()
         with monkeypatch.context() as impatient:
             impatient.setattr(dask_connection, "PATIENCE_SECONDS", 0)
-            with pytest.raises(PirateError, match=r"Lost the Dask scheduler|no workers"):
-                pool.run(Held(1))
+            threads = threading.active_count()
+            for _ in range(3):
+                with pytest.raises(PirateError, match="Lost the Dask scheduler"):
+                    pool.run(Held(1))
+            assert threading.active_count() <= threads + 1
         machines.start()
         assert pool.run(Held(2)) == 2
 

@@ -36,7 +36,7 @@ class DaskConnection:
 
     def __init__(self, address: str) -> None:
         try:
-            import distributed  # noqa: F401
+            from distributed.utils import LoopRunner
         except ImportError:
             raise MissingExtraError("--scheduler", "cluster") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
@@ -45,9 +45,14 @@ class DaskConnection:
         self.address = address
         self.threads = 0  # of all workers, when last there were any
         self._lock, self._closed, self._next_look = threading.Lock(), threading.Event(), 0.0
+        # One event loop for all clients, since a client that fails to connect leaks its own.
+        self._loop_runner: Any = LoopRunner()  # type: ignore[no-untyped-call]
+        self._loop_runner.start()
+        self._loop = self._loop_runner.loop
         try:
             self._client = self._connect()
         except Exception as error:
+            self._loop_runner.stop()
             raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
         try:
             self._check_versions(self.client())
@@ -65,13 +70,15 @@ class DaskConnection:
 
     def close(self) -> None:
         self._closed.set()
-        self._disconnect()
+        with self._lock:
+            self._disconnect()
+            self._loop_runner.stop()
 
     def _connect(self) -> Any:
         from distributed import Client
 
         connect: Any = Client
-        return connect(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return connect(self.address, loop=self._loop, timeout=CONNECT_SECONDS, set_as_default=False)
 
     def _disconnect(self) -> None:
         with contextlib.suppress(Exception, asyncio.CancelledError):
@@ -99,7 +106,6 @@ class DaskConnection:
                 warnings.warn(notice, stacklevel=1)
                 warned.add(notice)
             self._closed.wait(_LOOK_SECONDS)
-        self._disconnect()  # it may have connected while another thread closed it
         raise AbandonedError
 
     def _count_threads(self) -> int:

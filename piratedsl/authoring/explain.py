@@ -14,7 +14,7 @@ from piratedsl.language.checker.events import MOMENTS, ordered_rules
 from piratedsl.language.checker.expressions import check_expression
 from piratedsl.language.checker.unit import Seating, Unit
 from piratedsl.language.diagnostics import Problems
-from piratedsl.language.document import Piece
+from piratedsl.language.document import NAME, Piece
 from piratedsl.language.files import RuleFile
 from piratedsl.language.merge import Merged, merge
 from piratedsl.language.rules import Rules, load_rules
@@ -30,6 +30,10 @@ _HEADINGS = {
     "rules": "Rules, in the order in which they run",
     "actions": "Actions",
 }
+_ME_IN_A_TERM = (
+    "'me' is the player whose term it is, and 'others' follow that player. "
+    "That is p in 'p.TERM', and each player in turn inside 'for each player' and in the ranking."
+)
 _STARTS = [moment for moment in MOMENTS if moment.endswith("start")]
 _TIMELINE = [*_STARTS, "after roll", "after", *(m for m in MOMENTS[::-1] if m not in _STARTS)]
 
@@ -85,6 +89,12 @@ class Explanation(Result):
         for section, heading in _HEADINGS.items():
             if rows := [_row(entry) for entry in self.pieces if entry.section == section]:
                 yield Listing(heading, rows)
+            if section == "terms" and (named := self._terms_with_me()):
+                yield text(f"  In {', '.join(named)}: {_ME_IN_A_TERM}", "dim")
+
+    def _terms_with_me(self) -> list[str]:
+        terms = (entry for entry in self.pieces if entry.section == "terms")
+        return [term.name for term in terms if {"me", "others"} & {*NAME.findall(term.text)}]
 
     def _for_bots(self) -> Iterator[RenderableType]:
         rows = [(f"view.{each.name}", each.value or each.type, each.kind) for each in self.view]

@@ -6,6 +6,7 @@ from textwrap import indent
 
 from attrs import define, evolve, field
 
+from piratedsl.authoring.term_check import fallible_terms, is_used_by_the_rules, undefined_terms
 from piratedsl.engine import streams
 from piratedsl.engine.base import Engine, Stop
 from piratedsl.engine.interpreter import Interpreter
@@ -33,6 +34,7 @@ class Playtest:
     rules: Rules
     games: int = 0
     endless: bool = False
+    _undefined: dict[str, Problem] = field(factory=dict)  # terms that the rules may test first
     _unseen: list[Watched] = field(init=False)
     _separated: bool = False  # whether the ranking ever told two players apart
     _contested: bool = False
@@ -45,12 +47,21 @@ class Playtest:
         """The errors met at this table."""
         unseen = list(self._unseen)
         for first in range(0, len(unseen) or 1, _FLAGS):
-            if problems := list(self._play(game, unseen[first : first + _FLAGS], first == 0)):
+            watched = unseen[first : first + _FLAGS]
+            terms = fallible_terms(self.rules, game)
+            engine = make_engine(evolve(_watching(game, watched), probes=terms))
+            if problems := list(self._play(game, engine, watched, first == 0)):
                 return problems
-        return []
+        for name, found in undefined_terms(self.rules, engine):
+            if is_used_by_the_rules(self.rules, name):
+                self._undefined.setdefault(name, found)
+            else:
+                problems.append(found)
+        return problems
 
     def warnings(self) -> Iterator[Problem]:
         merged, games = self.rules.merged, f"in {self.games:,} random games"
+        yield from self._undefined.values()
         for section, name in self._unseen:
             piece = merged.pieces[section, name, ""]
             what = "never did anything" if section == "rules" else "was never taken"
@@ -61,8 +72,9 @@ class Playtest:
             ranking = merged.section("settings")["ranking"]
             yield problem(ranking.key, f"everyone always tied {games}", hint)
 
-    def _play(self, game: Game, watched: list[Watched], counts: bool) -> Iterator[Problem]:
-        engine = make_engine(_watching(game, watched))
+    def _play(
+        self, game: Game, engine: Engine, watched: list[Watched], counts: bool
+    ) -> Iterator[Problem]:
         share = _INTERPRETER_SHARE if isinstance(engine, Interpreter) else 1
         origin, size = blank(engine.game.state_words), _BATCH // share or 1
         steps = failures = 0
@@ -118,7 +130,6 @@ def _watching(game: Game, watched: Sequence[Watched]) -> Game:
         slots={**game.slots, **slots, steps: first + words},
         state_words=game.state_words + words,
         lowest_first=(False, *game.lowest_first),
-        probes={},
     )
 
 

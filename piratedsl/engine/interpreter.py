@@ -34,7 +34,7 @@ class Listener:
         """The only legal action is being taken."""
 
 
-class _Reader(Evaluator):
+class Reader(Evaluator):
     def __init__(self, game: Game, state: State) -> None:
         super().__init__()
         self._game, self._state = game, state
@@ -50,20 +50,26 @@ class Interpreter(Engine):
     def __init__(self, game: Game, listener: Listener | None = None) -> None:
         super().__init__(game)
         self._listener = listener or Listener()
+        self.evaluated = 0  # expressions, in the calls of `advance` that have returned
 
     def advance(self, state: State, rolls: bool = True) -> Stop:
-        reader = _Reader(self.game, state)
+        reader = Reader(self.game, state)
         reader.work = state[WORK]
         stop = None
         while stop is None:
+            self.before_block(reader)
             block = self.game.program[state[0]]
             for step in block.steps:
                 self._run(step, state, reader)
             stop = self._leave(block.exit, state, reader, rolls)
         state[WORK] = reader.work
+        self.evaluated += reader.evaluated
         return stop
 
-    def _run(self, step: code.Step, state: State, reader: _Reader) -> None:
+    def before_block(self, reader: Reader) -> None:
+        """Lets a subclass step in."""
+
+    def _run(self, step: code.Step, state: State, reader: Reader) -> None:
         match step:
             case code.Set(code.Read(variable, position), value):
                 index, new = reader.value(position, {}), reader.value(value, {})
@@ -79,7 +85,7 @@ class Interpreter(Engine):
             case code.Note():
                 self._listener.noted(step, state)
 
-    def _leave(self, exit: code.Exit, state: State, reader: _Reader, rolls: bool) -> Stop | None:
+    def _leave(self, exit: code.Exit, state: State, reader: Reader, rolls: bool) -> Stop | None:
         match exit:
             case code.Jump(target):
                 state[0] = target
@@ -104,7 +110,7 @@ class Interpreter(Engine):
                 assert_never(exit)
         return None
 
-    def _offered(self, decision: code.Decide, reader: _Reader) -> tuple[Action, ...]:
+    def _offered(self, decision: code.Decide, reader: Reader) -> tuple[Action, ...]:
         reader.rows = []
         for offer in decision.offers:
             reader.value(offer, {})
@@ -120,18 +126,18 @@ class Interpreter(Engine):
     def actions(self, state: State) -> tuple[Action, ...]:
         decision = self.game.program[state[0]].exit
         assert isinstance(decision, code.Decide)
-        return self._offered(decision, _Reader(self.game, state))
+        return self._offered(decision, Reader(self.game, state))
 
     def dice_to_roll(self, state: State) -> int:
-        return _Reader(self.game, state).value(self.pending_roll(state).count, {})
+        return Reader(self.game, state).value(self.pending_roll(state).count, {})
 
     def scores(self, state: State) -> list[tuple[int, ...]]:
-        finish, reader = self.game.program[state[0]].exit, _Reader(self.game, state)
+        finish, reader = self.game.program[state[0]].exit, Reader(self.game, state)
         assert isinstance(finish, code.Finish)
         return [tuple(reader.value(score, {}) for score in seat) for seat in finish.scores]
 
     def observe(self, state: State, probe: Probe, seat: int, arguments: Sequence[int] = ()) -> Any:
-        reader = _Reader(self.game, state)
+        reader = Reader(self.game, state)
         bound = dict(zip((local for local, _ in probe.arguments), arguments, strict=True))
         value = reader.value(probe.expr, {probe.subject: seat, **bound})
         if probe.is_list:

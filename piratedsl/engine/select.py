@@ -4,7 +4,8 @@ import warnings
 from functools import lru_cache
 
 from piratedsl.engine.base import Engine
-from piratedsl.engine.interpreter import Interpreter
+from piratedsl.engine.interpreter import Interpreter, Listener
+from piratedsl.engine.long_games import BoundedInterpreter
 from piratedsl.errors import InputError
 from piratedsl.language.game import Game
 
@@ -13,10 +14,19 @@ def make_engine(game: Game, kind: str = "native") -> Engine:
     return _engine(game, kind)  # the cache would tell a default from the same value given
 
 
+def make_interpreter(game: Game, listener: Listener | None = None) -> Interpreter:
+    return BoundedInterpreter(game, listener, _native_if_it_loads)
+
+
+def _native_if_it_loads(game: Game) -> Engine | None:
+    engine = make_engine(game)
+    return None if isinstance(engine, Interpreter) else engine
+
+
 @lru_cache(maxsize=16)
 def _engine(game: Game, kind: str) -> Engine:
     if kind == "interpreter":
-        return Interpreter(game)
+        return make_interpreter(game)
     if kind != "native":
         raise InputError(f"unknown engine {kind!r}; choose 'native' or 'interpreter'")
     try:

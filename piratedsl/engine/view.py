@@ -5,6 +5,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from piratedsl.engine.state import State, from_python
+from piratedsl.language.diagnostics import GameError
 from piratedsl.language.game import Game, Probe
 
 if TYPE_CHECKING:
@@ -44,11 +45,18 @@ class View(metaclass=_ReadOnlyClass):
 
     def __repr__(self) -> str:
         shown = (name for name, value in vars(type(self)).items() if isinstance(value, property))
-        return f"View({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+        return f"View({', '.join(f'{name}={_spelt(self, name)}' for name in shown)})"
 
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
+
+
+def _spelt(view: View, name: str) -> str:
+    try:
+        return repr(getattr(view, name))
+    except GameError as failure:
+        return f"<no value: {failure.problems[0].place}>"
 
 
 class ViewSource:

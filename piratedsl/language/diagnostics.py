@@ -123,6 +123,14 @@ class GameError(RuleError):
     endless = False
 
 
+def is_fault_of_the_rules(error: BaseException) -> bool:
+    """Whether an error that came out of a bot is the rule file's, met through a view or a fork.
+
+    A game that the bot itself plays on for ever, in a fork, is its own doing.
+    """
+    return isinstance(error, GameError) and not error.endless
+
+
 def problem(where: Where, message: str, hint: str = "") -> Problem:
     one_line = " ".join(message.split())  # it may quote a value of several lines
     return Problem(where if isinstance(where, Place) else where.place, one_line, hint)

@@ -60,6 +60,7 @@ class Evaluator:
 
     def __init__(self) -> None:
         self.work = 0
+        self.evaluated = 0  # expressions so far
         self.rows: list[tuple[int, ...]] = []
 
     def read(self, variable: Variable, index: int) -> int:
@@ -69,6 +70,7 @@ class Evaluator:
         raise NotConstant
 
     def value(self, expr: Expr, bound: Locals) -> int:
+        self.evaluated += 1
         return _MEANINGS[type(expr)](self, expr, bound)
 
     def _const(self, expr: Const, bound: Locals) -> int:

@@ -7,7 +7,8 @@ from attrs import define, field
 
 from piratedsl.engine.actions import Action, move_of
 from piratedsl.engine.base import Stop
-from piratedsl.engine.interpreter import Interpreter, Listener
+from piratedsl.engine.interpreter import Listener
+from piratedsl.engine.select import make_interpreter
 from piratedsl.engine.state import State, read
 from piratedsl.engine.streams import Key
 from piratedsl.language import code
@@ -41,7 +42,7 @@ class Narrator(Listener):
 
     def __init__(self, game: Game, names: Sequence[str], key: Key = (0, 0), deal: int = 0) -> None:
         self.game, self.names = game, told_apart(names)
-        self.engine = Interpreter(game, self)
+        self.engine = make_interpreter(game, self)
         self.state = self.engine.start(key, deal)
         self.steps: list[Step] = []
         self.faulted: set[int] = set()

@@ -3,12 +3,13 @@
 from hypothesis import strategies as st
 
 # For each kind, ways to write a value. A capital stands for another value:
-# Number, Truth, Dice, Player, Word, or a List of numbers. `x` is a new name.
+# Number, Truth, Dice, Player, Word, a List of numbers, or a Queue of players. `x` is a new name.
 LEAVES = {
     "N": [*"0123679", "-1", "40000", "pot", "gold", "round", "seat", "turns", "first_player.gold"],
     "T": ["true", "false", "flag"],
     "D": ["cup", "cup", "kept", "big", "no dice"],
     "P": ["me", "me", "first_player", "mark"],
+    "Q": ["others", "everyone", "[P]"],
     "W": ["red", "green", "blue", "colour"],
     "L": ["cup", "(1..3)", "[2, 5, 5]", "lanes", "paint", "faces(big)"],
 }
@@ -18,6 +19,7 @@ FORMS = {
         *("max(L)", "min(L)", "sum(L)", "sum(D)", "count(D)", "count(D, N)", "count(L, N)"),
         *("count(T for each x in L)", "(N if T else N)", "lanes[N % 3 + 1]", "lanes[N]", "(D)[N]"),
         *("paint[W]", "position(W)", "(P).gold", "(P).seat", "twice(N)", "(P).twice(N)"),
+        *("count(Q, P)", "max([N, pot] + [gold] + [N, round])"),
         *("max(N for each player)", "count(each some in subsets(D) with sum(some) > N)"),
     ],
     "T": [
@@ -29,7 +31,10 @@ FORMS = {
     "P": [
         *("next(P)", "previous(P)", "(P if T else nobody)", "(the only player with highest N)"),
         "(the only player in others with T)",
+        "(the only player in Q with highest N)",
+        "([P] + others)[N % 2 + 1]",
     ],
+    "Q": ["(Q + Q)", "(Q - Q)", "(Q if T else Q)", "(each x in Q with x != P)"],
     "W": ["(W if T else W)", "colours[N % 3 + 1]"],
     "L": [
         *("(N % 5..N % 9)", "[N, N]", "faces(D)", "[x + N for each x in L]"),
@@ -48,6 +53,7 @@ STEPS = [
         "while pot > 3 and pot < 30, pot -= 2",
         "if turns < 2 then play again",
     ),
+    "for each x in Q, mark = x, S",
     *("if T then end turn", "if T and T then end round", "if round > 1 and T then end game"),
 ]
 FRAME = """\

@@ -21,6 +21,7 @@ from piratedsl.engine.base import Stop
 from piratedsl.engine.position import fork
 from piratedsl.engine.select import make_engine
 from piratedsl.errors import InputError
+from piratedsl.language.diagnostics import is_fault_of_the_rules
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.terminal import show, text
 from piratedsl.players.finding import BotLike, Bots
@@ -154,6 +155,8 @@ class _Table:
             except KeyboardInterrupt:
                 raise
             except BaseException as failure:
+                if is_fault_of_the_rules(failure):
+                    raise
                 self._faults[seat] = describe(failure, self._bots[seat].source)
                 self._events.append(Faulted(seat))
                 self.narrator.fault(seat, self._faults[seat])

@@ -31,7 +31,7 @@ def check_expression(node: syntax.Expression, scope: Scope) -> Value:
     scope.unit.grow(1 + len(depths) // 32, scope.used_at or node.span)
     if isinstance(value, Seq):
         return value
-    return Typed(scope.unit.folded(value.expr, value.type == DICE), value.type)
+    return evolve(value, expr=scope.unit.folded(value.expr, value.type == DICE))
 
 
 def _number(node: syntax.Number, scope: Scope) -> Value:

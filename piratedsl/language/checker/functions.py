@@ -18,6 +18,7 @@ from piratedsl.language.checker.values import (
     mapped,
     op,
     over_dice,
+    unordered,
 )
 from piratedsl.language.code import DICE, NUMBER, PLAYER, TRUTH, Expr, Type
 from piratedsl.language.diagnostics import error
@@ -38,7 +39,7 @@ def _items(value: Value, type: Type, call: syntax.Call, scope: Scope) -> Seq:
 
 
 def _sum(call: syntax.Call, scope: Scope) -> Value:
-    value = scope.value(_only_argument(call))
+    value = unordered(scope.value(_only_argument(call)))
     if isinstance(value, Typed) and value.type == DICE:
         return Typed(op("pips", value.expr), NUMBER)
     numbers = _items(value, NUMBER, call, scope)
@@ -51,7 +52,7 @@ def _count(call: syntax.Call, scope: Scope) -> Value:
         hint = "Write count(dice) for how many there are, or count(dice, 6) for the sixes."
         raise error(call.span, "'count' takes 1 or 2 in its brackets", hint)
     counted, *sought = call.arguments
-    value = scope.value(counted)
+    value = unordered(scope.value(counted))
     if isinstance(value, Typed) and value.type == DICE:
         faces = [scope.number(face) for face in sought]
         return Typed(op("count" if faces else "size", value.expr, *faces), NUMBER)
@@ -65,7 +66,7 @@ def _count(call: syntax.Call, scope: Scope) -> Value:
 def _extreme(call: syntax.Call, scope: Scope) -> Value:
     name = call.name.text
     if len(call.arguments) == 1:
-        numbers = _items(scope.value(call.arguments[0]), NUMBER, call, scope)
+        numbers = _items(unordered(scope.value(call.arguments[0])), NUMBER, call, scope)
         return Typed(extreme_of(name, numbers, call.span, scope), NUMBER)
     several = (scope.number(argument) for argument in call.arguments)
     return Typed(reduce(lambda first, second: op(name, first, second), several), NUMBER)

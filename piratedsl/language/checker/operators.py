@@ -1,10 +1,26 @@
 """Arithmetic, comparison and logic."""
 
+from attrs import evolve
+
 from piratedsl.language import syntax
+from piratedsl.language.checker import joining
 from piratedsl.language.checker.scope import Scope, positive
-from piratedsl.language.checker.values import ONE, ZERO, Seq, Typed, Value, choose, let, op, staged
-from piratedsl.language.code import DICE, NUMBER, TRUTH, Check, Const, Expr
-from piratedsl.language.diagnostics import Where, error
+from piratedsl.language.checker.values import (
+    ONE,
+    ZERO,
+    Bind,
+    Keep,
+    Seq,
+    Typed,
+    Value,
+    choose,
+    let,
+    op,
+    staged,
+    unordered,
+)
+from piratedsl.language.code import DICE, NUMBER, TRUTH, Check, Const, Expr, Local
+from piratedsl.language.diagnostics import RuleError, Where, error
 from piratedsl.language.evaluate import TOP_FACE
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "//": "divide", "%": "remainder"}
@@ -28,6 +44,13 @@ def binary(node: syntax.Binary, scope: Scope) -> Value:
         return Typed(choose(first, then, otherwise), TRUTH)
     left = scope.value(node.left), node.left.span
     right = scope.value(node.right), node.right.span
+    if operator in ("+", "-") and (_is_list_of_others(left[0]) or _is_list_of_others(right[0])):
+        return _list_arithmetic(operator, left, right, scope)
+    if operator == "+" and (numbers := _joined_numbers(left[0], right[0])):
+        try:
+            return evolve(arithmetic(operator, left, right, node.span, scope), numbers=numbers)
+        except RuleError:
+            return numbers  # they cannot be dice
     if operator in _ARITHMETIC:
         return arithmetic(operator, left, right, node.span, scope)
     if operator == "has":
@@ -55,17 +78,69 @@ def arithmetic(operator: str, left: Operand, right: Operand, where: Where, scope
     return Typed(scope.not_too_big(op(_ARITHMETIC[operator], first, second), where), NUMBER)
 
 
+def _is_list_of_others(value: Value) -> bool:
+    """Whether it is a list of something other than numbers, and so cannot serve as dice."""
+    return isinstance(value, Seq) and value.element.type != NUMBER
+
+
+def _joined_numbers(left: Value, right: Value) -> Seq | None:
+    first, second = unordered(left), unordered(right)
+    if isinstance(first, Seq) and isinstance(second, Seq):
+        return joining.joined(first, second)
+    return None
+
+
+def _list_arithmetic(operator: str, left: Operand, right: Operand, scope: Scope) -> Seq:
+    first, second = _lists_alike(left, right)
+    if operator == "+":
+        return joining.joined(first, second)
+    item = Local()
+    absent = op("not", positive(occurrences(second, item, right[1], scope)))
+    kept = first.then(Bind(item, first.element), Keep(absent))
+    return evolve(kept, element=Typed(item, first.element.type), is_table=False)
+
+
+def _lists_alike(left: Operand, right: Operand) -> tuple[Seq, Seq]:
+    def as_list(value: Value, where: Where) -> Seq:
+        if isinstance(value, Typed):
+            hint = "Put it in square brackets for a list of one."
+            raise error(where, f"this is {value.type}, but a list is needed", hint)
+        return value
+
+    first, second = as_list(*left), as_list(*right)
+    if joining.is_empty(first):
+        return _emptied(first, second), second
+    if joining.is_empty(second):
+        return first, _emptied(second, first)
+    if first.element.type != second.element.type:
+        message = f"each of these is {second.element.type}, and not {first.element.type}"
+        raise error(right[1], message, "A list holds one kind of value.")
+    return first, second
+
+
+def _emptied(empty: Seq, like: Seq) -> Seq:
+    type = like.element.type
+    return evolve(empty, element=Typed(joining.placeholder(type), type), stages=())
+
+
 def conditional(node: syntax.Conditional, scope: Scope) -> Value:
     condition = scope.truth(node.condition)
     first, second = scope.value(node.then), scope.value(node.otherwise)
     if isinstance(first, Seq) and isinstance(second, Seq) and isinstance(condition, Const):
         return first if condition.value else second
+    if _is_list_of_others(first) or _is_list_of_others(second):
+        lists = _lists_alike((first, node.then.span), (second, node.otherwise.span))
+        return joining.either(condition, *lists)
     then = scope.as_single(first, node.then.span)
     otherwise = scope.as_type(second, then.type, node.otherwise.span)
     return Typed(choose(condition, then.expr, otherwise), then.type)
 
 
 def _comparison(operator: str, left: Operand, right: Operand, scope: Scope) -> Expr:
+    for value, where in (left, right):
+        if _is_list_of_others(value):
+            hint = "Compare their items, with 'in', all(...), any(...) or count(...)."
+            raise error(where, "a list cannot be compared as a whole", hint)
     single = scope.as_single(*left)
     type = single.type if operator in ("==", "!=") or single.type.words else NUMBER
     first, second = scope.as_type(single, type, left[1]), scope.as_type(right[0], type, right[1])
@@ -80,12 +155,17 @@ def _comparison(operator: str, left: Operand, right: Operand, scope: Scope) -> E
 
 def _contains(whole: Operand, part: Operand, scope: Scope) -> Expr:
     holder, sought = whole[0], part[0]
+    if isinstance(sought, Seq) and _is_list_of_others(sought):
+        hint = "To look for several, write 'all(x in ... for each x in ...)'."
+        raise error(part[1], "this is a list, but one value is needed", hint)
+    if isinstance(sought, Typed) and sought.type == NUMBER:
+        holder = unordered(holder)
     holds_dice = isinstance(holder, Seq) and holder.element.type == DICE
     if not holds_dice and (isinstance(sought, Seq) or sought.type == DICE):
         return _has_dice(scope.as_type(holder, DICE, whole[1]), part, scope)
     if isinstance(holder, Typed) and holder.type == DICE:
         return positive(op("count", holder.expr, scope.as_type(sought, NUMBER, part[1])))
-    seq = scope.as_list(*whole)
+    seq = scope.as_list(holder, whole[1])
     item = scope.as_type(sought, seq.element.type, part[1])
     if seq.is_range:
         return staged(seq.setup, op("within", item, seq.low, seq.high))

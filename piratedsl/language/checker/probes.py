@@ -1,5 +1,7 @@
 """What a bot's view shows: a constant or a probe for each name."""
 
+from contextlib import suppress
+
 from piratedsl.language import limits
 from piratedsl.language.checker import names
 from piratedsl.language.checker.initial import table_keys
@@ -54,6 +56,11 @@ def _term_with_arguments(
             return {piece.name: _probe(piece.name, value, seat, arguments, piece.key, scope)}
     if used:
         return {}  # it takes a list that is not dice, which a bot cannot pass
+    with suppress(RuleError):  # likewise, though nothing has used it yet
+        everyone = names.look_up("everyone", piece.key, scope)
+        values = [Typed(Local(), type) if type else everyone for type in declared]
+        names.expand_term(piece, [(value, piece.key) for value in values], piece.key, scope)
+        return {}
     raise failures[0]
 
 

@@ -79,6 +79,9 @@ class Scope:
         """One value. A list of numbers counts as dice."""
         if isinstance(value, Typed):
             return value
+        if value.element.type != NUMBER:
+            hint = "Pick one item with [...], go through it with 'for each', or name it as a term."
+            raise error(where, "this is a list, but one value is needed", hint)
         return Typed(self.as_type(value, DICE, where), DICE)
 
     def of_type(self, node: syntax.Expression, wanted: Type) -> Expr:

@@ -14,6 +14,7 @@ NO_DICE = Const(0, is_dice=True)
 class Typed:
     expr: Expr
     type: Type
+    numbers: "Seq | None" = None  # of dice made by joining lists: the same, without dice's limits
 
 
 @frozen
@@ -84,6 +85,11 @@ class Seq:
 Value = Typed | Seq
 
 
+def unordered(value: Value) -> Value:
+    """For a use that ignores order, in which joined numbers need not be faces of dice."""
+    return value.numbers or value if isinstance(value, Typed) else value
+
+
 def describe(value: Value) -> str:
     return "a list" if isinstance(value, Seq) else str(value.type)
 
@@ -117,7 +123,8 @@ def named(value: Typed, setup: list[Bind]) -> Typed:
 def under(setup: Sequence[Bind], value: Value) -> Value:
     if isinstance(value, Seq):
         return value.after(*setup)
-    return Typed(staged(setup, value.expr), value.type)
+    numbers = value.numbers and value.numbers.after(*setup)
+    return Typed(staged(setup, value.expr), value.type, numbers)
 
 
 def staged(stages: Sequence[Bind | Keep], body: Expr, dropped: Expr = ZERO) -> Expr:

@@ -1,15 +1,17 @@
 """A league's versions as flat rows, for marking or for a spreadsheet."""
 
 from datetime import UTC, datetime
-from typing import Any
 
 from piratedsl.league.archive import Archive
+from piratedsl.league.listing import Listing
 from piratedsl.league.store import results, versions
 
 
-def every_version(archive: Archive, sources: bool) -> list[dict[str, Any]]:
+def every_version(archive: Archive, sources: bool) -> Listing:
     now = archive.snapshot()
     key = "mean" if now.standings.scale.solo else "elo"
+    columns: tuple[str, ...] = ("bot", "version", "entrant", "house", "submitted", "state", key)
+    columns += (f"{key}_low", f"{key}_high", "games", "problem", *(["source"] if sources else []))
     rows = []
     with archive.database.reading() as db:
         for version in versions.everything(db):
@@ -29,4 +31,4 @@ def every_version(archive: Archive, sources: bool) -> list[dict[str, Any]]:
                 "problem": version.problem,
             }
             rows.append(row | {"source": versions.entry(db, version).source} if sources else row)
-    return rows
+    return Listing("versions", rows, columns)

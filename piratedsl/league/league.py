@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,11 @@ class League:
         self._archive = Archive(folder)
         self._database = self._archive.database
         self._trust_bots = trust_bots
+        self._folder = Path(folder).absolute()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy opens the same folder."""
+        return partial(type(self), trust_bots=self._trust_bots), (self._folder,)
 
     @classmethod
     def create(
@@ -79,7 +85,15 @@ class League:
             runner = Runner(self._archive, pool, self._trust_bots)
             runner.check()
             with self._database.writing() as db:
-                version = versions.submit(db, upload.name, upload.filename, upload.source, owner)
+                version = versions.submit(
+                    db,
+                    upload.name,
+                    upload.filename,
+                    upload.source,
+                    owner,
+                    upload.data,
+                    upload.warning,
+                )
             runner.try_out([version])
         with self._database.reading() as db:
             return Submission.of(versions.find(db, version.id))
@@ -135,7 +149,7 @@ class League:
         with self._database.writing() as db:
             tokens = [entrants.invite(db, name) for name in distinct]
             rows = [{"entrant": entrants.holding(db, each).name, "token": each} for each in tokens]
-        return Listing("entrants", rows)
+        return Listing("entrants", rows, ("entrant", "token"))
 
     def revoke(self, entrant: str) -> None:
         """The entrant's token stops working. Their bots play on."""
@@ -152,7 +166,7 @@ class League:
                 }
                 for entrant in entrants.everyone(db)
             ]
-        return Listing("entrants", rows)
+        return Listing("entrants", rows, ("entrant", "token", "bots"))
 
     def withdraw(self, bot: str) -> None:
         """The bot stays listed, with no rating, and its games stop counting."""
@@ -161,7 +175,7 @@ class League:
 
     def export(self, *, sources: bool = False) -> Listing:
         """Every version of every bot, with its entrant and its latest rating."""
-        return Listing("versions", every_version(self._archive, sources))
+        return every_version(self._archive, sources)
 
     def back_up(self, folder: str | os.PathLike[str]) -> None:
         """Make `folder` a copy of the league. Safe while it is served. Damage is refused."""

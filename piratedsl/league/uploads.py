@@ -12,7 +12,7 @@ from piratedsl.league.settings import MAX_SOURCE_BYTES
 from piratedsl.league.store import names
 from piratedsl.output.formats import Result
 from piratedsl.players.decoding import decode_source
-from piratedsl.text import printable
+from piratedsl.text import decode, printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -31,13 +31,18 @@ class Upload:
     warning: str = attrs.field(default="", eq=False)
 
     @classmethod
-    def of(cls, data: bytes, filename: str | None, name: str | None) -> "Upload":
-        """With no name, the bot is called after its file."""
+    def of(
+        cls, data: bytes, filename: str | None, name: str | None, *, recoded: bool = False
+    ) -> "Upload":
+        """With no name, the bot is called after its file.
+
+        `recoded` data was turned into UTF-8 by its sender, so its coding line no longer holds.
+        """
         file = PureWindowsPath(" ".join(printable(filename or "").split()))  # either kind of slash
         shown = file.name[-100:] or "bot.py"
         if len(data) > MAX_SOURCE_BYTES:
             raise TooLargeError(f"{shown}: {TOO_LARGE}")
-        source, warning = decode_source(data, shown)
+        source, warning = (decode(data), "") if recoded else decode_source(data, shown)
         if not source.strip():
             raise InputError(f"{shown}: the file is empty")
         if "\0" in source:
@@ -69,7 +74,7 @@ class Submission(Result):
     @classmethod
     def of(cls, version: "Version") -> "Submission":
         about = version.id, version.bot, version.number, version.state.value, version.problem
-        return cls(*about, playing=version.playing)
+        return cls(*about, version.warning, version.playing)
 
     @property
     def accepted(self) -> bool:

@@ -54,6 +54,8 @@ def submit(
         submission = remote.submit(file, name)
     else:
         submission = shared.league_in(place, trust_bots).submit(file, name, entrant=entrant)
+    if submission.warning:
+        shared.say(f"warning: {submission.warning}", err=True)
     if submission.accepted or output_format != "table":
         shared.emit(submission, output_format)
     if not submission.accepted:

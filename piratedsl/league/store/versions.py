@@ -45,6 +45,8 @@ class Version:
     entrant: str | None
     problem: str
     """Why it was rejected or stopped. For its owner alone."""
+    warning: str
+    """About how its file was saved."""
     playing: int | None
     """The number of its bot's active version, if there is one."""
 
@@ -61,14 +63,21 @@ def add_house_bot(db: Connection, bot: Entry) -> None:
 
 
 def submit(
-    db: Connection, name: str, filename: str, source: str, entrant: Entrant | None
+    db: Connection,
+    name: str,
+    filename: str,
+    source: str,
+    entrant: Entrant | None,
+    uploaded: bytes | None = None,
+    warning: str = "",
 ) -> Version:
     """Store a version for trial. With no entrant it is the organiser's doing."""
     earlier = _select(db, "bots.folded = ?", names.folded(name))
     if earlier:
         _check_owner(earlier[0], entrant, ". Give yours another name.")
     bot_id = earlier[0].bot_id if earlier else _add_bot(db, name, entrant, house=False)
-    return find(db, _add_version(db, bot_id, source, {"filename": filename}, State.PENDING))
+    options = {"filename": filename} | ({"warning": warning} if warning else {})
+    return find(db, _add_version(db, bot_id, source, options, State.PENDING, uploaded))
 
 
 def _check_owner(version: Version, entrant: Entrant | None, advice: str = "") -> None:
@@ -164,15 +173,22 @@ def listed(db: Connection) -> list[Version]:
 
 
 def entry(db: Connection, version: Version) -> Entry:
-    row = db.execute("SELECT source, options FROM versions WHERE id = ?", (version.id,))
-    source, options = row.fetchone()
+    query = "SELECT source, json_remove(options, '$.warning') FROM versions WHERE id = ?"
+    source, options = db.execute(query, (version.id,)).fetchone()
     return Entry(version.id, version.bot, source, house=version.house, **json.loads(options))
+
+
+def uploaded(db: Connection, version: Version) -> bytes | None:
+    """The file byte for byte, except for house bots and uploads to a format 1 league."""
+    [data] = db.execute("SELECT uploaded FROM versions WHERE id = ?", (version.id,)).fetchone()
+    return None if data is None else bytes(data)
 
 
 def _select(db: Connection, condition: str, *values: object) -> list[Version]:
     rows = db.execute(
         "SELECT versions.id, bot_id, bots.name AS bot, number, state, submitted, house,"
         " entrant_id, entrants.name AS entrant, problem,"
+        " coalesce(json_extract(options, '$.warning'), '') AS warning,"
         " (SELECT number FROM versions AS other"
         "  WHERE other.bot_id = bots.id AND other.state = 'active') AS playing"
         " FROM versions JOIN bots ON bots.id = bot_id"
@@ -191,12 +207,17 @@ def _add_bot(db: Connection, name: str, entrant: Entrant | None, *, house: bool)
 
 
 def _add_version(
-    db: Connection, bot_id: int, source: str, options: dict[str, Any], state: State
+    db: Connection,
+    bot_id: int,
+    source: str,
+    options: dict[str, Any],
+    state: State,
+    uploaded: bytes | None = None,
 ) -> int:
     added = db.execute(
-        "INSERT INTO versions (bot_id, number, submitted, state, options, source)"
-        " SELECT ?, count(*) + 1, ?, ?, ?, ? FROM versions WHERE bot_id = ?",
-        (bot_id, time.time(), state, json.dumps(options), source, bot_id),
+        "INSERT INTO versions (bot_id, number, submitted, state, options, source, uploaded)"
+        " SELECT ?, count(*) + 1, ?, ?, ?, ?, ? FROM versions WHERE bot_id = ?",
+        (bot_id, time.time(), state, json.dumps(options), source, uploaded, bot_id),
     )
     return int(added.lastrowid or 0)
 

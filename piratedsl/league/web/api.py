@@ -28,7 +28,10 @@ def standings() -> dict[str, Any]:
 @api.post("/submissions")
 def submit() -> tuple[dict[str, Any], int]:
     entrant = _bearer()
-    upload = Upload.of(request.get_data(), request.args.get("filename"), request.args.get("name"))
+    # The client of release 1.0 sends every file this way.
+    recoded = request.content_type == "text/x-python; charset=utf-8"
+    filename, name = request.args.get("filename"), request.args.get("name")
+    upload = Upload.of(request.get_data(), filename, name, recoded=recoded)
     key = request.headers.get("Idempotency-Key")
     return Submission.of(accept(upload, entrant, key)).to_json(), 202
 

@@ -135,7 +135,11 @@ def listing(number: int) -> ResponseReturnValue:
 def source(number: int) -> ResponseReturnValue:
     version = own_submission(number, signed_in())
     with archive().database.reading() as db:
-        return Response(versions.entry(db, version).source, mimetype="text/plain")
+        text, data = versions.entry(db, version).source, versions.uploaded(db, version)
+    if data is None:
+        return Response(text, mimetype="text/plain")
+    is_utf_8 = data.decode(errors="ignore").encode() == data
+    return Response(data, mimetype="text/plain" if is_utf_8 else "application/octet-stream")
 
 
 @entrant_pages.post("/bots/<id:number>/withdraw")

@@ -51,7 +51,9 @@ def accept(upload: Upload, entrant: Entrant, key: str | None = None) -> Version:
         if key and (earlier := upload_keys.stored_under(db, entrant, key)):
             return earlier
         versions.check_allowance(db, upload.name, entrant, archive().settings.limits)
-        version = versions.submit(db, upload.name, upload.filename, upload.source, entrant)
+        version = versions.submit(
+            db, upload.name, upload.filename, upload.source, entrant, upload.data, upload.warning
+        )
         if key:
             upload_keys.note(db, entrant, key, version)
         return version

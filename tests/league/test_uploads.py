@@ -1,0 +1,63 @@
+"""A bot's file is read as Python reads it, and kept as it came."""
+
+import pytest
+
+from piratedsl.league.archive import Archive
+from piratedsl.league.client import RemoteLeague
+from piratedsl.league.web.app import create_app
+from tests.league.helpers import new_league, query, site_only, tokens_for
+from tests.league.test_site import Visitor
+
+TEXT = "# coding: cp1251\nassert ord('Ж') == 0x416\ndef choose(view, actions): return actions[0]\n"
+SAVED = TEXT.replace("\n", "\r\n").encode("cp1251")
+
+
+@pytest.fixture
+def league(tmp_path):
+    return new_league(tmp_path / "club")
+
+
+def stored(tmp_path):
+    rows = query(tmp_path / "club", "SELECT source, uploaded FROM versions ORDER BY id")
+    return tuple(rows[-1])
+
+
+def test_a_coding_line_holds_in_the_trial(league, tmp_path):
+    (tmp_path / "bot.py").write_bytes(SAVED)
+    submission = league.submit(tmp_path / "bot.py")
+    assert (submission.state, submission.warning) == ("active", "")
+    assert stored(tmp_path) == (TEXT, SAVED)
+
+
+def test_the_command_line_sends_the_bytes_and_hears_the_warning(league, tmp_path, monkeypatch):
+    monkeypatch.setattr("piratedsl.league.client._TRIAL_SECONDS", 0)
+    (tmp_path / "bot.py").write_bytes(SAVED)
+    (tmp_path / "wide.py").write_bytes("pass".encode("utf-16"))
+    [token] = tokens_for(league, "Anne")
+    with site_only(tmp_path / "club") as url:
+        assert "Save it as UTF-8" in RemoteLeague(url, token).submit(tmp_path / "wide.py").warning
+        RemoteLeague(url, token).submit(tmp_path / "bot.py")
+    assert stored(tmp_path) == (TEXT, SAVED)
+
+
+def test_the_site_gives_the_file_back_and_shows_the_warning(league, tmp_path):
+    anne = Visitor(create_app(Archive(tmp_path / "club")), *tokens_for(league, "Anne"))
+    assert anne.get(f"/submissions/{anne.upload('a', SAVED).json['id']}/source").data == SAVED
+    unmarked = anne.upload("b", "pass  # café".encode("cp1252")).json
+    assert "Save it as UTF-8" in anne.get(f"/submissions/{unmarked['id']}").text
+
+
+def test_a_file_that_the_first_client_recoded_is_not_decoded_twice(league, tmp_path):
+    [token] = tokens_for(league, "Anne")
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "text/x-python; charset=utf-8"}
+    client = create_app(Archive(tmp_path / "club")).test_client()
+    client.post("/api/submissions?name=a", data=TEXT.encode(), headers=headers)
+    assert stored(tmp_path)[0] == TEXT
+
+
+@pytest.mark.parametrize("command", ["export", "entrants", "standings"])
+def test_csv_of_an_empty_league_has_the_header_of_a_full_one(sim, league, tmp_path, command):
+    new_league(tmp_path / "empty", house=())
+    tokens_for(league, "Anne")
+    full, empty = (sim("league", command, at, "--format=csv").stdout for at in ("club", "empty"))
+    assert empty.splitlines() == full.splitlines()[:1]

@@ -10,6 +10,7 @@ import pytest
 
 import piratedsl
 from piratedsl import Position, load_rules, make_env
+from tests.league.helpers import new_league
 
 WAYS = pytest.mark.parametrize(
     "clone", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))], ids=["deepcopy", "pickle"]
@@ -86,3 +87,16 @@ def test_rules_and_their_errors_survive(clone):
     with pytest.raises(piratedsl.InputError) as refusal:
         load_rules("crows-nest", {"ronds": 2})
     assert str(clone(refusal.value)) == str(refusal.value)
+
+
+@WAYS
+def test_a_view_points_to_fork(clone):
+    with pytest.raises(TypeError, match=r"view\.fork\(\)"):
+        clone(Position("crows-nest", seed=1).view())
+
+
+@WAYS
+def test_a_cloned_league_opens_the_same_folder(clone, tmp_path):
+    league = new_league(tmp_path)
+    clone(league).invite("Anne")
+    assert [row["entrant"] for row in league.entrants().records()] == ["Anne"]

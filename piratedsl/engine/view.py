@@ -43,6 +43,9 @@ class View(metaclass=_ReadOnlyClass):
         """A copy of the position to play on with. Its dice are the bot's own, never the real."""
         return self._source.fork()
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a view cannot be copied or pickled: keep its values, or view.fork()")
+
     def __repr__(self) -> str:
         shown = (name for name, value in vars(type(self)).items() if isinstance(value, property))
         return f"View({', '.join(f'{name}={_spelt(self, name)}' for name in shown)})"

@@ -1,17 +1,15 @@
 """A league's versions as flat rows, for marking or for a spreadsheet."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from piratedsl.league.archive import Archive
-from piratedsl.league.listing import Listing
 from piratedsl.league.store import results, versions
 
 
-def every_version(archive: Archive, sources: bool) -> Listing:
+def every_version(archive: Archive, sources: bool) -> list[dict[str, Any]]:
     now = archive.snapshot()
     key = "mean" if now.standings.scale.solo else "elo"
-    columns: tuple[str, ...] = ("bot", "version", "entrant", "house", "submitted", "state", key)
-    columns += (f"{key}_low", f"{key}_high", "games", "problem", *(["source"] if sources else []))
     rows = []
     with archive.database.reading() as db:
         for version in versions.everything(db):
@@ -31,4 +29,4 @@ def every_version(archive: Archive, sources: bool) -> Listing:
                 "problem": version.problem,
             }
             rows.append(row | {"source": versions.entry(db, version).source} if sources else row)
-    return Listing("versions", rows, columns)
+    return rows

@@ -149,7 +149,7 @@ class League:
         with self._database.writing() as db:
             tokens = [entrants.invite(db, name) for name in distinct]
             rows = [{"entrant": entrants.holding(db, each).name, "token": each} for each in tokens]
-        return Listing("entrants", rows, ("entrant", "token"))
+        return Listing("entrants", rows)
 
     def revoke(self, entrant: str) -> None:
         """The entrant's token stops working. Their bots play on."""
@@ -175,7 +175,7 @@ class League:
 
     def export(self, *, sources: bool = False) -> Listing:
         """Every version of every bot, with its entrant and its latest rating."""
-        return every_version(self._archive, sources)
+        return Listing("versions", every_version(self._archive, sources))
 
     def back_up(self, folder: str | os.PathLike[str]) -> None:
         """Make `folder` a copy of the league. Safe while it is served. Damage is refused."""

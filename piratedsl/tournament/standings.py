@@ -112,9 +112,6 @@ class Standings(Result):
             for row in self.rows
         ]
 
-    def _columns(self) -> list[str]:
-        return list(attrs.evolve(self, rows=(Standing(""),)).records()[0])
-
     def to_json(self) -> dict[str, Any]:
         data = {
             "seed": self.seed,

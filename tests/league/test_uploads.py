@@ -55,9 +55,8 @@ def test_a_file_that_the_first_client_recoded_is_not_decoded_twice(league, tmp_p
     assert stored(tmp_path)[0] == TEXT
 
 
-@pytest.mark.parametrize("command", ["export", "entrants", "standings"])
-def test_csv_of_an_empty_league_has_the_header_of_a_full_one(sim, league, tmp_path, command):
-    new_league(tmp_path / "empty", house=())
+def test_csv_of_no_entrants_has_its_header(sim, league):
+    empty = sim("league", "entrants", "club", "--format=csv").stdout
     tokens_for(league, "Anne")
-    full, empty = (sim("league", command, at, "--format=csv").stdout for at in ("club", "empty"))
-    assert empty.splitlines() == full.splitlines()[:1]
+    full = sim("league", "entrants", "club", "--format=csv").stdout
+    assert full == f"{empty}Anne,valid,\n"

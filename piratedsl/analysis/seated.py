@@ -17,6 +17,7 @@ from piratedsl.engine.state import State, blank
 from piratedsl.engine.view import ViewSource, argument_values, view_class, views_around
 from piratedsl.errors import InputError
 from piratedsl.language.code import Variable
+from piratedsl.language.diagnostics import is_fault_of_the_rules
 from piratedsl.language.game import Game, Probe
 from piratedsl.language.rules import Rules
 from piratedsl.players.loading import load_bot
@@ -167,6 +168,8 @@ class SeatedBot(ViewSource):
         except _Inexact as inexact:
             raise self._inexact(str(inexact)) from None
         except BaseException as error:
+            if is_fault_of_the_rules(error):
+                raise
             raise InputError(f"{self.label} {what}:\n{describe(error, self._source)}") from None
 
     def _inexact(self, reason: str) -> InputError:

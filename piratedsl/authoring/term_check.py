@@ -13,12 +13,13 @@ from piratedsl.engine.state import State, read
 from piratedsl.language.code import Check, Fold
 from piratedsl.language.diagnostics import GameError, Problem
 from piratedsl.language.document import NAME
-from piratedsl.language.game import Game, Probe
+from piratedsl.language.game import STEPS, Game, Probe
 from piratedsl.language.rules import Rules
 from piratedsl.language.walk import descendants
 
 # For each table. The budget is not in seconds, so that every run says the same.
-_GAMES, _READINGS, _INTERPRETER_SHARE = 500, 30_000, 30
+_GAMES, _READINGS, _STEPS = 500, 30_000, 30_000
+_INTERPRETER_SHARE = 30
 
 
 def fallible_terms(rules: Rules, game: Game) -> dict[str, Probe]:
@@ -35,8 +36,9 @@ def fallible_terms(rules: Rules, game: Game) -> dict[str, Probe]:
 def undefined_terms(rules: Rules, engine: Engine) -> Iterator[tuple[str, Problem]]:
     """Each term that fails for some seat in a few random games, with its first error."""
     game, waiting = engine.game, fallible_terms(rules, engine.game)
-    budget = _READINGS // (_INTERPRETER_SHARE if isinstance(engine, Interpreter) else 1)
-    for state in _decisions(engine) if waiting else ():
+    share = _INTERPRETER_SHARE if isinstance(engine, Interpreter) else 1
+    budget = _READINGS // share
+    for state in _decisions(engine, _STEPS // share) if waiting else ():
         for name, probe in list(waiting.items()):
             for seat in range(game.seats):
                 try:
@@ -60,7 +62,8 @@ def is_used_by_the_rules(rules: Rules, term: str) -> bool:
     return any(term in NAME.findall(piece.text) for piece in others)
 
 
-def _decisions(engine: Engine) -> Iterator[State]:
+def _decisions(engine: Engine, most_steps: int) -> Iterator[State]:
+    steps = 0
     with suppress(GameError):  # the playtest reports errors in play
         for deal in range(_GAMES):
             state = engine.start((0, 0), deal)
@@ -68,3 +71,5 @@ def _decisions(engine: Engine) -> Iterator[State]:
                 yield state
                 actions = engine.actions(state)
                 engine.take(state, move_of(actions[streams.random_choice(state, len(actions))]))
+            if (steps := steps + state[STEPS]) > most_steps:
+                return

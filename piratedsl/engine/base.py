@@ -20,6 +20,7 @@ from piratedsl.engine.view import View, ViewSource, argument_values, view_class,
 from piratedsl.errors import PirateError
 from piratedsl.language import dice
 from piratedsl.language.code import Roll
+from piratedsl.language.diagnostics import is_fault_of_the_rules
 from piratedsl.language.game import STEPS, Game, Probe
 
 if TYPE_CHECKING:
@@ -104,6 +105,8 @@ class Bots:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
+            if is_fault_of_the_rules(error):
+                raise
             self.faults[actor] = Fault(self.deal, error)
             return None
         finally:

@@ -23,7 +23,13 @@ from piratedsl.tournament.tally import Tally
 
 _IN_PLAY = Rigour(seconds=3.0, seconds_in_debt=3.0, strikes=STRIKES, check_bits=11)
 # A bot that would run out of time in play must do so before it replaces a version that works.
-_ON_TRIAL = Rigour(seconds=0.5, seconds_in_debt=_IN_PLAY.seconds, strikes=1, check_bits=2)
+_ON_TRIAL = Rigour(
+    seconds=0.5,
+    seconds_in_debt=_IN_PLAY.seconds,
+    strikes=1,
+    check_bits=2,
+    reports_rules_errors=True,
+)
 _TRIAL_DEALS = 100
 
 

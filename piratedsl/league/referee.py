@@ -19,9 +19,14 @@ from piratedsl.league.venue import Grounds
 from piratedsl.tournament.schedule import Block
 
 _FIRST_WIDTH = 4
+_NO_GAME = -1
 _OVERTIME = 10  # times the seconds of a rotation
 _SLOW_LOAD_SECONDS = 1.0
 _GAMES_A_SWEEP = 50_000
+_RULES_ERROR = (
+    "It met an error in the league's rule file, which is not the bot's fault:\n{}\n"
+    "The rules cannot change, so leave that value unread there, or catch piratedsl.InputError."
+)
 _BROKEN_PROMISE = "It is marked @pure, but gave two different answers to the same view."
 
 
@@ -33,6 +38,7 @@ class Rigour:
     seconds_in_debt: float  # the same, while a bot is living on its reserve
     strikes: int  # lost processes, in one block, that end it unfinished
     check_bits: int
+    reports_rules_errors: bool = False  # those that a bot meets through its view
 
 
 class StruckOutError(Exception):
@@ -146,6 +152,8 @@ class _Rotation:
         self._batch.slots[slots, Slot.ANSWER] = reply.answers
         if reply.answers.min() == FORFEIT:
             self._note_fault(seat, int(slots[reply.answers.argmin()]), reply.problem)
+        elif reply.rules_error and self._referee.rigour.reports_rules_errors:
+            self._problems.setdefault(seat, (_NO_GAME, _RULES_ERROR.format(reply.rules_error)))
         if reply.trails:
             self._remember(seat, slots, reply)
 

@@ -1,10 +1,11 @@
 """A view as a vector of numbers."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from numpy.typing import NDArray
 
 from piratedsl.engine.view import View
@@ -28,6 +29,7 @@ class Features:
     _readings: tuple[_Reading, ...]
     _seats: int
     _top_face: int
+    _warned: set[str] = field(factory=set, init=False, eq=False)
 
     @classmethod
     def of(cls, game: Game) -> Self:
@@ -49,12 +51,20 @@ class Features:
         for reading in self._readings:
             try:
                 value = getattr(views[reading.offset], reading.name)
-            except GameError:  # a term may have no value just now
+            except GameError as failure:
+                self._warn(reading.name, failure)
                 numbers += (0 for _ in self._names(reading))
                 continue
             for item in (value,) if reading.keys is None else value.values():
                 numbers += self._numbers(reading.type, item, seat)
         return np.array(numbers, np.float32)
+
+    def _warn(self, name: str, failure: GameError) -> None:
+        """Every term is read, wanted or not, so one without a value does not stop the game."""
+        if name not in self._warned:
+            self._warned.add(name)
+            said = f"{failure}\nObservations hold 0 for '{name}' wherever it has no value."
+            warnings.warn(said, stacklevel=1)
 
     def _numbers(self, type: Type, value: Any, seat: int) -> list[int]:
         if type == DICE:

@@ -64,6 +64,7 @@ class Replay(Result):
 def replay(record: Record | str | Path, game: int | None = None) -> Replay:
     """Retell every game of a record file, or the one with this number, from 1."""
     loaded = record if isinstance(record, Record) else read_record(record)
+    loaded.rules.warn_of_layout()
     if game is not None and not 1 <= game <= len(loaded.games):
         raise InputError(f"there is no game {game}: the record holds {len(loaded.games)}")
     games = [

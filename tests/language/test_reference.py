@@ -192,7 +192,8 @@ def test_the_words_that_cannot_be_names_are_those_listed(write):
     listed = quoted("".join(re.findall(r"(?m)^\| `.*? \|", table)))
     listed |= quoted(REFERENCE.partition("These words cannot be names")[2])
     candidates = quoted(REFERENCE) | set(re.findall(r"[a-z]+", GRAMMAR.read_text(encoding="utf-8")))
-    assert {name for name in candidates if is_refused(name)} == listed
+    names = {name for name in candidates if name[0].isalpha()} - {"extends"}  # which `write` seeks
+    assert {name for name in names if is_refused(name)} == listed
 
 
 def test_every_key_function_and_limit_is_described():

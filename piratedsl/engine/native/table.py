@@ -33,6 +33,7 @@ from piratedsl.engine.stand_off import WATCH_WORDS, Watch
 from piratedsl.engine.state import State, blank
 from piratedsl.engine.streams import Key
 from piratedsl.engine.view import View, ViewSource, WordsRead, views_around
+from piratedsl.language.diagnostics import is_fault_of_the_rules
 
 _EARLY_CHECKS = 500
 
@@ -163,6 +164,9 @@ class BotTable(Table):
             except BaseException as raised:
                 if self._beacon[WAITING_FOR] < 0:
                     raise  # it did not come from a bot
+                if is_fault_of_the_rules(raised):
+                    self._beacon[WAITING_FOR] = -1
+                    raise
                 error = raised
             seat, resuming = self.engine.actor(self.state), 1
             self._beacon[WAITING_FOR] = -1

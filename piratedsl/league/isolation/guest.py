@@ -19,6 +19,7 @@ from piratedsl.engine.native.batch import WIDEST
 from piratedsl.engine.native.batch_loop import FORFEIT
 from piratedsl.engine.native.batch_views import BatchViews
 from piratedsl.engine.native.engine import NativeEngine
+from piratedsl.language.diagnostics import is_fault_of_the_rules
 from piratedsl.language.rules import Rules
 from piratedsl.league.isolation.channel import Channel
 from piratedsl.players import tracebacks
@@ -124,6 +125,11 @@ class _Guest:
                 index = meanings.get(id(choice))
                 answers.append(chosen(choice, actions) if index is None else index)
             except BaseException as error:
+                if is_fault_of_the_rules(error):  # a false claim gains only a random move
+                    answers.append(self._rng().randrange(len(actions)))
+                    if "rules_error" not in reply:
+                        reply["rules_error"] = _described(error, self._source)
+                    continue
                 answers.append(FORFEIT)
                 if "problem" not in reply:
                     reply["problem"] = _described(error, self._source) + self._printed.shown()

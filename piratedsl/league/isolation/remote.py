@@ -38,6 +38,7 @@ class Reply:
     answers: Numbers  # each is legal, or FORFEIT
     problem: str  # of the first forfeit
     trails: list[tuple[Any, list[int]]]  # what was read, unchecked, and by which answers
+    rules_error: str = ""  # the first that the bot says it met through its view
 
 
 class RemoteBot:
@@ -116,8 +117,8 @@ class RemoteBot:
         return ""
 
 
-def _problem(reply: dict[str, Any]) -> str:
-    problem = reply.get("problem")
+def _problem(reply: dict[str, Any], key: str = "problem") -> str:
+    problem = reply.get(key)
     return printable(problem[:_LONGEST_PROBLEM]).strip() if isinstance(problem, str) else ""
 
 
@@ -134,7 +135,8 @@ def _checked(reply: dict[str, Any], options: Numbers) -> Reply:
         raise GarbledError
     if rows and not (min(rows) >= 0 and max(rows) < len(answers) and answers[rows].min() >= 0):
         raise GarbledError
-    return Reply(answers, _problem(reply) or "It gave no answer.", trails)
+    problem = _problem(reply) or "It gave no answer."
+    return Reply(answers, problem, trails, _problem(reply, "rules_error"))
 
 
 def _whole_numbers(value: object) -> list[int]:

@@ -8,6 +8,7 @@ from attrs import frozen
 from piratedsl.analysis import goals, limits
 from piratedsl.analysis.explore import effort_of
 from piratedsl.analysis.policy import Policy, perfect_policy
+from piratedsl.analysis.rewards import Rewards
 from piratedsl.analysis.stakes import Stakes
 from piratedsl.engine.actions import Action
 from piratedsl.engine.position import Position
@@ -21,12 +22,15 @@ _MOST_SHOWN = 3  # besides the best
 @frozen
 class Advisor:
     _policy: Policy
+    _rewards: Rewards
 
     def worths(self, position: Position) -> list[float]:
         """Of each legal action to whoever is to choose, if perfect play follows."""
         state = np.array([self._policy.state_behind(position.view())])
         _, _, worths = self._policy.options(state)
-        return list(worths.tolist())
+        game = self._policy.positions.game
+        paid = sum(state[0, game.slots[v]] * times for v, times in self._rewards.weights.items())
+        return list((worths + paid * goals.sign(game)).tolist())
 
     def hint(self, position: Position) -> str:
         """The best action, and what the next best ones lose."""
@@ -45,7 +49,7 @@ class Advisor:
 def advisor(rules: Rules, game: Game) -> Advisor:
     """Solves one table of the rules, or raises an InputError that says why it cannot."""
     with effort_of(limits.MEMORY, progress=True) as effort:
-        return Advisor(perfect_policy(game, effort))
+        return Advisor(perfect_policy(game, effort), goals.rewards_of(game))
 
 
 def _outlook(game: Game, worth: float) -> str:

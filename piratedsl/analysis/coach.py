@@ -122,7 +122,7 @@ def coach(
         seats = [_seated(game, pupil, seat, policy, effort) for seat in range(game.seats)]
         critic = Critic(game, policy, [played for _, played in seats])
         found = critic.habits(max(habits, 0))
-    values, perfect = np.array([value for value, _ in seats]), policy.values[0]
+    values, perfect = np.array([value for value, _ in seats]), policy.start_values
     seating = "" if game.solo else f" for {game.seats}" + f" at table {table}" * (len(games) > 1)
     measure = f"mean {game.result_name}" if game.solo else "share of the win"
     return Coaching(
@@ -145,4 +145,4 @@ def _seated(
     graph = explore(goals.whole_game(game), players, effort, whole_variables=True)
     played, answers = Policy.of(graph, effort), graph.answers
     times = graph.visits(played.choices)[answers.nodes] * answers.chances / game.seats
-    return played.values[0, seat], Played(graph.positions, answers.nodes, answers.indexes, times)
+    return played.start_values[seat], Played(graph.positions, answers.nodes, answers.indexes, times)

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -15,9 +16,11 @@ from piratedsl.analysis.native.expand import AS_GIVEN
 from piratedsl.analysis.native.kernels import kernel
 from piratedsl.analysis.native.records import END, Record, Search, Status
 from piratedsl.analysis.positions import Positions, grown, slots_for
+from piratedsl.analysis.random_play import random_endings
 from piratedsl.analysis.reduction import Reduction, Watched
+from piratedsl.analysis.rewards import GAIN
 from piratedsl.analysis.seated import SeatedBot, Unwatched
-from piratedsl.analysis.sizing import fewest_positions, runaway_hint
+from piratedsl.analysis.sizing import fewest_positions, runaway_hint, work_ahead
 from piratedsl.engine.native.machine import address_of
 from piratedsl.engine.native.program import COUNT, ROWS
 from piratedsl.engine.state import blank
@@ -32,7 +35,7 @@ _FIRST_ROOM, _GROWTH = 4096, 1.2
 _NODE_BYTES = 56  # in the graph and in the passes over it, besides its key, slot and values
 _ANSWER_BYTES = 24
 _SIZED_UP_AT = 20_000_000  # positions and edges
-_FIRST_TRIAL = 50_000
+_FIRST_TRIAL, _FIRST_LOOK_AHEAD = 50_000, 5_000
 _ANSWERS_BETWEEN_REPORTS = 4096
 
 
@@ -64,18 +67,50 @@ def explore(
 ) -> Graph:
     """A seat with a player goes only its way. `is_enough` may settle for a part of a large graph.
 
-    What a bot reads is known only once it has read it, so the search then starts again.
+    It raises the errors that such play can meet, in state that the graph leaves out too.
     """
-    watched = dict(watched or {})
+    reduce = partial(Reduction, game, whole_variables=whole_variables)
+    graph = _explored(reduce, watched or {}, players, effort, is_enough)
+    raise_dropped_errors(graph.positions.reduction, players)
+    return graph
+
+
+def raise_dropped_errors(reduction: Reduction, players: Sequence[Player]) -> None:
+    """Searches again with the dropped steps that may fail, and the state that they read.
+
+    That state can be endless, so the search is a short one, and random play looks further.
+    """
+    if not reduction.dropped_risks:
+        return
+    reduce = partial(Reduction, reduction.original, with_errors=True)
+    try:
+        _explored(reduce, reduction.watched, players, Effort(limits.ERROR_SEARCH_MEMORY), None)
+    except limits.TooLargeError:
+        endings = random_endings(Positions(reduce(reduction.watched)))
+        # A bot may keep clear of an error that random play meets, unless it always does.
+        if all(endings) or not any(players):
+            for error in filter(None, endings):
+                raise error from None
+
+
+def _explored(
+    reduce: Callable[[Watched], Reduction],
+    watched: Watched,
+    players: Sequence[Player],
+    effort: Effort,
+    is_enough: Callable[[Graph], bool] | None,
+) -> Graph:
+    """What a bot reads is known only once it has read it, so the search then starts again."""
     while True:
-        reduction = Reduction(game, watched, whole_variables)
+        reduction = reduce(watched)
         try:
             with ExitStack() as questioning:
                 for bot in dict.fromkeys(_bots(players).values()):
                     questioning.enter_context(bot.questioned(reduction.keeps))
                 return Explorer(reduction, players, effort).graph(is_enough)
         except Unwatched as missed:
-            watched[missed.block] = missed.variables | watched.get(missed.block, set())
+            variables = missed.variables | watched.get(missed.block, set())
+            watched = {**watched, missed.block: variables}
 
 
 def _bots(players: Sequence[Player]) -> dict[int, SeatedBot]:
@@ -88,7 +123,8 @@ class Explorer:
         self._players, self._bots, self._effort = players, _bots(players), effort
         self._positions, self._chances = Positions(reduction), Chances(self._game)
         self._roles, self._edges = np.zeros(0, np.int32), np.zeros(0, np.int32)
-        self._edge_at = np.zeros(1, np.int64)
+        self._edge_at, self._choosers = np.zeros(1, np.int64), np.zeros(0, np.uint8)
+        self._gains = np.zeros(0, np.int64) if GAIN in self._game.slots else None
         self._answers = array("q"), array("q"), array("d")
         self._questions = 0
         self._search = Record(
@@ -107,7 +143,7 @@ class Explorer:
         self._records = self._positions.record.address, self._search.address
 
     def graph(self, is_enough: Callable[[Graph], bool] | None = None) -> Graph:
-        positions, next_trial = self._positions, _FIRST_TRIAL
+        positions, next_trial, next_look = self._positions, _FIRST_TRIAL, _FIRST_LOOK_AHEAD
         may_size_up = not is_enough and not any(self._players)
         positions.add_start()
         self._make_room()
@@ -122,6 +158,9 @@ class Explorer:
                 self._chances.add_throws(positions.state[0], positions.moves.words[COUNT])
                 self._search.set(THROWS=self._chances.throws)
             self._effort.report(len(positions), None)
+            if not is_enough and len(positions) > next_look:
+                next_look = len(positions) * 3 // 2
+                self._look_ahead()
             if may_size_up and 8 * len(positions) + self._edge_count > _SIZED_UP_AT:
                 may_size_up = False
                 self._size_up()
@@ -148,8 +187,10 @@ class Explorer:
         return Graph(
             self._positions,
             self._roles[:count],
+            self._choosers[:count],
             self._edge_at[: count + 1],
             self._edges[: self._edge_count],
+            None if self._gains is None else self._gains[: self._edge_count],
             self._chances,
             Answers(nodes, indexes, chances),
             expanded,
@@ -190,13 +231,30 @@ class Explorer:
             ROLES=grown(self._roles, nodes),
             EDGE_AT=grown(self._edge_at, nodes + 1),
             EDGES=grown(self._edges, edges),
+            CHOOSERS=grown(self._choosers, nodes),
+            GAINS=0 if self._gains is None else grown(self._gains, edges),
         )
         self._search.set(NODE_ROOM=nodes, EDGE_ROOM=edges, KEY_ROOM=keys - positions.longest_key)
 
     def _fits(self, nodes: int, edges: int, keys: int) -> bool:
         needed = nodes * (_NODE_BYTES + 8 * self._game.seats) + 8 * slots_for(nodes)
-        needed += 4 * edges + 8 * keys + _ANSWER_BYTES * len(self._answers[0])
+        needed += (
+            (4 if self._gains is None else 12) * edges
+            + 8 * keys
+            + _ANSWER_BYTES * len(self._answers[0])
+        )
         return needed <= self._effort.memory * 1e9
+
+    def _look_ahead(self) -> None:
+        positions, words = self._positions, self._search.words
+        led_seats = words[Search.BOTS] | words[Search.PERFECT]
+        edges, listed = work_ahead(positions, min(self._expanded, len(positions) - 1), led_seats)
+        if not self._fits(len(positions), self._edge_count + int(edges), positions.key_words):
+            raise self._out_of_memory(f"more than {len(positions):,}")
+        if listed > (most := self._effort.memory * limits.LISTED_MOVES_PER_GIGABYTE):
+            raise self._too_large(
+                f"it would take listing over {most:,.0f} legal actions (--memory)"
+            )
 
     def _size_up(self) -> None:
         positions, nodes = self._positions, fewest_positions(self._reduction)

@@ -1,11 +1,12 @@
 """A game changed so that it stops at what is being asked about. Its blocks keep their numbers."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
+from piratedsl.analysis.rewards import Rewards, paying, rewards_in
 from piratedsl.language import code
 from piratedsl.language.code import NUMBER, Block, Const, Expr, Local, Op, Read, Variable
 from piratedsl.language.game import Game
@@ -24,20 +25,35 @@ def sign(game: Game) -> int:
     return -1 if game.solo and game.lower_is_better else 1
 
 
+@lru_cache(maxsize=4)
+def rewards_of(game: Game) -> Rewards:
+    """Only a solo game has any: a share of the win is no sum."""
+    finish = next(block.exit for block in game.program if isinstance(block.exit, code.Finish))
+    if not game.solo or costs_turns(game):
+        return Rewards({}, _result(game, finish))
+    return rewards_in(game, finish.scores[0][0])
+
+
 def whole_game(game: Game) -> Game:
-    """At the end only the result is left: alone the ranking value, else a bit for each winner."""
-    program = list(game.program)
-    for number, block in enumerate(game.program):
-        if isinstance(block.exit, code.Finish):
-            result = code.Set(Read(_RESULT), _result(game, block.exit))
+    """At the end only the result is left: alone the ranking value, else a bit for each winner.
+
+    Rewards are no part of it, since they are paid on the way.
+    """
+    program, rewards = list(game.program), rewards_of(game)
+    paid = paying(game, rewards)
+    for number, block in enumerate(paid.program):
+        program[number] = block
+        if isinstance(finish := game.program[number].exit, code.Finish):
+            ranked = finish.scores[0] if game.solo else ()  # unread, but they may fail
+            results = (code.Set(Read(_RESULT), value) for value in (*ranked, rewards.rest))
             no_seat = code.Set(Read(game.turn_seat), Const(0))
-            program[number] = Block((result, no_seat), code.Jump(len(program)))
+            program[number] = Block((*results, no_seat), code.Jump(len(program)))
             program.append(Block((), code.Finish(((Read(_RESULT),),))))
         elif costs_turns(game) and (position := _note(block, "turn start")) is not None:
             program[number] = Block(block.steps[:position], code.Jump(len(program)))
             counted = code.Roll(Const(1), 1, _RESULT, len(program) + 1, TURN_TAKEN)
             program += [Block((), counted), Block(block.steps[position:], block.exit)]
-    return evolve(game, program=tuple(program), slots={**game.slots, _RESULT: RESULT_WORD})
+    return evolve(game, program=tuple(program), slots={**paid.slots, _RESULT: RESULT_WORD})
 
 
 def payoffs(game: Game, results: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -63,7 +79,7 @@ def _note(block: Block, kind: str) -> int | None:
 
 def _result(game: Game, finish: code.Finish) -> Expr:
     if game.solo:
-        return Const(0) if costs_turns(game) else finish.scores[0][0]
+        return Const(0)  # its turns are counted on the way
     names = [[Local() for _ in row] for row in finish.scores]
     bits: list[Expr] = []
     for seat, own in enumerate(names):

@@ -1,5 +1,7 @@
 """A game as arrays of nodes and edges. Play starts at node 0."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -7,8 +9,10 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from piratedsl.analysis import limits
+from piratedsl.analysis import goals, limits
+from piratedsl.analysis.chains import IllConditioned
 from piratedsl.analysis.chances import Chances
+from piratedsl.analysis.loops import Loop, StrategyIteration, Unbounded, Unsettled
 from piratedsl.analysis.native.components import FRAME
 from piratedsl.analysis.native.kernels import run
 from piratedsl.analysis.native.records import CERTAIN, DOOMED, END, TURN, Net, Record, Status
@@ -40,8 +44,10 @@ class Graph:
 
     positions: Positions
     roles: NDArray[np.int32]
+    choosers: NDArray[np.uint8]  # one more than the seat that chooses, be it a bot; else 0
     edge_at: Integers
     edges: NDArray[np.int32]
+    gains: Integers | None  # by edge, if the game has rewards
     chances: Chances
     answers: Answers
     expanded: int  # any later nodes stand as ends for now
@@ -79,63 +85,131 @@ class Graph:
             roles=np.where(is_open, np.int32(CERTAIN), self.roles),
             edge_at=np.concatenate([[0], counts.cumsum()]),
             edges=self.edges[is_kept],
+            gains=None if self.gains is None else self.gains[is_kept],
         )
 
-    def settle(self, values: Floats, report: OnProgress = no_progress) -> Choices:
-        """Given the values of the ends, by node and seat, fills in the rest under best play."""
-        seats = values.shape[1]
-        choices = np.zeros(len(self), np.int32)
-        costs_turns = (self.roles == TURN).any()
-        slack = language_limits.STEPS if costs_turns else 1
+    def settle(self, values: Floats, report: OnProgress = no_progress) -> tuple[Choices, bool]:
+        """Given the values of the ends, by node and seat, fills in the rest under best play.
+
+        It also says whether that play has a stand-off anywhere.
+        """
+        seats, has_stand_off = values.shape[1], False
+        choices, marks = np.zeros(len(self), np.int32), np.zeros(len(self), np.uint8)
+        has_costs = self.gains is not None or (self.roles == TURN).any()
+        slack = language_limits.STEPS if has_costs else 1
         worst = values[self.roles == END].min(initial=np.inf)
-        most = limits.SWEEPS if seats < 3 else limits.SWEEPS_OF_MANY_SEATS
-        net = self._net(choices, most, LANES=seats, VALUES=values, SLACK=bits_of(slack))
-        net.set(MARKS=np.zeros(len(self), np.uint8))
-        while (status := run("settle", net)) == Status.PAUSED:
-            report(int(self._components[1][net.words[Net.NEXT]]), len(self))
-        if values[0, 0] < DOOMED and status == Status.DONE:
+        net = self._net(choices, LANES=seats, VALUES=values, SLACK=bits_of(slack), MARKS=marks)
+        while (status := run("settle", net)) != Status.DONE:
+            if status == Status.PAUSED:
+                report(int(self._components[1][net.words[Net.NEXT]]), len(self))
+                continue
+            members = self._members(net.words[Net.NEXT])
+            if status == Status.UNSETTLED and len(members) > limits.DIRECT_NODES:
+                self._sweep_on(net, seats)
+                continue
+            loop = self._loop(members)
+            solver = StrategyIteration(loop, found := values[loop.nodes], made := choices[members])
+            with self._solving(seats):
+                solver.run(is_evaluated=status != Status.UNSETTLED and found.min() > DOOMED)
+            values[loop.nodes], choices[members], marks[members] = found, made, 1
+            has_stand_off |= solver.has_stand_off
+            net.set(NEXT=net.words[Net.NEXT] + 1, SWEEPS=0, MOST_SWEEPS=limits.QUICK_SWEEPS)
+        if values[0, 0] < DOOMED:
             raise self._endless()
         # A loop whose way out is rare enough seems still before its values have left the floor.
-        has_stuck = not costs_turns and values[0, 0] < worst - limits.TOLERANCE * max(abs(worst), 1)
-        has_stuck |= seats > 1 and abs(values[0].sum() - 1) > limits.TOLERANCE
-        if status == Status.UNSETTLED or has_stuck:
-            cause = "it may go on for very long"
-            if seats > 2:
-                cause += ", or the players' best choices may chase one another round"
-            raise InputError(
-                f"the values of {self.positions.game.name} do not settle in {most:,} sweeps: "
-                f"{cause}.\nSimulate it with `pirate-sim tourney`."
-            )
-        return choices
+        least = worst - limits.TOLERANCE * max(abs(worst), 1) if seats == 1 else -np.inf
+        has_stuck = not has_costs and values[0, 0] < least
+        if has_stuck or (seats > 1 and abs(values[0].sum() - 1) > limits.TOLERANCE):
+            raise self._unsettled(seats)
+        return choices, has_stand_off
 
     def visits(self, choices: Choices) -> Floats:
-        """How often a game comes to each node, on average."""
+        """How often a game comes to each node, on average. It is not followed into a stand-off."""
         visits, pending = np.zeros(len(self)), np.zeros(len(self))
         pending[0] = 1
-        net = self._net(choices, limits.SWEEPS)
-        while (status := run("flow", net, visits, pending)) == Status.PAUSED:
-            pass
-        if status == Status.UNSETTLED:
-            raise self._endless()
+        net = self._net(choices)
+        while (status := run("flow", net, visits, pending)) != Status.DONE:
+            if status == Status.PAUSED:
+                continue
+            members = self._members(net.words[Net.COMPONENTS] - net.words[Net.NEXT] - 1)
+            loop = self._loop(members)
+            chain = loop.chain(loop.taken(choices[members]))
+            trapped = ~chain.reaching(~loop.is_member)
+            visits[loop.nodes[trapped]] = pending[loop.nodes[trapped]] = 0
+            if len(members) > limits.DIRECT_NODES and not trapped.any():
+                self._sweep_on(net, 1)
+                continue
+            with self._solving(1):
+                flow = chain.flow(is_free := loop.is_member & ~trapped, pending[loop.nodes])
+            visits[loop.nodes[is_free]] += flow[is_free]
+            pending[loop.nodes] = flow * ~loop.is_member
+            net.set(NEXT=net.words[Net.NEXT] + 1, SWEEPS=0, MOST_SWEEPS=limits.QUICK_SWEEPS)
         return visits
+
+    def _members(self, component: int) -> Integers:
+        order, bounds = self._components
+        return np.sort(order[bounds[component] : bounds[component + 1]]).astype(np.int64)
+
+    def _loop(self, members: Integers) -> Loop:
+        counts = self.edge_at[members + 1] - self.edge_at[members]
+        firsts, sources = counts.cumsum() - counts, np.repeat(np.arange(len(members)), counts)
+        indexes = np.arange(len(sources)) - firsts[sources]
+        edges, roles = self.edge_at[members][sources] + indexes, self.roles[members][sources]
+        nodes = np.concatenate([members, np.setdiff1d(self.edges[edges], members)])
+        targets = (order := nodes.argsort())[
+            np.searchsorted(nodes, self.edges[edges], sorter=order)
+        ]
+        chances = self.chances.weights[np.where(roles < END, CERTAIN, roles + indexes)]
+        gains = -1.0 * (roles == TURN)
+        if self.gains is not None:
+            gains += self.gains[edges] * goals.sign(self.positions.game)
+        seats, is_open = self.choosers[members].astype(np.int64) - 1, self.roles[members] < END
+        return Loop(nodes, firsts, seats, is_open, sources, targets, chances, gains)
+
+    def _sweep_on(self, net: Record, seats: int) -> None:
+        """For a loop that is too large to solve directly."""
+        if net.words[Net.MOST_SWEEPS] > limits.QUICK_SWEEPS:
+            raise self._unsettled(seats)
+        net.set(MOST_SWEEPS=limits.SWEEPS if seats < 3 else limits.SWEEPS_OF_MANY_SEATS)
+
+    @contextmanager
+    def _solving(self, seats: int) -> Iterator[None]:
+        try:
+            yield
+        except (IllConditioned, Unsettled):
+            raise self._unsettled(seats) from None
+        except Unbounded:
+            game = self.positions.game
+            reason = "a player can improve the result without end, so no play is best"
+            raise limits.too_large(game.name, reason, "Put a limit in the rules.") from None
+
+    def _unsettled(self, seats: int) -> InputError:
+        rivalry = ", or the players' best choices may chase one another round" * (seats > 2)
+        return InputError(
+            f"the values of {self.positions.game.name} do not settle: it may go on for very "
+            f"long{rivalry}.\nSimulate it with `pirate-sim tourney`."
+        )
 
     def _endless(self) -> EndlessError:
         who = "as it is played here" if len(self.answers.nodes) else "however it is played"
         return EndlessError(f"{self.positions.game.name} can go on for ever, {who}.")
 
-    def _net(self, choices: Choices, most_sweeps: int, **more: "int | NDArray[Any]") -> Record:
+    def _net(self, choices: Choices, **more: "int | NDArray[Any]") -> Record:
         order, bounds = self._components
         return Record(
             Net,
             EDGES=self.edges,
             EDGE_AT=self.edge_at,
             ROLES=self.roles,
+            CHOOSERS=self.choosers,
+            GAINS=0 if self.gains is None else self.gains,
+            SIGN=goals.sign(self.positions.game),
             WEIGHTS=self.chances.weights,
             ORDER=order,
             BOUNDS=bounds,
             COMPONENTS=len(bounds) - 1,
             CHOICES=choices,
-            MOST_SWEEPS=most_sweeps,
+            MOST_SWEEPS=limits.QUICK_SWEEPS,
             **more,
         )
 

@@ -7,6 +7,7 @@ from attrs import frozen
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 
 from piratedsl.analysis.odds import Odds, shown
+from piratedsl.analysis.stakes import precise
 from piratedsl.output.terminal import Column, Table, text
 
 _MOST_ROWS = 40
@@ -20,7 +21,7 @@ def histogram(odds: Odds) -> RenderableType:
     if odds.mean is not None:
         is_truth = all(isinstance(value, bool) for value in odds.distribution)
         fraction = "" if odds.exact_mean is None else f" = {odds.exact_mean}"
-        parts += ["", text(f"{'chance' if is_truth else 'mean'} {odds.mean:z.9f}{fraction}")]
+        parts += ["", text(f"{'chance' if is_truth else 'mean'} {precise(odds.mean)}{fraction}")]
     if odds.fractions:
         width = max(len(shown(value)) for value in odds.fractions)
         lines = (f"{shown(value):>{width}}  {chance}" for value, chance in odds.fractions.items())

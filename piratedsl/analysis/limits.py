@@ -13,9 +13,17 @@ MOST_STATES = 2**31 - 2
 QUESTIONS_PER_GIGABYTE = 1_000_000  # to bots, which take far longer than they take room
 OUTCOMES = 1_000_000  # of one roll, as multisets
 WAYS = 10_000  # for a bot's own random choices to fall, at one decision
+LISTED_MOVES_PER_GIGABYTE = 10**10  # which take time, though no room
+ERROR_SEARCH_MEMORY = 0.02  # gigabytes, for state that matters only to errors
+ERROR_SEARCH_STEPS = 50_000  # of random play, where that is not enough
+QUICK_SWEEPS = 1_000  # of one loop, after which it is solved directly
+DIRECT_NODES = 50_000  # in a loop, past which sweeping goes on
+STRATEGIES = 1_000  # tried for one loop
 SWEEPS = 200_000
 SWEEPS_OF_MANY_SEATS = 20_000
 TOLERANCE = 1e-9
+SHOWN_DIGITS = 10
+ELIMINATIONS = 500_000  # products of fractions, to work out the loops of a turn
 DIGITS = 2_000  # of a fraction
 CACHE_BYTES = 2 * 10**9
 

@@ -4,7 +4,7 @@ A word matters if a roll, a branch, an offer or the ranking reads it, or if it f
 that matters. This is worked out for each seat whose turn it may be. Sets of words are bit masks.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import reduce
 from operator import or_
 
@@ -83,11 +83,16 @@ class Liveness:
     """`live[block][seat]` is what matters on entering a block that play can reach.
 
     `needed` holds the steps that matter, as (block, position). `watched` names variables that
-    matter at a block for some outside reason.
+    matter at a block for some outside reason, and `kept` steps that do.
     """
 
-    def __init__(self, game: Game, watched: Mapping[int, Iterable[Variable]]) -> None:
-        self._game, self._watched = game, watched
+    def __init__(
+        self,
+        game: Game,
+        watched: Mapping[int, Iterable[Variable]],
+        kept: Container[tuple[int, int]] = (),
+    ) -> None:
+        self._game, self._watched, self._kept = game, watched, kept
         self._turns = [_Turn(game, seat) for seat in range(game.seats)]
         self._reads: dict[tuple[int, int], list[int]] = {}
         self.needed: set[tuple[int, int]] = set()
@@ -130,7 +135,8 @@ class Liveness:
 
     def _before(self, step: code.Set, at: tuple[int, int], live: list[int]) -> list[int]:
         places = [turn.place(step.target) for turn in self._turns]
-        if not any(words & after for (words, _), after in zip(places, live, strict=True)):
+        is_read = any(words & after for (words, _), after in zip(places, live, strict=True))
+        if not is_read and at not in self._kept:
             return live
         self.needed.add(at)
         if step.target.variable is self._game.turn_seat:

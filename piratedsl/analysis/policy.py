@@ -6,10 +6,11 @@ import numpy as np
 from attrs import frozen
 
 from piratedsl.analysis import goals, shelf
-from piratedsl.analysis.explore import Effort, Explorer
+from piratedsl.analysis.explore import Effort, Explorer, raise_dropped_errors
 from piratedsl.analysis.graph import Choices, Graph
 from piratedsl.analysis.positions import Floats, Integers, Positions
 from piratedsl.analysis.reduction import Layout, Reduction
+from piratedsl.analysis.rewards import GAIN_WORD
 from piratedsl.engine.state import State
 from piratedsl.engine.view import View
 from piratedsl.language.game import Game
@@ -17,11 +18,15 @@ from piratedsl.language.game import Game
 
 @frozen(slots=False, eq=False)
 class Policy:
-    """By position: each seat's value, where more is better, and the action to take."""
+    """By position: each seat's value, where more is better, and the action to take.
+
+    A value leaves out the rewards that were paid before its position.
+    """
 
     positions: Positions
     values: Floats
     choices: Choices
+    stand_off: float | None  # the chance that play comes to one, if it has any
 
     @staticmethod
     def of(graph: Graph, effort: Effort) -> "Policy":
@@ -29,7 +34,17 @@ class Policy:
         values = np.zeros((len(graph), game.seats))
         for ends in positions.batches(graph.ends):
             values[ends] = goals.payoffs(game, positions.states(ends)[:, goals.RESULT_WORD])
-        return Policy(positions, values, graph.settle(values, effort.report))
+        choices, has_stand_off = graph.settle(values, effort.report)
+        if not has_stand_off:
+            return Policy(positions, values, choices, None)
+        return Policy(
+            positions, values, choices, 1 - float(graph.visits(choices)[graph.ends].sum())
+        )
+
+    @property
+    def start_values(self) -> Floats:
+        """Of the whole game, by seat."""
+        return self.values[0] + self.positions.start()[GAIN_WORD] * goals.sign(self.positions.game)
 
     @cached_property
     def deciding_words(self) -> dict[int, Layout]:
@@ -49,8 +64,9 @@ class Policy:
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
         """For each legal move: its state's row, itself, and its worth to whoever decides."""
         game = self.positions.game
-        rows, children, moves = self.positions.options(states)
-        return rows, moves, self.values[children, states[rows, game.slots[game.actor]]]
+        rows, children, gains, moves = self.positions.options(states)
+        values = self.values[children, states[rows, game.slots[game.actor]]]
+        return rows, moves, values + gains * goals.sign(game)
 
 
 _latest: dict[Game, Policy] = {}
@@ -70,10 +86,17 @@ def _recalled_or_solved(reduction: Reduction, effort: Effort) -> Policy:
     game = reduction.game
     content = (reduction.source, reduction.layouts, goals.sign(game), goals.costs_turns(game))
     name = shelf.name_for(content)
+    raise_dropped_errors(reduction, ())
     with shelf.alone(name):
-        if arrays := shelf.recalled(name, 4):
-            keys, key_at, values, choices = arrays
-            return Policy(Positions(reduction, (keys, key_at)), values, choices)
+        if arrays := shelf.recalled(name, 5):
+            keys, key_at, values, choices, stand_off = arrays
+            return Policy(
+                Positions(reduction, (keys, key_at)),
+                values,
+                choices,
+                next(iter(stand_off.tolist()), None),
+            )
         policy = Policy.of(Explorer(reduction, (), effort).graph(), effort)
-        shelf.store(name, (*policy.positions.stored(), policy.values, policy.choices))
+        stand_off = np.array([] if policy.stand_off is None else [policy.stand_off])
+        shelf.store(name, (*policy.positions.stored(), policy.values, policy.choices, stand_off))
         return policy

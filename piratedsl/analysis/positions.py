@@ -68,7 +68,7 @@ class Positions:
             CHILD=np.zeros(game.state_words, np.int64),
             CHILD_MOVES=np.zeros(output_words(game), np.int64),
         )
-        self._locate = kernel("locate", 3)
+        self._locate, self._advance = kernel("locate", 3), reduction.compiled.function("advance", 3)
         self.reserve(len(self), 0)
 
     def __len__(self) -> int:
@@ -90,11 +90,19 @@ class Positions:
             self.record.set(SLOTS=self.slots, MASK=slots - 1)
             run("reindex", self.record)
 
+    def advance(self, state: State, rolls: bool = False) -> int:
+        """A Stop, or the number of a site. Its findings are left in `moves`."""
+        return self._advance(address_of(state), self.moves.address, rolls)
+
+    def start(self) -> State:
+        """Where play first stops."""
+        self.reduction.checked(self.advance(state := blank(self.game.state_words)))
+        return state
+
     def add_start(self) -> None:
         self.reserve(1, 2 * self.longest_key)
-        advance = self.reduction.compiled.function("advance", 3)
-        self.reduction.checked(advance(address_of(self.state), self.moves.address, 0))
-        self._locate(self.record.address, address_of(self.state), 1)
+        start = self.start()
+        self._locate(self.record.address, address_of(start), 1)
 
     def number(self, state: State) -> int:
         return self._locate(self.record.address, address_of(state), 0)
@@ -108,13 +116,13 @@ class Positions:
         """Parts whose states take some megabytes each."""
         return np.array_split(numbers, 1 + len(numbers) * self.game.state_words // 2**21)
 
-    def options(self, states: Integers) -> tuple[Integers, Integers, Integers]:
-        """For each legal move at these decisions: its state's row, where it leads, and itself."""
+    def options(self, states: Integers) -> tuple[Integers, Integers, Integers, Integers]:
+        """For each legal move here: its state's row, where it leads, its gain, and itself."""
         count = self.reduction.checked(run("options", self.record, states, 0, len(states), 0))
-        found = np.empty((count, self.game.move_words + 2), np.int64)
+        found = np.empty((count, self.game.move_words + 3), np.int64)
         self.reduction.checked(run("options", self.record, states, found, len(states), count))
         assert (found[:, 1] != ABSENT).all()
-        return found[:, 0], found[:, 1], found[:, 2:]
+        return found[:, 0], found[:, 1], found[:, 2], found[:, 3:]
 
     def digests(self, states: Integers, machine: Machine, probe: Probe, offset: int) -> Integers:
         """What a view shows: a plain value itself, else a digest, or UNOBSERVABLE."""

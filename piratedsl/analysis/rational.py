@@ -1,11 +1,13 @@
-"""The chances of a finite turn as fractions.
+"""The chances of a turn with finitely many states as fractions.
 
 Floating point has already ruled out the choices that are clearly worse. Those that it finds too
 close to call are settled here exactly.
 """
 
+import math
+from collections import defaultdict
 from fractions import Fraction
-from graphlib import CycleError, TopologicalSorter
+from itertools import groupby
 
 import numpy as np
 
@@ -15,35 +17,92 @@ from piratedsl.analysis.turn import Turn
 from piratedsl.errors import InputError
 
 _LONGEST = 10**limits.DIGITS
+_Step = tuple[list[int], tuple[int, ...]]  # where a node leads, and in how many ways
 
 
 def fractions_of(turn: Turn, sign: int) -> list[Fraction]:
     """The chance of each outcome."""
-    graph, children = turn.graph, _worth_a_look(turn)
-    try:
-        order = list(TopologicalSorter(children).static_order())
-    except CycleError:
-        raise _no_fractions(turn, "can come back to where it was") from None
-    outcome_at = dict(zip(graph.ends.tolist(), turn.outcome_at.tolist(), strict=True))
-    if any(graph.roles[node] < END and len(children[node]) > 1 for node in order):
-        _keep_best(turn, children, order, outcome_at, sign)
+    outcome_at = dict(zip(turn.graph.ends.tolist(), turn.outcome_at.tolist(), strict=True))
     reaches, chances = {0: Fraction(1)}, [Fraction(0)] * len(turn.outcomes)
-    for node in reversed(order):
+    for node, (children, ways) in reversed(_best_steps(turn, outcome_at, sign).items()):
         if not (reach := _checked(reaches.pop(node, Fraction(0)), turn)):
             continue
-        if node in outcome_at:
-            chances[outcome_at[node]] += reach
-            continue
-        ways = _ways(turn, node)
         reach /= sum(ways)
-        for child, way in zip(children[node], ways, strict=True):
+        for child, way in zip(children, ways, strict=True):
             reaches[child] = reaches.get(child, 0) + reach * way
+    for node, reach in reaches.items():
+        chances[outcome_at[node]] += _checked(reach, turn)
     return chances
+
+
+def _best_steps(turn: Turn, outcome_at: dict[int, int], sign: int) -> dict[int, _Step]:
+    """Best play with its loops worked out, so that each node comes after all that it leads to."""
+    children, ranks = _worth_a_look(turn), turn.graph.ranks().tolist()
+    close_calls = {
+        n for n, found in children.items() if len(found) > 1 and turn.graph.roles[n] < END
+    }
+    numbers = np.array(turn.outcomes if close_calls else [], np.int64).tolist()
+    worths = {node: Fraction(sign * numbers[at]) for node, at in outcome_at.items() if close_calls}
+    order = sorted(children.keys() - outcome_at.keys(), key=lambda node: (ranks[node], -node))
+    steps, elimination = dict[int, _Step](), _Elimination(turn)
+    for _, group in groupby(order, ranks.__getitem__):
+        members = list(group)
+        is_loop = len(members) > 1 or members[0] in children[members[0]]
+        while True:
+            found = {node: _step(turn, node, children[node]) for node in members}
+            found = elimination.without_loops(found) if is_loop else found
+            for node, (targets, ways) in found.items() if close_calls else ():
+                total = sum(worths[child] * way for child, way in zip(targets, ways, strict=True))
+                worths[node] = _checked(Fraction(total, sum(ways)), turn)
+            best = {
+                n: max(children[n], key=worths.__getitem__) for n in members if n in close_calls
+            }
+            if all(child == children[node][0] for node, child in best.items()):
+                break
+            for node, child in best.items():
+                children[node].insert(0, child)
+        steps |= found
+    return steps
+
+
+class _Elimination:
+    """Gaussian elimination, on sparse rows of chances."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn, self._work = turn, 0
+
+    def without_loops(self, steps: dict[int, _Step]) -> dict[int, _Step]:
+        """Steps that leave the loop as these do, but never come back to a node."""
+        rows: dict[int, dict[int, Fraction]] = {}
+        places = {node: place for place, node in enumerate(steps)}
+        for node, (children, ways) in steps.items():
+            row = defaultdict[int, Fraction](Fraction)
+            for child, way in zip(children, ways, strict=True):
+                row[child] += way
+            while done := [child for child in row if child in rows]:
+                weight = row.pop(first := min(done, key=places.__getitem__))
+                self._spend(len(rows[first]) * (1 + weight.denominator.bit_length() // 200))
+                for child, chance in rows[first].items():
+                    row[child] += weight * chance
+            row.pop(node, None)
+            total = sum(row.values())
+            rows[node] = {child: _checked(way / total, self._turn) for child, way in row.items()}
+        return {node: _in_ways(row) for node, row in reversed(rows.items())}
+
+    def _spend(self, work: int) -> None:
+        self._work += work
+        if self._work > limits.ELIMINATIONS:
+            raise _no_fractions(self._turn, "has loops through too many states")
+
+
+def _in_ways(row: dict[int, Fraction]) -> _Step:
+    whole = math.lcm(*(chance.denominator for chance in row.values()))
+    return list(row), tuple(int(chance * whole) for chance in row.values())
 
 
 def _worth_a_look(turn: Turn) -> dict[int, list[int]]:
     """The children of each node that best play may reach, with the chosen one first."""
-    graph, worths, ranks = turn.graph, turn.worths.tolist(), turn.graph.ranks()
+    graph, worths = turn.graph, turn.worths.tolist()
     found: dict[int, list[int]] = {}
     waiting = [0]
     while waiting:
@@ -54,35 +113,17 @@ def _worth_a_look(turn: Turn) -> dict[int, list[int]]:
         children = graph.children(node)
         if graph.roles[node] < END:
             least = worths[node] - limits.TOLERANCE * max(abs(worths[node]), 1)
-            rivals = (c for c in children if worths[c] >= least and ranks[c] < ranks[node])
+            rivals = (c for c in children if worths[c] >= least)
             children = list(dict.fromkeys([children[turn.choices[node]], *rivals]))
         found[node] = children
         waiting += children
     return found
 
 
-def _keep_best(
-    turn: Turn,
-    children: dict[int, list[int]],
-    order: list[int],
-    outcome_at: dict[int, int],
-    sign: int,
-) -> None:
-    numbers = np.array(turn.outcomes, np.int64).tolist()
-    worths: dict[int, Fraction] = {}
-    for node in order:
-        if node in outcome_at:
-            worths[node] = Fraction(sign * numbers[outcome_at[node]])
-            continue
-        if turn.graph.roles[node] < END:
-            children[node] = [max(children[node], key=worths.__getitem__)]
-        ways = _ways(turn, node)
-        total = sum(worths[child] * way for child, way in zip(children[node], ways, strict=True))
-        worths[node] = _checked(Fraction(total, sum(ways)), turn)
-
-
-def _ways(turn: Turn, node: int) -> tuple[int, ...]:
-    return turn.graph.chances.ways.get(int(turn.graph.roles[node]), (1,))
+def _step(turn: Turn, node: int, children: list[int]) -> _Step:
+    if (role := int(turn.graph.roles[node])) < END:
+        return children[:1], (1,)
+    return children, turn.graph.chances.ways[role]
 
 
 def _checked(fraction: Fraction, turn: Turn) -> Fraction:

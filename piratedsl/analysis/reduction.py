@@ -10,6 +10,8 @@ from attrs import evolve
 from piratedsl.analysis.counters import ceilings
 from piratedsl.analysis.liveness import Liveness, words_of
 from piratedsl.analysis.native.kernels import compiled
+from piratedsl.analysis.rewards import GAIN, payments
+from piratedsl.analysis.risks import Risks
 from piratedsl.engine.native.expressions import Sites
 from piratedsl.engine.native.ir import Module
 from piratedsl.engine.native.jit import Compiled
@@ -28,16 +30,22 @@ class Reduction:
 
     `watched` variables are kept exactly at their blocks. With `whole_variables`, a decision keeps
     all of any variable that it needs a part of, so that a position can be put into words.
+    `with_errors` also keeps the steps that matter only because they may fail.
     """
 
-    def __init__(self, game: Game, watched: Watched, whole_variables: bool = False) -> None:
-        self._sites = Sites()
-        liveness = Liveness(game, watched)
+    def __init__(
+        self, game: Game, watched: Watched, whole_variables: bool = False, with_errors: bool = False
+    ) -> None:
+        self._sites, self.original, self.watched = Sites(), game, watched
+        liveness = Liveness(game, watched, kept := payments(game))
         self.whole: Watched = {}
         if whole_variables:
             self.whole = _touched_at_decisions(game, liveness)
             both = {b: whole | watched.get(b, set()) for b, whole in self.whole.items()}
-            liveness = Liveness(game, {**watched, **both})
+            liveness = Liveness(game, {**watched, **both}, kept)
+        self._liveness = liveness
+        if with_errors:
+            liveness = Liveness(game, watched, kept | self.dropped_risks)
         blocks = {number: _needed(game, number, liveness) for number in liveness.live}
         program = tuple(blocks.get(number, block) for number, block in enumerate(game.program))
         self.game = evolve(game, program=program)
@@ -48,12 +56,26 @@ class Reduction:
             if variable not in exact
             for offset in range(variable.size)
         }
-        words = [word for word in range(game.state_words) if word != game.slots[game.turn_seat]]
+        apart = game.slots[game.turn_seat], game.slots.get(GAIN)
+        words = [word for word in range(game.state_words) if word not in apart]
         self.layouts: dict[tuple[int, int], Layout] = {
             (number, seat): tuple((w, ceiling.get(w, NO_CEILING)) for w in words if live >> w & 1)
             for number, block in blocks.items()
             if isinstance(block.exit, code.Roll | code.Decide | code.Finish)
             for seat, live in enumerate(liveness.live[number])
+        }
+
+    @cached_property
+    def dropped_risks(self) -> set[tuple[int, int]]:
+        """The steps that may fail, and that nothing else needs, as (block, position)."""
+        risks = Risks(self.original)
+        return {
+            (number, position)
+            for number in self._liveness.live
+            for position, step in enumerate(self.original.program[number].steps)
+            if isinstance(step, code.Set)
+            and (number, position) not in self._liveness.needed
+            and risks.may_fail(step)
         }
 
     def keeps(self, block: int, variables: Iterable[Variable]) -> bool:
@@ -83,7 +105,11 @@ class Reduction:
 
 
 def _touched_at_decisions(game: Game, liveness: Liveness) -> Watched:
-    lasting = [variable for variable, word in game.slots.items() if word >= game.move_words]
+    lasting = [
+        variable
+        for variable, word in game.slots.items()
+        if word >= game.move_words and variable is not GAIN
+    ]
     return {
         number: frozenset(v for v in lasting if words_of(game, [v]) & reduce(or_, live))
         for number, live in liveness.live.items()
@@ -92,11 +118,16 @@ def _touched_at_decisions(game: Game, liveness: Liveness) -> Watched:
 
 
 def _needed(game: Game, number: int, liveness: Liveness) -> code.Block:
-    """Ticks stay, to stop a loop that has no roll or decision in it."""
+    """Ticks stay, to stop a loop that has no roll or decision in it. Unread dice fall one way."""
     block = game.program[number]
     steps = (
         step
         for position, step in enumerate(block.steps)
         if isinstance(step, code.Tick) or (number, position) in liveness.needed
     )
-    return code.Block(tuple(steps), block.exit)
+    exit = block.exit
+    if isinstance(exit, code.Roll):
+        outcome = words_of(game, [exit.outcome])
+        if not any(live & outcome for live in liveness.live[exit.target]):
+            exit = evolve(exit, sides=1)
+    return code.Block(tuple(steps), exit)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from piratedsl import cache
 from piratedsl.analysis import limits
 
-_PREFIX = "solution-1-"  # the number is that of the stored form: a checksum, then the arrays
+_PREFIX = "solution-2-"  # the number is that of the stored form: a checksum, then the arrays
 _CHECKSUM_BYTES = 32
 
 
@@ -66,7 +66,7 @@ def _checksum(file: io.BufferedReader | io.BufferedRandom) -> bytes:
 
 def _keep_newest(room: int) -> None:
     with contextlib.suppress(OSError):
-        stored = {path: path.stat() for path in cache.folder().glob(f"{_PREFIX}*")}
+        stored = {path: path.stat() for path in cache.folder().glob("solution-*")}
         for path in sorted(stored, key=lambda path: -stored[path].st_mtime):
             room -= stored[path].st_size
             if room < 0:

@@ -1,15 +1,21 @@
 """Signs that a game will not fit, found without waiting for the memory to fill."""
 
+import math
+
 import numpy as np
 
+from piratedsl.analysis import limits
 from piratedsl.analysis.native.kernels import run
 from piratedsl.analysis.native.records import ABSENT
 from piratedsl.analysis.positions import Integers, Positions
 from piratedsl.analysis.reduction import Reduction
-from piratedsl.language.code import NUMBER
+from piratedsl.engine.base import Stop
+from piratedsl.engine.native.program import COUNT, ROWS
+from piratedsl.engine.state import blank
+from piratedsl.language.code import NUMBER, Roll
 
 _SAMPLE, _SAMPLE_KEY_WORDS = 1_000_000, 20_000_000
-_STAGES = 4
+_STAGES, _FRONTIER_SAMPLE = 4, 32
 _CAUTION = 20  # added to the positions met twice, which come in runs and so vary a lot
 _LATEST, _SUSPICIOUS = 2000, 200
 
@@ -23,7 +29,8 @@ def fewest_positions(reduction: Reduction) -> float:
     count = min(_SAMPLE, _SAMPLE_KEY_WORDS // positions.longest_key)
     positions.reserve(count, (count + 1) * positions.longest_key)
     numbers = np.empty(count, np.int64)
-    run("wander", positions.record, numbers, count)
+    count = run("wander", positions.record, numbers, count)
+    numbers = numbers[:count]
     is_break = numbers == ABSENT
     game = is_break.cumsum()
     lengths = np.bincount(game)
@@ -37,6 +44,28 @@ def _chao(sightings: Integers, count: int) -> float:
     games_by_position = np.bincount(ordered[np.diff(ordered, prepend=-1) > 0] % count)
     once, twice = ((games_by_position == times).sum() for times in (1, 2))
     return float((games_by_position > 0).sum() + once * once / (2 * (twice + _CAUTION)))
+
+
+def work_ahead(positions: Positions, expanded: int, led_seats: int) -> tuple[float, float]:
+    """Low estimates of the edges of the positions that have none yet, and of the moves that are
+    listed on the way along them. `led_seats` has a bit for each seat that goes only one way.
+    """
+    game, output, found = positions.game, positions.moves.words, []
+    for row in positions.states(np.linspace(expanded, len(positions) - 1, _FRONTIER_SAMPLE)):
+        np.asarray(memoryview(state := blank(game.state_words)))[:] = row
+        stop, edges = positions.advance(state), 0
+        if stop == Stop.DECISION:
+            edges = 1 if led_seats >> state[game.slots[game.actor]] & 1 else output[COUNT]
+            memoryview(state)[: game.move_words] = output[ROWS : ROWS + game.move_words]
+        elif stop == Stop.ROLL and isinstance(roll := game.program[state[0]].exit, Roll):
+            edges = min(math.comb(output[COUNT] + roll.sides - 1, output[COUNT]), limits.OUTCOMES)
+            state[0], state[1] = roll.target, output[COUNT]  # all ones
+        lists = edges and positions.advance(state) == Stop.DECISION
+        found.append((edges, edges * output[COUNT] * lists))
+    # The greatest are left out, since so small a sample may have met them by luck.
+    means = np.sort(found, axis=0)[: -_FRONTIER_SAMPLE // 4].sum(axis=0) / _FRONTIER_SAMPLE
+    edges_ahead, listed = means * (len(positions) - expanded)
+    return edges_ahead, listed
 
 
 def runaway_hint(positions: Positions) -> str:

@@ -12,7 +12,7 @@ from piratedsl.analysis.explore import Effort, effort_of, explore
 from piratedsl.analysis.graph import Graph
 from piratedsl.analysis.lineup import player_for
 from piratedsl.analysis.policy import Policy, perfect_policy
-from piratedsl.analysis.stakes import Stakes
+from piratedsl.analysis.stakes import Stakes, precise
 from piratedsl.analysis.strategy import Row, Strategy, strategy_of
 from piratedsl.errors import InputError
 from piratedsl.language.game import Game
@@ -49,6 +49,7 @@ class Solution(Result):
     note: str
     strategies: tuple[Strategy, ...]  # by table, if asked for
     _stakes: Stakes
+    stand_offs: tuple[float, ...] = ()  # by table, the chance that play comes to one
 
     @property
     def values(self) -> tuple[float, ...]:
@@ -71,6 +72,7 @@ class Solution(Result):
             "tables": [seat.table for seat in self.seats],
             "tolerance": limits.TOLERANCE,
             "note": self.note,
+            "stand_offs": list(self.stand_offs),
         }
         if self.strategies:
             data["strategy"] = self.records()
@@ -84,10 +86,12 @@ class Solution(Result):
 
         measure = f"mean {self._stakes.result_name}" if self._stakes.solo else "share of the win"
         columns = [Column("table"), Column("seat"), Column("player", "left"), Column(measure)]
-        rows = [[str(s.table), str(s.seat), s.player, f"{s.value:z.9f}"] for s in self.seats]
+        rows = [[str(s.table), str(s.seat), s.player, precise(s.value)] for s in self.seats]
         first = 0 if self.seats[-1].table > 1 else 1
+        is_small = max(map(abs, self.values)) < 10
+        precision = "within 1e-9" if is_small else f"{limits.SHOWN_DIGITS} digits"
         parts: list[RenderableType] = [
-            text(f"{self.title}: {self.states:,} states, solved to within 1e-9", "bold"),
+            text(f"{self.title}: {self.states:,} states, solved to {precision}", "bold"),
             "",
             Table(columns[first:], [row[first:] for row in rows]),
         ]
@@ -119,7 +123,7 @@ def solve(
     if len(specs) > (count := sum(game.seats for game in games)):
         raise InputError(f"there are {len(specs)} bots for {count} seats. Give more --players.")
     waiting = iter(specs + [None] * (count - len(specs)))
-    seats, states, note = list[SeatValue](), 0, ""
+    seats, states, notes, stand_offs = list[SeatValue](), 0, list[str](), list[float]()
     strategies = []
     if strategy > 0 and all(specs) and len(specs) == count:
         raise InputError("--strategy is for a solved seat, and these all have bots. Leave one out.")
@@ -132,14 +136,26 @@ def solve(
                 strategies.append(strategy_of(game, table, graph, policy, strategy, effort))
             else:
                 policy = _solved(loaded, game, seated, effort)
-            values = map(Stakes.of(game).result, policy.values[0])
+            values = map(Stakes.of(game).result, policy.start_values)
             for seat, (name, value) in enumerate(zip(_names(seated), values, strict=True)):
                 seats.append(SeatValue(table, seat, name, value))
             states += len(policy.positions)
             if seated.count(None) > 2 or (game.seats > 2 and _plays_perfectly(seated)):
-                note = _MANY_SEATS
+                notes.append(_MANY_SEATS)
+            stand_offs.append(round(policy.stand_off or 0.0, 12))
+            if policy.stand_off is not None:
+                notes.append(_stand_off_note(stand_offs[-1], table if len(games) > 1 else None))
     title = f"{loaded.name} for {count}" if count > 1 else loaded.name
-    return Solution(title, tuple(seats), states, note, tuple(strategies), Stakes.of(games[0]))
+    note, stakes = "\n".join(dict.fromkeys(notes)), Stakes.of(games[0])
+    return Solution(title, tuple(seats), states, note, tuple(strategies), stakes, tuple(stand_offs))
+
+
+def _stand_off_note(chance: float, table: int | None) -> str:
+    games = f"{100 * chance:.4g}% of games" + (f" at table {table}" if table else "")
+    return (
+        "Players can hold out against each other for ever. Such a stand-off is a shared result,\n"
+        f"and with this play {games} come to one."
+    )
 
 
 def _specs(bots: Iterable[BotLike | None] | BotLike | None, rules: Rules) -> list[BotSpec | None]:

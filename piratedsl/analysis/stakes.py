@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from piratedsl.analysis import goals
+from piratedsl.analysis import goals, limits
 from piratedsl.language.game import Game
 
 
@@ -41,6 +41,12 @@ class Stakes:
         if self.solo:
             return f"is better by {self.amount(gap)}"
         return f"is worth {self.amount(gap)} more"
+
+
+def precise(number: float) -> str:
+    """Nine decimals, or as many of them as are sure to be right."""
+    whole_digits = len(f"{abs(number):.9f}".partition(".")[0])
+    return f"{number:z.{max(limits.SHOWN_DIGITS - whole_digits, 0)}f}"
 
 
 def rounded(number: float) -> str:

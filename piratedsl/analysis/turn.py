@@ -80,7 +80,7 @@ def _played(graph: Graph, game: Game, name: str, sign: int) -> Turn:
             )
         worths[graph.ends, 0] = sign * np.array(outcomes, np.float64)[outcome_at]
         worths[graph.expanded :] = language_limits.NUMBER  # the unknown gets every benefit of doubt
-    choices = graph.settle(worths)
+    choices, _ = graph.settle(worths)
     return Turn(graph, outcomes, outcome_at, worths[:, 0], choices, graph.visits(choices))
 
 

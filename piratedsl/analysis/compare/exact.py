@@ -26,11 +26,11 @@ def exact_figures(rules: Rules, players: int, memory: float) -> dict[str, Figure
         if goals.costs_turns(game):
             found["turns"] = visits[graph.roles == TURN].sum()
         if game.solo:
-            found["result"] = policy.values[0, 0] * goals.sign(game)
+            found["result"] = policy.start_values[0] * goals.sign(game)
         else:
             found |= {f"seat_{seat}": share for seat, share in enumerate(policy.values[0])}
             shared = policy.values[graph.ends].max(axis=1) < 1
-            found["shared_wins"] = visits[graph.ends[shared]].sum()
+            found["shared_wins"] = visits[graph.ends[shared]].sum() + (policy.stand_off or 0)
             skills = [_against_random(graph, policy, seat) for seat in range(game.seats)]
             found["skill"] = np.mean(skills)
     except RuleError:
@@ -47,4 +47,5 @@ def _against_random(graph: Graph, policy: Policy, seat: int) -> float:
     widths, kinds = np.unique(np.diff(graph.edge_at)[nodes], return_inverse=True)
     roles[nodes] = np.array([graph.chances.role((1,) * width) for width in widths.tolist()])[kinds]
     visits = evolve(graph, roles=roles).visits(policy.choices)
-    return float(visits[graph.ends] @ policy.values[graph.ends, seat])
+    shared = (1 - visits[graph.ends].sum()) / graph.positions.game.seats  # in stand-offs
+    return float(visits[graph.ends] @ policy.values[graph.ends, seat] + shared)

@@ -3,11 +3,14 @@
 from piratedsl.analysis.native.records import ABSENT, UNOBSERVABLE, Store
 from piratedsl.analysis.native.store import advance, child_after
 from piratedsl.analysis.native.typed import call_address, copy_words, give_if
+from piratedsl.analysis.rewards import GAIN_WORD
 from piratedsl.engine.base import Stop
 from piratedsl.engine.native.ir import Module
 from piratedsl.engine.native.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.streams import GOLDEN
-from piratedsl.language.game import STREAM, WORK
+from piratedsl.language.game import STEPS, STREAM, WORK
+
+_MOST_WANDERING = 100_000_000  # steps made and moves listed
 
 
 def write_bulk(module: Module) -> None:
@@ -19,14 +22,14 @@ def write_bulk(module: Module) -> None:
 def _write_options(module: Module) -> None:
     """options(store, states, found, count, room) -> how many legal moves, or a site's number.
 
-    While there is room, each gives a row: its state's row, the position it leads to, and itself.
+    While there is room, each gives a row: its state's row, where it leads, its gain, and itself.
     """
     function, (store, states, found), (count, room) = module.function("options", 3, 2)
     state, output = store[Store.STATE].memory(), store[Store.MOVES].memory()
     words, move_words, total = store[Store.STATE_WORDS], store[Store.MOVE_WORDS], function.cell(0)
     with function.counting(0, count) as row:
         copy_words(state, states.at(row * words), words)
-        state[words + WORK] = 0
+        state[words + WORK] = state[words + GAIN_WORD] = 0
         give_if((stop := advance(store, state, output)) < 0, stop)
         with function.counting(0, output[COUNT]) as index:
             with function.when(total.value < room):
@@ -35,9 +38,10 @@ def _write_options(module: Module) -> None:
                 give_if(
                     (stop := advance(store, child, store[Store.CHILD_MOVES].memory())) < 0, stop
                 )
-                option = found.at(total.value * (move_words + 2))
+                option = found.at(total.value * (move_words + 3))
                 option[0], option[1] = row, function.call("locate", store, child, 0)
-                copy_words(option.at(2), move, move_words)
+                option[2] = child[words + GAIN_WORD]
+                copy_words(option.at(3), move, move_words)
             total.value += 1
     function.give(total.value)
 
@@ -59,22 +63,26 @@ def _write_observe_all(module: Module) -> None:
 def _write_wander(module: Module) -> None:
     """wander(store, numbers, count) plays at random, and adds the decisions that it meets.
 
-    ABSENT parts one game from the next.
+    ABSENT parts one game from the next. It gives how many it noted, which is fewer in a slow game.
     """
     function, (store, numbers), (count,) = module.function("wander", 2, 1)
     state, output = store[Store.STATE].memory(), store[Store.MOVES].memory()
     words, move_words = store[Store.STATE_WORDS], store[Store.MOVE_WORDS]
     noise, is_over = function.cell(GOLDEN), function.cell(1)
+    work = function.cell(0)
     with function.counting(0, count) as step:
+        give_if(work.value > _MOST_WANDERING, step)
         noise.value = noise.value * 6364136223846793005 + 1442695040888963407  # Knuth's MMIX
         with function.when(is_over.value):
             with function.counting(0, words) as word:
                 state[word] = 0
             state[words + STREAM] = noise.value
+        before = state[words + STEPS]
         stop = advance(store, state, output, rolls=1)
+        work.value += state[words + STEPS] - before + output[COUNT]
         is_over.value, numbers[step] = stop.differs(Stop.DECISION), ABSENT
         with function.when(stop.equals(Stop.DECISION)):
             numbers[step] = function.call("locate", store, state, 1)
             index = noise.value.high_product(output[COUNT])
             copy_words(state, output.at(index * move_words + ROWS), move_words)
-    function.give(0)
+    function.give(count)

@@ -3,6 +3,7 @@
 from piratedsl.analysis.native.records import CERTAIN, END, FIRST_SEAT, Search, Status, Store
 from piratedsl.analysis.native.store import advance, child_after
 from piratedsl.analysis.native.typed import Narrow, forever, give_if
+from piratedsl.analysis.rewards import GAIN_WORD
 from piratedsl.engine.base import Stop
 from piratedsl.engine.native.ir import Module
 from piratedsl.engine.native.program import COUNT, ROWS
@@ -35,6 +36,8 @@ def _write_follow(module: Module) -> None:
         stop = advance(store, child, store[Store.CHILD_MOVES].memory())
         give_if(stop < 0, stop)
         edges[first + edge] = function.call("locate", store, child, 1)
+        with function.when(gains := search[Search.GAINS]):
+            gains.memory()[first + edge] = child[store[Store.STATE_WORDS] + GAIN_WORD]
     Narrow(search[Search.ROLES].memory())[node] = role
     edge_at[node + 1], search[Search.NEXT] = first + count, node + 1
     function.give(Status.DONE)
@@ -54,6 +57,7 @@ def _write_expand(module: Module) -> None:
         role, target = function.cell(END), function.cell(AS_GIVEN)
         with function.when(stop.equals(Stop.DECISION)):
             actor = state[store[Store.ACTOR_WORD]]
+            Narrow(search[Search.CHOOSERS].memory(), "i8")[node] = actor + 1
             give_if((search[Search.BOTS] >> actor) & 1, Status.NEEDS_ANSWER)
             count.value, role.value = output[COUNT], function.constant(FIRST_SEAT) - actor
             with function.when((search[Search.PERFECT] >> actor) & 1):

@@ -39,6 +39,8 @@ class Search(Layout):
     EDGES = auto()
     EDGE_AT = auto()
     ROLES = auto()
+    CHOOSERS = auto()  # by node: one more than the seat that chooses there, or 0
+    GAINS = auto()  # by edge, or 0 if the game has no rewards
     NODE_ROOM = auto()
     EDGE_ROOM = auto()
     KEY_ROOM = auto()
@@ -59,6 +61,9 @@ class Net(Layout):
     EDGES = auto()
     EDGE_AT = auto()
     ROLES = auto()
+    CHOOSERS = auto()
+    GAINS = auto()
+    SIGN = auto()  # of a gain, as a value
     WEIGHTS = auto()
     ORDER = auto()  # the nodes, component by component, each after all that it leads to
     BOUNDS = auto()  # where each component starts in ORDER
@@ -82,6 +87,7 @@ class Status(IntEnum):
     NEEDS_THROWS = 3
     NEEDS_ANSWER = 4
     UNSETTLED = 5
+    MAY_STAND_OFF = 6
 
 
 # The role of a node. For chance, it is the place of its first weight.
@@ -93,6 +99,7 @@ FIRST_SEAT = -2  # and seat n decides at FIRST_SEAT - n
 ABSENT = -1
 UNOBSERVABLE = -(2**63)  # in place of what a view fails to show
 ENDLESS = -1e30  # the value of never ending: worse than any result, however unlikely
+TIED = 1e-11  # choices whose values are nearer than this are equally good
 DOOMED = -1e12  # values below this have some of ENDLESS in them
 
 

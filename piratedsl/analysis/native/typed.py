@@ -53,6 +53,10 @@ class Real:
         return Real(self.function, f"call double @llvm.fabs.f64(double {self.name})")
 
 
+def real(word: Word) -> Real:
+    return Real(word.function, f"sitofp i64 {word.name} to double")
+
+
 def pick(condition: Word, then: RealOperand, otherwise: RealOperand) -> Real:
     choices = f"double {_text(then)}, double {_text(otherwise)}"
     return Real(condition.function, f"select i1 {condition.as_bit()}, {choices}")

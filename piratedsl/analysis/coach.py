@@ -1,5 +1,6 @@
 """What a bot loses against perfect play, and by which habits."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,15 +8,18 @@ import numpy as np
 from attrs import asdict, fields_dict, frozen
 
 from piratedsl.analysis import goals, limits
-from piratedsl.analysis.explore import Effort, Player, effort_of, explore
+from piratedsl.analysis.explore import Effort, explore
+from piratedsl.analysis.explorer import Player
 from piratedsl.analysis.habits import Critic, Habit, Played
 from piratedsl.analysis.lineup import player_for
 from piratedsl.analysis.policy import Policy, perfect_policy
 from piratedsl.analysis.stakes import Stakes, rounded
+from piratedsl.analysis.supervised import supervised
 from piratedsl.language.game import Game
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Result
 from piratedsl.players.finding import BotLike, find_bot
+from piratedsl.players.spec import BotSpec
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -107,6 +111,7 @@ def coach(
     table: int = 1,
     habits: int = 5,
     memory: float = limits.MEMORY,
+    time_limit: float | None = None,
     progress: bool = False,
 ) -> Coaching:
     """Seat a bot among perfect players, in each seat in turn, and find its costliest habits.
@@ -115,18 +120,24 @@ def coach(
     'stand'
     """
     loaded = load_rules(rules)
-    spec, games = find_bot(bot, loaded), loaded.tables(players)
-    game, stakes = loaded.table(players, table), Stakes.of(games[0])
-    with effort_of(memory, progress) as effort:
-        pupil, policy = player_for(spec, loaded, game, effort), perfect_policy(game, effort)
-        seats = [_seated(game, pupil, seat, policy, effort) for seat in range(game.seats)]
-        critic = Critic(game, policy, [played for _, played in seats])
-        found = critic.habits(max(habits, 0))
+    spec = find_bot(bot, loaded)
+    coaching = partial(_coaching, loaded, spec, players, table, habits)
+    return supervised(coaching, [spec], memory, progress, time_limit)
+
+
+def _coaching(
+    rules: Rules, spec: BotSpec, players: int | None, table: int, habits: int, effort: Effort
+) -> Coaching:
+    games, game = rules.tables(players), rules.table(players, table)
+    pupil, policy = player_for(spec, rules, game, effort), perfect_policy(game, effort)
+    seats = [_seated(game, pupil, seat, policy, effort) for seat in range(game.seats)]
+    critic = Critic(game, policy, [played for _, played in seats])
+    found, stakes = critic.habits(max(habits, 0)), Stakes.of(game)
     values, perfect = np.array([value for value, _ in seats]), policy.start_values
     seating = "" if game.solo else f" for {game.seats}" + f" at table {table}" * (len(games) > 1)
     measure = f"mean {game.result_name}" if game.solo else "share of the win"
     return Coaching(
-        f"{loaded.name}{seating}: {measure}, beside perfect play",
+        f"{rules.name}{seating}: {measure}, beside perfect play",
         spec.label,
         tuple(map(stakes.result, values)),
         tuple(map(stakes.result, perfect)),

@@ -1,42 +1,21 @@
-"""Finds every position that play can reach, within a limit of memory."""
+"""Finds every position that play can reach, and every error."""
 
-from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
 from attrs import field, frozen
 
 from piratedsl.analysis import limits
-from piratedsl.analysis.chances import Chances
-from piratedsl.analysis.graph import Answers, Graph
-from piratedsl.analysis.native.expand import AS_GIVEN
-from piratedsl.analysis.native.kernels import kernel
-from piratedsl.analysis.native.records import END, Record, Search, Status
-from piratedsl.analysis.positions import Positions, grown, slots_for
+from piratedsl.analysis.explorer import Explorer, Player, bots_among
+from piratedsl.analysis.graph import Graph
+from piratedsl.analysis.positions import Positions
 from piratedsl.analysis.random_play import random_endings
 from piratedsl.analysis.reduction import Reduction, Watched
-from piratedsl.analysis.rewards import GAIN
-from piratedsl.analysis.seated import SeatedBot, Unwatched
-from piratedsl.analysis.sizing import fewest_positions, runaway_hint, work_ahead
-from piratedsl.engine.native.machine import address_of
-from piratedsl.engine.native.program import COUNT, ROWS
-from piratedsl.engine.state import blank
+from piratedsl.analysis.seated import BotClock, Unwatched
 from piratedsl.language.game import Game
 from piratedsl.output.progress import OnProgress, no_progress, progress_bar
-
-if TYPE_CHECKING:
-    from piratedsl.analysis.policy import Policy
-
-Player: TypeAlias = "SeatedBot | Policy | None"  # None leaves the seat to the solver
-_FIRST_ROOM, _GROWTH = 4096, 1.2
-_NODE_BYTES = 56  # in the graph and in the passes over it, besides its key, slot and values
-_ANSWER_BYTES = 24
-_SIZED_UP_AT = 20_000_000  # positions and edges
-_FIRST_TRIAL, _FIRST_LOOK_AHEAD = 50_000, 5_000
-_ANSWERS_BETWEEN_REPORTS = 4096
+from piratedsl.players.spec import BotSpec
 
 
 @frozen
@@ -45,6 +24,7 @@ class Effort:
 
     memory: float = field(default=limits.MEMORY, converter=limits.checked_memory)
     report: OnProgress = no_progress
+    clock_for: Callable[[BotSpec], BotClock] = lambda _: BotClock()
 
 
 @contextmanager
@@ -80,7 +60,7 @@ def raise_dropped_errors(reduction: Reduction, players: Sequence[Player]) -> Non
 
     That state can be endless, so the search is a short one, and random play looks further.
     """
-    if not reduction.dropped_risks:
+    if not reduction.drops_errors:
         return
     reduce = partial(Reduction, reduction.original, with_errors=True)
     try:
@@ -105,169 +85,9 @@ def _explored(
         reduction = reduce(watched)
         try:
             with ExitStack() as questioning:
-                for bot in dict.fromkeys(_bots(players).values()):
+                for bot in dict.fromkeys(bots_among(players).values()):
                     questioning.enter_context(bot.questioned(reduction.keeps))
-                return Explorer(reduction, players, effort).graph(is_enough)
+                return Explorer(reduction, players, effort.memory, effort.report).graph(is_enough)
         except Unwatched as missed:
             variables = missed.variables | watched.get(missed.block, set())
             watched = {**watched, missed.block: variables}
-
-
-def _bots(players: Sequence[Player]) -> dict[int, SeatedBot]:
-    return {seat: bot for seat, bot in enumerate(players) if isinstance(bot, SeatedBot)}
-
-
-class Explorer:
-    def __init__(self, reduction: Reduction, players: Sequence[Player], effort: Effort) -> None:
-        self._reduction, self._game = reduction, reduction.game
-        self._players, self._bots, self._effort = players, _bots(players), effort
-        self._positions, self._chances = Positions(reduction), Chances(self._game)
-        self._roles, self._edges = np.zeros(0, np.int32), np.zeros(0, np.int32)
-        self._edge_at, self._choosers = np.zeros(1, np.int64), np.zeros(0, np.uint8)
-        self._gains = np.zeros(0, np.int64) if GAIN in self._game.slots else None
-        self._answers = array("q"), array("q"), array("d")
-        self._questions = 0
-        self._search = Record(
-            Search,
-            LONGEST_KEY=self._positions.longest_key,
-            BOTS=sum(1 << seat for seat in self._bots),
-            ROLLS=self._chances.rolls,
-            THROW_AT=self._chances.throw_at,
-            THROWS=self._chances.throws,
-        )
-        for seat, player in enumerate(players):
-            if player and not isinstance(player, SeatedBot):
-                self._search.words[Search.PERFECT] |= 1 << seat
-                self._search.set(POLICY=player.positions.record.address, CHOICES=player.choices)
-        self._expand, self._follow = kernel("expand", 2), kernel("follow", 6)
-        self._records = self._positions.record.address, self._search.address
-
-    def graph(self, is_enough: Callable[[Graph], bool] | None = None) -> Graph:
-        positions, next_trial, next_look = self._positions, _FIRST_TRIAL, _FIRST_LOOK_AHEAD
-        may_size_up = not is_enough and not any(self._players)
-        positions.add_start()
-        self._make_room()
-        while (status := self._reduction.checked(self._expand(*self._records))) != Status.DONE:
-            if status == Status.NEEDS_ANSWER:
-                self._ask()
-                if self._questions % _ANSWERS_BETWEEN_REPORTS:
-                    continue
-            elif status == Status.NEEDS_ROOM:
-                self._make_room()
-            elif status == Status.NEEDS_THROWS:
-                self._chances.add_throws(positions.state[0], positions.moves.words[COUNT])
-                self._search.set(THROWS=self._chances.throws)
-            self._effort.report(len(positions), None)
-            if not is_enough and len(positions) > next_look:
-                next_look = len(positions) * 3 // 2
-                self._look_ahead()
-            if may_size_up and 8 * len(positions) + self._edge_count > _SIZED_UP_AT:
-                may_size_up = False
-                self._size_up()
-            if is_enough and len(positions) > next_trial:
-                next_trial = 3 * len(positions)
-                if is_enough(part := self._so_far()):
-                    return part
-                del part  # it has a view of the edges, which are about to move
-        return self._so_far()
-
-    @property
-    def _expanded(self) -> int:
-        return self._search.words[Search.NEXT]
-
-    @property
-    def _edge_count(self) -> int:
-        return int(self._edge_at[self._expanded])
-
-    def _so_far(self) -> Graph:
-        count, expanded = len(self._positions), self._expanded
-        self._roles[expanded:count] = END
-        self._edge_at[expanded : count + 1] = self._edge_count
-        nodes, indexes, chances = (np.array(column) for column in self._answers)
-        return Graph(
-            self._positions,
-            self._roles[:count],
-            self._choosers[:count],
-            self._edge_at[: count + 1],
-            self._edges[: self._edge_count],
-            None if self._gains is None else self._gains[: self._edge_count],
-            self._chances,
-            Answers(nodes, indexes, chances),
-            expanded,
-        )
-
-    def _ask(self) -> None:
-        positions, stride = self._positions, self._game.move_words
-        bot = self._bots[positions.state[self._game.slots[self._game.actor]]]
-        self._questions += 1
-        if self._questions > (most := self._effort.memory * limits.QUESTIONS_PER_GIGABYTE):
-            raise self._too_large(f"its bots would be asked about over {most:,.0f} positions")
-        output = positions.moves.words
-        indexes, ways = bot.answer(positions.state, bot.engine.machine.actions(output))
-        moves, total = blank(0), sum(ways)
-        for index, way in zip(indexes, ways, strict=True):
-            moves.extend(output[ROWS + index * stride : ROWS + (index + 1) * stride])
-            self._answers[0].append(self._expanded)
-            self._answers[1].append(index)
-            self._answers[2].append(way / total)
-        following = (address_of(moves), len(ways), self._chances.role(ways), AS_GIVEN)
-        while self._reduction.checked(self._follow(*self._records, *following)) != Status.DONE:
-            self._make_room()
-
-    def _make_room(self) -> None:
-        positions, wanted = self._positions, self._search.words[Search.WANTED] + 1
-        nodes, edges, keys = (
-            room if used + more <= room else max(int(used * _GROWTH), _FIRST_ROOM) + more
-            for room, used, more in (
-                (len(self._roles), len(positions), wanted),
-                (len(self._edges), self._edge_count, wanted),
-                (len(positions.keys), positions.key_words, (wanted + 1) * positions.longest_key),
-            )
-        )
-        if max(nodes, keys) > limits.MOST_STATES or not self._fits(nodes, edges, keys):
-            raise self._out_of_memory(f"more than {len(positions):,}")
-        positions.reserve(nodes, keys)
-        self._search.set(
-            ROLES=grown(self._roles, nodes),
-            EDGE_AT=grown(self._edge_at, nodes + 1),
-            EDGES=grown(self._edges, edges),
-            CHOOSERS=grown(self._choosers, nodes),
-            GAINS=0 if self._gains is None else grown(self._gains, edges),
-        )
-        self._search.set(NODE_ROOM=nodes, EDGE_ROOM=edges, KEY_ROOM=keys - positions.longest_key)
-
-    def _fits(self, nodes: int, edges: int, keys: int) -> bool:
-        needed = nodes * (_NODE_BYTES + 8 * self._game.seats) + 8 * slots_for(nodes)
-        needed += (
-            (4 if self._gains is None else 12) * edges
-            + 8 * keys
-            + _ANSWER_BYTES * len(self._answers[0])
-        )
-        return needed <= self._effort.memory * 1e9
-
-    def _look_ahead(self) -> None:
-        positions, words = self._positions, self._search.words
-        led_seats = words[Search.BOTS] | words[Search.PERFECT]
-        edges, listed = work_ahead(positions, min(self._expanded, len(positions) - 1), led_seats)
-        if not self._fits(len(positions), self._edge_count + int(edges), positions.key_words):
-            raise self._out_of_memory(f"more than {len(positions):,}")
-        if listed > (most := self._effort.memory * limits.LISTED_MOVES_PER_GIGABYTE):
-            raise self._too_large(
-                f"it would take listing over {most:,.0f} legal actions (--memory)"
-            )
-
-    def _size_up(self) -> None:
-        positions, nodes = self._positions, fewest_positions(self._reduction)
-        times = nodes / len(positions)
-        if not self._fits(
-            *map(int, (nodes, self._edge_count * times, positions.key_words * times))
-        ):
-            raise self._out_of_memory(f"by a low estimate over {float(f'{nodes:.1e}'):,.0f}")
-
-    def _out_of_memory(self, count: str) -> limits.TooLargeError:
-        return self._too_large(
-            f"it has {count} states, which do not fit in {self._effort.memory:g} GB (--memory)"
-        )
-
-    def _too_large(self, reason: str) -> limits.TooLargeError:
-        return limits.too_large(self._game.name, reason, runaway_hint(self._positions))

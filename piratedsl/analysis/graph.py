@@ -179,9 +179,10 @@ class Graph:
         except (IllConditioned, Unsettled):
             raise self._unsettled(seats) from None
         except Unbounded:
-            game = self.positions.game
-            reason = "a player can improve the result without end, so no play is best"
-            raise limits.too_large(game.name, reason, "Put a limit in the rules.") from None
+            raise limits.UnboundedError(
+                f"{self.positions.game.name} has no best play: a player can improve the result "
+                "without end.\nPut a limit in the rules, or give a --bot."
+            ) from None
 
     def _unsettled(self, seats: int) -> InputError:
         rivalry = ", or the players' best choices may chase one another round" * (seats > 2)

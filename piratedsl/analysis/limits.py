@@ -14,6 +14,7 @@ QUESTIONS_PER_GIGABYTE = 1_000_000  # to bots, which take far longer than they t
 OUTCOMES = 1_000_000  # of one roll, as multisets
 WAYS = 10_000  # for a bot's own random choices to fall, at one decision
 LISTED_MOVES_PER_GIGABYTE = 10**10  # which take time, though no room
+REWARD_TRIAL_MEMORY = 0.05  # gigabytes, to see if a turn is small once its rewards are left out
 ERROR_SEARCH_MEMORY = 0.02  # gigabytes, for state that matters only to errors
 ERROR_SEARCH_STEPS = 50_000  # of random play, where that is not enough
 QUICK_SWEEPS = 1_000  # of one loop, after which it is solved directly
@@ -30,6 +31,10 @@ CACHE_BYTES = 2 * 10**9
 
 class TooLargeError(InputError):
     """An exact answer is out of reach."""
+
+
+class UnboundedError(TooLargeError):
+    """A result can be improved without end."""
 
 
 def too_large(name: str, reason: str, hint: str = "") -> TooLargeError:

@@ -1,6 +1,7 @@
 """From the bots that a user names to the players that the solver follows."""
 
-from piratedsl.analysis.explore import Effort, Player
+from piratedsl.analysis.explore import Effort
+from piratedsl.analysis.explorer import Player
 from piratedsl.analysis.policy import perfect_policy
 from piratedsl.analysis.seated import SeatedBot
 from piratedsl.language.game import Game
@@ -16,4 +17,4 @@ def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -
         load_bot(spec)  # checks its parameters
         memory = spec.arguments.get("memory", effort.memory)
         return perfect_policy(game, Effort(memory, effort.report))
-    return SeatedBot(spec, rules, game)
+    return SeatedBot(spec, rules, game, effort.clock_for(spec))

@@ -27,6 +27,10 @@ def targets(exit: code.Exit) -> tuple[int, ...]:
     return ()
 
 
+def is_stop(block: code.Block) -> bool:
+    return isinstance(block.exit, code.Roll | code.Decide | code.Finish)
+
+
 def expressions(exit: code.Exit) -> tuple[Expr, ...]:
     match exit:
         case code.Branch():

@@ -2,20 +2,23 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
 from piratedsl.analysis import limits
-from piratedsl.analysis.explore import effort_of
+from piratedsl.analysis.explore import Effort
 from piratedsl.analysis.lineup import player_for
-from piratedsl.analysis.rational import fractions_of
+from piratedsl.analysis.rational import fractions_of, mean_of
+from piratedsl.analysis.supervised import supervised
 from piratedsl.analysis.turn import has_mean, play_turn
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Result
 from piratedsl.players.finding import BotLike, find_bot
+from piratedsl.players.spec import BotSpec
 from piratedsl.records.moves import word
 
 if TYPE_CHECKING:
@@ -29,7 +32,8 @@ class Odds(Result):
     """`distribution` gives the chance of each value, lowest value first.
 
     The mean of a truth is its chance. What is neither a number nor a truth has no mean.
-    `fractions` and `exact_mean` are there if they were asked for.
+    `fractions` and `exact_mean` are there if they were asked for. Endlessly many values have
+    no `fractions`.
     """
 
     title: str
@@ -50,8 +54,9 @@ class Odds(Result):
             "mean": self.mean,
             "distribution": {shown(value): chance for value, chance in self.distribution.items()},
         }
-        if self.fractions:
+        if self.fractions or self.exact_mean is not None:
             data["exact_mean"] = None if self.exact_mean is None else str(self.exact_mean)
+        if self.fractions:
             data["fractions"] = {shown(value): str(f) for value, f in self.fractions.items()}
         return data
 
@@ -76,6 +81,7 @@ def odds(
     minimise: bool = False,
     exact: bool = False,
     memory: float = limits.MEMORY,
+    time_limit: float | None = None,
     progress: bool = False,
 ) -> Odds:
     """The odds of an expression at the end of the first turn.
@@ -88,23 +94,38 @@ def odds(
     loaded = load_rules(rules)
     if bot is not None and minimise:
         raise InputError("--minimise says how to play the turn, and so does --bot: give one.")
-    spec, sign = None if bot is None else find_bot(bot, loaded), -1 if minimise else 1
-    name = _unused_name(loaded)
-    game = loaded.changed(terms={name: ("--of", of)}).tables(players)[0]
-    with effort_of(memory, progress) as effort:
-        turn = play_turn(game, name, player_for(spec, loaded, game, effort), sign, effort)
-        chances: list[Any] = fractions_of(turn, sign) if exact else turn.chances()
+    spec = None if bot is None else find_bot(bot, loaded)
+    finding = partial(_odds, loaded, of, spec, players, minimise, exact)
+    return supervised(finding, [spec], memory, progress, time_limit)
+
+
+def _odds(
+    rules: Rules,
+    of: str,
+    spec: BotSpec | None,
+    players: int | None,
+    minimise: bool,
+    exact: bool,
+    effort: Effort,
+) -> Odds:
+    name, sign = _unused_name(rules), -1 if minimise else 1
+    game = rules.changed(terms={name: ("--of", of)}).tables(players)[0]
+    turn = play_turn(game, name, player_for(spec, rules, game, effort), sign, effort)
+    has_fractions = exact and not (turn.best_play and turn.unfollowed)
+    chances: list[Any] = fractions_of(turn, sign) if has_fractions else turn.chances()
     least = _TAIL if turn.unfollowed else 0
     pairs = sorted(zip(turn.outcomes, chances, strict=True), key=lambda pair: _order(pair[0]))
     found: dict[Any, Any] = {value: chance for value, chance in pairs if chance > least}
     mean: Any = sum(v * chance for v, chance in found.items()) if has_mean(game, name) else None
+    if exact and not has_fractions:
+        mean = mean_of(turn)
     manner = f" for the {'lowest' if minimise else 'highest'} mean"
     played = f", played by {spec.label}" if spec else f", played{manner}" * turn.has_choices
     return Odds(
-        f"{loaded.name}: {' '.join(of.split())} at the end of the first turn{played}",
+        f"{rules.name}: {' '.join(of.split())} at the end of the first turn{played}",
         None if mean is None else float(mean),
         {value: min(float(chance), 1.0) for value, chance in found.items()},
-        found if exact else None,
+        found if has_fractions else None,
         mean if exact else None,
     )
 

@@ -6,7 +6,8 @@ import numpy as np
 from attrs import frozen
 
 from piratedsl.analysis import goals, shelf
-from piratedsl.analysis.explore import Effort, Explorer, raise_dropped_errors
+from piratedsl.analysis.explore import Effort, raise_dropped_errors
+from piratedsl.analysis.explorer import Explorer
 from piratedsl.analysis.graph import Choices, Graph
 from piratedsl.analysis.positions import Floats, Integers, Positions
 from piratedsl.analysis.reduction import Layout, Reduction
@@ -96,7 +97,7 @@ def _recalled_or_solved(reduction: Reduction, effort: Effort) -> Policy:
                 choices,
                 next(iter(stand_off.tolist()), None),
             )
-        policy = Policy.of(Explorer(reduction, (), effort).graph(), effort)
+        policy = Policy.of(Explorer(reduction, (), effort.memory, effort.report).graph(), effort)
         stand_off = np.array([] if policy.stand_off is None else [policy.stand_off])
         shelf.store(name, (*policy.positions.stored(), policy.values, policy.choices, stand_off))
         return policy

@@ -8,16 +8,21 @@ import math
 from collections import defaultdict
 from fractions import Fraction
 from itertools import groupby
+from operator import mul
 
 import numpy as np
 
 from piratedsl.analysis import limits
+from piratedsl.analysis.goals import RESULT_WORD
 from piratedsl.analysis.native.records import END
+from piratedsl.analysis.rewards import GAIN_WORD
 from piratedsl.analysis.turn import Turn
 from piratedsl.errors import InputError
 
 _LONGEST = 10**limits.DIGITS
 _Step = tuple[list[int], tuple[int, ...]]  # where a node leads, and in how many ways
+_Row = dict[int, Fraction]  # the same, by where it leads
+_GAIN = -1  # in a row, in place of a node: the mean gain on the way
 
 
 def fractions_of(turn: Turn, sign: int) -> list[Fraction]:
@@ -35,6 +40,25 @@ def fractions_of(turn: Turn, sign: int) -> list[Fraction]:
     return chances
 
 
+def mean_of(turn: Turn) -> Fraction:
+    """Of a turn whose best play was found with its rewards left out."""
+    assert turn.best_play
+    graph = turn.best_play.graph.following(turn.best_play.policy.choices)
+    results = graph.positions.states(graph.ends)[:, RESULT_WORD].tolist()
+    worths = {_GAIN: Fraction(1)} | dict(zip(graph.ends.tolist(), results, strict=True))
+    assert graph.gains is not None
+    rows, waiting = dict[int, _Row](), [0]
+    while waiting:
+        if (node := waiting.pop()) not in rows and node not in worths:
+            children, ways = graph.children(node), graph.chances.ways[int(graph.roles[node])]
+            gains = graph.gains[graph.edge_at[node] : graph.edge_at[node + 1]].tolist()
+            rows[node] = _row([*children, _GAIN], (*ways, sum(map(mul, ways, gains))))
+            waiting += children
+    for node, row in _Elimination(turn).without_loops(dict(reversed(rows.items()))).items():
+        worths[node] = _checked(Fraction(sum(worths[c] * p for c, p in row.items())), turn)
+    return worths[0] + graph.positions.start()[GAIN_WORD]
+
+
 def _best_steps(turn: Turn, outcome_at: dict[int, int], sign: int) -> dict[int, _Step]:
     """Best play with its loops worked out, so that each node comes after all that it leads to."""
     children, ranks = _worth_a_look(turn), turn.graph.ranks().tolist()
@@ -50,7 +74,9 @@ def _best_steps(turn: Turn, outcome_at: dict[int, int], sign: int) -> dict[int, 
         is_loop = len(members) > 1 or members[0] in children[members[0]]
         while True:
             found = {node: _step(turn, node, children[node]) for node in members}
-            found = elimination.without_loops(found) if is_loop else found
+            if is_loop:
+                rows = elimination.without_loops({n: _row(*step) for n, step in found.items()})
+                found = {node: _in_ways(row) for node, row in rows.items()}
             for node, (targets, ways) in found.items() if close_calls else ():
                 total = sum(worths[child] * way for child, way in zip(targets, ways, strict=True))
                 worths[node] = _checked(Fraction(total, sum(ways)), turn)
@@ -71,23 +97,20 @@ class _Elimination:
     def __init__(self, turn: Turn) -> None:
         self._turn, self._work = turn, 0
 
-    def without_loops(self, steps: dict[int, _Step]) -> dict[int, _Step]:
-        """Steps that leave the loop as these do, but never come back to a node."""
-        rows: dict[int, dict[int, Fraction]] = {}
-        places = {node: place for place, node in enumerate(steps)}
-        for node, (children, ways) in steps.items():
-            row = defaultdict[int, Fraction](Fraction)
-            for child, way in zip(children, ways, strict=True):
-                row[child] += way
+    def without_loops(self, given: dict[int, _Row]) -> dict[int, _Row]:
+        """Rows that leave the loop as these do. Each leads out, or to the ones before it."""
+        rows: dict[int, _Row] = {}
+        places = {node: place for place, node in enumerate(given)}
+        for node, row in given.items():
             while done := [child for child in row if child in rows]:
                 weight = row.pop(first := min(done, key=places.__getitem__))
                 self._spend(len(rows[first]) * (1 + weight.denominator.bit_length() // 200))
                 for child, chance in rows[first].items():
-                    row[child] += weight * chance
+                    row[child] = row.get(child, 0) + weight * chance
             row.pop(node, None)
-            total = sum(row.values())
+            total = sum(way for child, way in row.items() if child != _GAIN)
             rows[node] = {child: _checked(way / total, self._turn) for child, way in row.items()}
-        return {node: _in_ways(row) for node, row in reversed(rows.items())}
+        return dict(reversed(rows.items()))
 
     def _spend(self, work: int) -> None:
         self._work += work
@@ -95,7 +118,14 @@ class _Elimination:
             raise _no_fractions(self._turn, "has loops through too many states")
 
 
-def _in_ways(row: dict[int, Fraction]) -> _Step:
+def _row(children: list[int], ways: tuple[int, ...]) -> _Row:
+    row = defaultdict[int, Fraction](Fraction)
+    for child, way in zip(children, ways, strict=True):
+        row[child] += way
+    return row
+
+
+def _in_ways(row: _Row) -> _Step:
     whole = math.lcm(*(chance.denominator for chance in row.values()))
     return list(row), tuple(int(chance * whole) for chance in row.values())
 

@@ -8,10 +8,10 @@ from typing import TypeAlias
 from attrs import evolve
 
 from piratedsl.analysis.counters import ceilings
-from piratedsl.analysis.liveness import Liveness, words_of
+from piratedsl.analysis.liveness import Liveness, is_stop, words_of
 from piratedsl.analysis.native.kernels import compiled
 from piratedsl.analysis.rewards import GAIN, payments
-from piratedsl.analysis.risks import Risks
+from piratedsl.analysis.risks import risky_steps
 from piratedsl.engine.native.expressions import Sites
 from piratedsl.engine.native.ir import Module
 from piratedsl.engine.native.jit import Compiled
@@ -30,7 +30,9 @@ class Reduction:
 
     `watched` variables are kept exactly at their blocks. With `whole_variables`, a decision keeps
     all of any variable that it needs a part of, so that a position can be put into words.
-    `with_errors` also keeps the steps that matter only because they may fail.
+
+    A step that matters only because it may fail is kept if it needs no more state, or else
+    `with_errors`. If one is dropped, `drops_errors` says so.
     """
 
     def __init__(
@@ -39,13 +41,19 @@ class Reduction:
         self._sites, self.original, self.watched = Sites(), game, watched
         liveness = Liveness(game, watched, kept := payments(game))
         self.whole: Watched = {}
+        both: Watched = {}
         if whole_variables:
             self.whole = _touched_at_decisions(game, liveness)
             both = {b: whole | watched.get(b, set()) for b, whole in self.whole.items()}
             liveness = Liveness(game, {**watched, **both}, kept)
-        self._liveness = liveness
-        if with_errors:
-            liveness = Liveness(game, watched, kept | self.dropped_risks)
+        self.drops_errors = False
+        if risky := risky_steps(game, liveness.live) - liveness.needed:
+            checking = Liveness(game, {**watched, **both}, kept | risky)
+            stops = [n for n in liveness.live if is_stop(game.program[n])]
+            if with_errors or all(checking.live[n] == liveness.live[n] for n in stops):
+                liveness = checking
+            else:
+                self.drops_errors = True
         blocks = {number: _needed(game, number, liveness) for number in liveness.live}
         program = tuple(blocks.get(number, block) for number, block in enumerate(game.program))
         self.game = evolve(game, program=program)
@@ -61,21 +69,8 @@ class Reduction:
         self.layouts: dict[tuple[int, int], Layout] = {
             (number, seat): tuple((w, ceiling.get(w, NO_CEILING)) for w in words if live >> w & 1)
             for number, block in blocks.items()
-            if isinstance(block.exit, code.Roll | code.Decide | code.Finish)
+            if is_stop(block)
             for seat, live in enumerate(liveness.live[number])
-        }
-
-    @cached_property
-    def dropped_risks(self) -> set[tuple[int, int]]:
-        """The steps that may fail, and that nothing else needs, as (block, position)."""
-        risks = Risks(self.original)
-        return {
-            (number, position)
-            for number in self._liveness.live
-            for position, step in enumerate(self.original.program[number].steps)
-            if isinstance(step, code.Set)
-            and (number, position) not in self._liveness.needed
-            and risks.may_fail(step)
         }
 
     def keeps(self, block: int, variables: Iterable[Variable]) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from piratedsl.analysis.rewards import amount_added, unchecked
 from piratedsl.language import code, limits
@@ -15,15 +15,26 @@ _Bounds = Mapping[Local, float]
 _TRUTHS = ("equal", "less", "within", "not", "has")
 
 
-class Risks:
+def risky_steps(game: Game, blocks: Collection[int]) -> set[tuple[int, int]]:
+    """As (block, position), given the blocks that play can reach."""
+    steps = {
+        (number, position): step
+        for number in blocks
+        for position, step in enumerate(game.program[number].steps)
+        if isinstance(step, code.Set)
+    }
+    risks = _Risks(game, steps.values())
+    return {place for place, step in steps.items() if risks.may_fail(step)}
+
+
+class _Risks:
     """Works from a bound on the size of each number, whatever its sign."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, steps: Iterable[code.Set]) -> None:
         self._game, self._bounds = game, dict[Variable, float]()
         self._sets = defaultdict[Variable, list[code.Set]](list)
-        for step in (step for block in game.program for step in block.steps):
-            if isinstance(step, code.Set):
-                self._sets[step.target.variable].append(step)
+        for step in steps:
+            self._sets[step.target.variable].append(step)
         self._may_fail, self._repeats = False, 1.0
 
     def may_fail(self, step: code.Set) -> bool:
@@ -45,6 +56,8 @@ class Risks:
             case Read(variable, index):
                 self._bound(index, bound)
                 return self._of_variable(variable)
+            case Op("max", (Op("min", operands), Const(0))):  # what is paid, of what is asked
+                return min([self._bound(x, bound) for x in operands])
             case Op(name, operands):
                 return self._of_operation(name, [self._bound(x, bound) for x in operands])
             case code.If(condition, then, otherwise):

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn
 
+from attrs import field, frozen
+
 from piratedsl.analysis import limits
 from piratedsl.analysis.liveness import variables_in
 from piratedsl.engine.actions import Action, chosen
@@ -23,6 +25,7 @@ from piratedsl.language.rules import Rules
 from piratedsl.players.loading import load_bot
 from piratedsl.players.spec import BotSpec, UnfitBotError
 from piratedsl.players.tracebacks import describe
+from piratedsl.tournament.workers.beacon import CALLS, NOBODY, SEAT, Beacon
 
 Answer = tuple[tuple[int, ...], tuple[int, ...]]  # which actions, and the ways to come to each
 _CHECKED_FIRST, _CHECKED_ONE_IN = 200, 101
@@ -74,8 +77,17 @@ class _EveryWay(random.Random):
         return bool(self.wheels)
 
 
+@frozen
+class BotClock:
+    """Where a bot shows a supervisor that its code is running. By default nobody looks."""
+
+    beacon: Beacon = field(factory=lambda: Beacon(-1))
+    number: int = 0
+
+
 class SeatedBot(ViewSource):
-    def __init__(self, spec: BotSpec, rules: Rules, game: Game) -> None:
+    def __init__(self, spec: BotSpec, rules: Rules, game: Game, clock: BotClock) -> None:
+        self._heartbeat, self._number = clock.beacon.words, clock.number
         self.label, self.engine, self._game = spec.label, native_engine(game), game
         self._source = spec.source
         self._state, self._rng = blank(game.state_words), _EveryWay()
@@ -88,7 +100,9 @@ class SeatedBot(ViewSource):
         self._asked = 0
         self._missed: Unwatched | None = None
         with redirect_stdout(sys.stderr), self._faults("cannot be loaded"):
+            clock.beacon.loading(clock.number)
             self._bot = load_bot(spec)
+            clock.beacon.loading(NOBODY)
             if self._bot.start_game:
                 raise _Inexact("has a start_game method, and so a memory")
         if self._bot.prepare:
@@ -124,14 +138,20 @@ class SeatedBot(ViewSource):
         self._state = state
         self._rng.wheels, self._rng.drawn, self._missed = [], 0, None
         try:
-            index = chosen(self._bot.choose(self._view, actions), actions)
+            index = self._choice(actions)
             return self._mixture(index, actions) if self._rng.wheels else ((index,), (1,))
         except BaseException:
             with self._faults(f"failed when offered {', '.join(map(str, actions[:8]))}"):
                 raise
         finally:
+            self._heartbeat[SEAT] = NOBODY
             if self._missed:  # even if the bot has caught it
                 raise self._missed
+
+    def _choice(self, actions: Sequence[Action]) -> int:
+        self._heartbeat[CALLS] += 1
+        self._heartbeat[SEAT] = self._number
+        return chosen(self._bot.choose(self._view, actions), actions)
 
     def _mixture(self, index: int, actions: Sequence[Action]) -> Answer:
         outcomes = Counter[tuple[int, int]]()
@@ -142,7 +162,7 @@ class SeatedBot(ViewSource):
                 for (taken, of), times in outcomes.items():
                     ways[taken] += total // of * times
                 return tuple(ways), tuple(ways.values())
-            index = chosen(self._bot.choose(self._view, actions), actions)
+            index = self._choice(actions)
         raise _Inexact(f"draws from view.rng in more than {limits.WAYS:,} ways at one decision")
 
     def _reader(self, offset: int) -> Callable[[Probe], Callable[..., object]]:

@@ -1,6 +1,7 @@
 """Each seat's exact share of the win."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 from attrs import asdict, fields_dict, frozen
 
 from piratedsl.analysis import goals, limits
-from piratedsl.analysis.explore import Effort, effort_of, explore
+from piratedsl.analysis.explore import Effort, explore
 from piratedsl.analysis.graph import Graph
 from piratedsl.analysis.lineup import player_for
 from piratedsl.analysis.policy import Policy, perfect_policy
 from piratedsl.analysis.stakes import Stakes, precise
 from piratedsl.analysis.strategy import Row, Strategy, strategy_of
+from piratedsl.analysis.supervised import supervised
 from piratedsl.errors import InputError
 from piratedsl.language.game import Game
 from piratedsl.language.rules import Rules, load_rules
@@ -108,6 +110,7 @@ def solve(
     players: int | None = None,
     strategy: int = 0,
     memory: float = limits.MEMORY,
+    time_limit: float | None = None,
     progress: bool = False,
 ) -> Solution:
     """Solve a game. Seats take the bots in order, and one with none plays as well as can be.
@@ -122,30 +125,36 @@ def solve(
     games = loaded.tables(_enough_for(len(specs), loaded) if players is None else players)
     if len(specs) > (count := sum(game.seats for game in games)):
         raise InputError(f"there are {len(specs)} bots for {count} seats. Give more --players.")
-    waiting = iter(specs + [None] * (count - len(specs)))
-    seats, states, notes, stand_offs = list[SeatValue](), 0, list[str](), list[float]()
-    strategies = []
     if strategy > 0 and all(specs) and len(specs) == count:
         raise InputError("--strategy is for a solved seat, and these all have bots. Leave one out.")
-    with effort_of(memory, progress) as effort:
-        for table, game in enumerate(games, 1):
-            seated = list(islice(waiting, game.seats))
-            if strategy > 0 and None in seated:
-                graph = _graph(loaded, game, seated, effort, whole_variables=True)
-                policy = Policy.of(graph, effort)
-                strategies.append(strategy_of(game, table, graph, policy, strategy, effort))
-            else:
-                policy = _solved(loaded, game, seated, effort)
-            values = map(Stakes.of(game).result, policy.start_values)
-            for seat, (name, value) in enumerate(zip(_names(seated), values, strict=True)):
-                seats.append(SeatValue(table, seat, name, value))
-            states += len(policy.positions)
-            if seated.count(None) > 2 or (game.seats > 2 and _plays_perfectly(seated)):
-                notes.append(_MANY_SEATS)
-            stand_offs.append(round(policy.stand_off or 0.0, 12))
-            if policy.stand_off is not None:
-                notes.append(_stand_off_note(stand_offs[-1], table if len(games) > 1 else None))
-    title = f"{loaded.name} for {count}" if count > 1 else loaded.name
+    specs += [None] * (count - len(specs))
+    return supervised(
+        partial(_solution, loaded, specs, strategy), specs, memory, progress, time_limit
+    )
+
+
+def _solution(rules: Rules, specs: list[BotSpec | None], strategy: int, effort: Effort) -> Solution:
+    games, waiting, count = rules.tables(len(specs)), iter(specs), len(specs)
+    seats, states, notes, stand_offs = list[SeatValue](), 0, list[str](), list[float]()
+    strategies = []
+    for table, game in enumerate(games, 1):
+        seated = list(islice(waiting, game.seats))
+        if strategy > 0 and None in seated:
+            graph = _graph(rules, game, seated, effort, whole_variables=True)
+            policy = Policy.of(graph, effort)
+            strategies.append(strategy_of(game, table, graph, policy, strategy, effort))
+        else:
+            policy = _solved(rules, game, seated, effort)
+        values = map(Stakes.of(game).result, policy.start_values)
+        for seat, (name, value) in enumerate(zip(_names(seated), values, strict=True)):
+            seats.append(SeatValue(table, seat, name, value))
+        states += len(policy.positions)
+        if seated.count(None) > 2 or (game.seats > 2 and _plays_perfectly(seated)):
+            notes.append(_MANY_SEATS)
+        stand_offs.append(round(policy.stand_off or 0.0, 12))
+        if policy.stand_off is not None:
+            notes.append(_stand_off_note(stand_offs[-1], table if len(games) > 1 else None))
+    title = f"{rules.name} for {count}" if count > 1 else rules.name
     note, stakes = "\n".join(dict.fromkeys(notes)), Stakes.of(games[0])
     return Solution(title, tuple(seats), states, note, tuple(strategies), stakes, tuple(stand_offs))
 

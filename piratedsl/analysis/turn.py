@@ -3,16 +3,18 @@
 from collections.abc import Hashable, Mapping
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from piratedsl.analysis import goals, limits
-from piratedsl.analysis.explore import Effort, Player, explore
+from piratedsl.analysis.explore import Effort, explore
+from piratedsl.analysis.explorer import Player
 from piratedsl.analysis.graph import Choices, Graph
 from piratedsl.analysis.liveness import variables_in, words_of
 from piratedsl.analysis.policy import Policy
 from piratedsl.analysis.positions import Floats, Integers
 from piratedsl.analysis.reduction import Watched
 from piratedsl.analysis.seated import native_engine
+from piratedsl.analysis.turn_rewards import BestPlay, best_for_rewards
 from piratedsl.engine.state import blank
 from piratedsl.errors import InputError
 from piratedsl.language import limits as language_limits
@@ -31,6 +33,7 @@ class Turn:
     worths: Floats  # by node; more is better
     choices: Choices
     visits: Floats
+    best_play: BestPlay | None = None  # if it was found first, and then followed
 
     @property
     def unfollowed(self) -> float:
@@ -38,7 +41,7 @@ class Turn:
 
     @property
     def has_choices(self) -> bool:
-        return len(self.graph.decisions) > 0
+        return self.best_play is not None or len(self.graph.decisions) > 0
 
     def chances(self) -> list[float]:
         """Of each outcome."""
@@ -56,10 +59,20 @@ def play_turn(game: Game, name: str, player: Player, sign: int, effort: Effort) 
     if name in game.probes:
         watched[len(game.program)] = variables_in(game.probes[name].expr)
 
+    best: BestPlay | None = None
+    is_first_trial = True
+
     def is_enough(part: Graph) -> bool:
-        return _played(part, game, name, sign).unfollowed < _NEGLIGIBLE
+        nonlocal best, is_first_trial
+        if _played(part, game, name, sign).unfollowed < _NEGLIGIBLE:
+            return True
+        if is_first_trial and len(part.decisions):
+            best, is_first_trial = best_for_rewards(cut, name, sign, effort), False
+        return best is not None
 
     graph = explore(cut, [player] * game.seats, effort, watched=watched, is_enough=is_enough)
+    if best:
+        return evolve(play_turn(game, name, best.policy, sign, effort), best_play=best)
     return _played(graph, game, name, sign)
 
 

@@ -23,6 +23,7 @@ from piratedsl.cli.solve import memory_option
     "--habits", type=click.IntRange(0, 100), default=5, show_default=True, help="How many to list."
 )
 @memory_option
+@options.time_limit
 @options.output_format
 def command(
     source: str,
@@ -32,6 +33,7 @@ def command(
     table: int,
     habits: int,
     memory: float,
+    time_limit: float | None,
     output_format: str,
 ) -> None:
     """Say exactly what a bot loses against perfect play, and list its costliest habits.
@@ -45,6 +47,13 @@ def command(
 
     rules = load_with_warnings(source, settings)
     coaching = coach(
-        rules, bot, players=players, table=table, habits=habits, memory=memory, progress=True
+        rules,
+        bot,
+        players=players,
+        table=table,
+        habits=habits,
+        memory=memory,
+        time_limit=time_limit,
+        progress=True,
     )
     emit(coaching, output_format)

@@ -41,6 +41,7 @@ def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[
 @click.option("--games", type=int, help="Games of each variant.  [default: some seconds' worth]")
 @options.seed
 @options.jobs
+@options.time_limit
 @click.option(
     "--memory",
     type=float,

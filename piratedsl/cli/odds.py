@@ -21,6 +21,7 @@ from piratedsl.cli.solve import memory_option
 @click.option("--exact", is_flag=True, help="Give fractions too.")
 @options.players
 @memory_option
+@options.time_limit
 @options.output_format
 def command(
     source: str,
@@ -31,6 +32,7 @@ def command(
     exact: bool,
     players: int | None,
     memory: float,
+    time_limit: float | None,
     output_format: str,
 ) -> None:
     """Give the exact odds of an expression at the end of the first turn.
@@ -54,6 +56,7 @@ def command(
         minimise=minimise,
         exact=exact,
         memory=memory,
+        time_limit=time_limit,
         progress=True,
     )
     emit(found, output_format)

@@ -67,6 +67,9 @@ seed = click.option("--seed", type=int, help="Repeats an earlier run.  [default:
 jobs = click.option(
     "--jobs", type=click.IntRange(min=1), help="Worker processes.  [default: one a core]"
 )
+time_limit = click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="For a bot's decision.  [default: 5]"
+)
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 engine = click.option(
     "--engine", type=click.Choice(["native", "interpreter"]), default="native", show_default=True

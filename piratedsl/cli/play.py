@@ -22,6 +22,7 @@ from piratedsl.cli.loading import load_with_warnings
 @options.seed
 @click.option("--record", metavar="FILE", help="Save the game here, after any that it holds.")
 @click.option("--hints", is_flag=True, help="Show what perfect play would do.")
+@options.time_limit
 def command(
     source: str,
     settings: dict[str, str],
@@ -32,6 +33,7 @@ def command(
     seed: int | None,
     record: str | None,
     hints: bool,
+    time_limit: float | None,
 ) -> None:
     """Play a game in the terminal, against bots or each other.
 
@@ -54,4 +56,5 @@ def command(
         seed=seed,
         record=record,
         hints=hints,
+        time_limit=time_limit,
     )

@@ -37,6 +37,7 @@ memory_option = click.option(
     help="Also give the solved play as a table, of 10 rows unless you say.",
 )
 @memory_option
+@options.time_limit
 @options.output_format
 def command(
     source: str,
@@ -45,6 +46,7 @@ def command(
     players: int | None,
     strategy: int | None,
     memory: float,
+    time_limit: float | None,
     output_format: str,
 ) -> None:
     """Give each seat's exact share of the win, or the mean result of a solo game.
@@ -62,6 +64,12 @@ def command(
 
     rules = load_with_warnings(source, settings)
     solution = solve(
-        rules, bots, players=players, strategy=strategy or 0, memory=memory, progress=True
+        rules,
+        bots,
+        players=players,
+        strategy=strategy or 0,
+        memory=memory,
+        time_limit=time_limit,
+        progress=True,
     )
     emit(solution, output_format)

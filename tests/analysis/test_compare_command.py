@@ -81,7 +81,7 @@ def test_bad_input(keywords, message):
     [
         ("return 1 / 0", "(?s)bad failed in Ship Deck.*ZeroDivisionError"),
         ("return 'dance'", "'dance' is not a legal action"),
-        ("import os; os._exit(3)", "bad crashed with exit code 3 in Ship Deck"),
+        ("import os; os._exit(3)", "It ended its process, with exit code 3"),
     ],
 )
 def test_a_bot_that_fails_is_named(tmp_path, body, message):

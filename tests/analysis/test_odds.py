@@ -70,14 +70,13 @@ def test_a_turn_without_bound(tmp_path):
 
 
 def test_a_turn_that_a_player_can_prolong_for_sure_has_no_provable_best(tmp_path):
-    with pytest.raises(TooLargeError, match="'throws' has reached"):
+    with pytest.raises(TooLargeError, match="improve the result without end"):
         odds(written(tmp_path, small_games.UNTIL_A_SIX), "throws", memory=0.02)
 
 
-@pytest.mark.parametrize(("expression", "reason"), [("score", "come back"), ("throws", "no bound")])
-def test_only_a_finite_turn_has_fractions(expression, reason, tmp_path):
-    with pytest.raises(InputError, match=reason):
-        odds(written(tmp_path, small_games.UNTIL_A_SIX), expression, stopping, exact=True)
+def test_a_turn_without_bound_has_no_fractions(tmp_path):
+    with pytest.raises(InputError, match="no bound"):
+        odds(written(tmp_path, small_games.UNTIL_A_SIX), "throws", stopping, exact=True)
 
 
 def test_an_action_that_changes_nothing_is_no_obstacle_to_fractions(tmp_path):

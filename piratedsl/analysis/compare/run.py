@@ -23,8 +23,9 @@ from piratedsl.output.progress import OnProgress, progress_bar
 from piratedsl.players.finding import BotLike
 from piratedsl.players.spec import BotSpec
 from piratedsl.text import in_words
+from piratedsl.tournament.jobs import explain
 from piratedsl.tournament.workers.pool import Pool, open_pool
-from piratedsl.tournament.workers.worker import Limits, Worker, WorkerLostError, ending
+from piratedsl.tournament.workers.worker import Limits, Worker, WorkerLostError
 
 _MOST_GAMES = 10**9
 
@@ -42,6 +43,7 @@ def compare(
     seed: int | None = None,
     jobs: int | None = None,
     memory: float = limits.COMPARE_MEMORY,
+    time_limit: float | None = None,
     progress: bool = False,
 ) -> Comparison:
     """Set rule files side by side. The keywords are the flags of `pirate-sim compare`.
@@ -53,6 +55,7 @@ def compare(
     ):
         raise InputError(f"games must be from {FEWEST_GAMES} to {_MOST_GAMES:,}, not {games!r}.")
     limits.checked_memory(memory)
+    allowed = Limits.of(time_limit)
     sources = [rules] if isinstance(rules, str | Path | Rules) else list(rules)
     questions = [*_questions(of, final=False), *_questions(final, final=True)]
     seed = secrets.randbelow(10**9) if seed is None else int(seed)
@@ -63,7 +66,7 @@ def compare(
         found = subjects(sources, sweep or {}, players, questions)
         plans, manner = _plans(pool, found, bot, simulate, memory)
         plans = [evolve(plan, games=int(games or plan.games)) for plan in plans]
-        sums = _play(pool, plans, seed, report)
+        sums = _play(pool, plans, seed, allowed, report)
     variants = tuple(_variant(plan, sums[plan.subject.name]) for plan in plans)
     notes = (manner, *_notes(variants), *_stand_offs(sums))
     return Comparison(_title(found, sweep or {}), seed, variants, notes)
@@ -92,23 +95,28 @@ def _plans(
 @frozen
 class _Job:
     block: Block
+    allowed: Limits
 
     def __call__(self, worker: Worker) -> Sums:
         bot = self.block.strong
         if not isinstance(bot, BotSpec):
             return worker.watch(Limits(math.inf, math.inf), survey, self.block)
         try:
-            return worker.watch(Limits.of(), survey, self.block)
+            return worker.watch(self.allowed, survey, self.block)
         except WorkerLostError as lost:
-            fate = "took too long" if lost.late else f"crashed with {ending(lost.exit_code)}"
-            raise InputError(f"{bot.label} {fate} in {self.block.subject.name}.") from None
+            cause = explain(lost, bot, self.allowed)
+            raise InputError(f"{bot.label} failed in {self.block.subject.name}:\n{cause}") from None
 
 
-def _play(pool: Pool, plans: Sequence[Plan], seed: int, report: OnProgress) -> dict[str, Sums]:
+def _play(
+    pool: Pool, plans: Sequence[Plan], seed: int, allowed: Limits, report: OnProgress
+) -> dict[str, Sums]:
     sums = {plan.subject.name: Sums() for plan in plans}
     done, total = 0, sum(count for plan in plans for count in plan.deals.values())
     report(done, total)
-    for job, part in pool.map(_Job(block) for plan in plans for block in plan.blocks(seed)):
+    for job, part in pool.map(
+        _Job(block, allowed) for plan in plans for block in plan.blocks(seed)
+    ):
         for key, amount in part.items():
             sums[job.block.subject.name].add(key, amount)
         report(done := done + len(job.block.deals), total)

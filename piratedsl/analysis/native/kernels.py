@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from piratedsl.analysis.native.bulk import write_bulk
 from piratedsl.analysis.native.components import write_components
 from piratedsl.analysis.native.expand import write_expand
-from piratedsl.analysis.native.passes import write_flow, write_settle
+from piratedsl.analysis.native.passes import write_flow
 from piratedsl.analysis.native.records import Record
+from piratedsl.analysis.native.settle import write_settle
 from piratedsl.analysis.native.store import write_store
 from piratedsl.engine.native.ir import Module
 from piratedsl.engine.native.jit import Compiled

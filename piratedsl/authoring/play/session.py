@@ -3,7 +3,7 @@
 import random
 import secrets
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -12,26 +12,26 @@ from typing import TYPE_CHECKING
 from attrs import define, field
 from rich.console import Group
 
+from piratedsl.authoring.play.bot_seat import BotSeat, Seating
 from piratedsl.authoring.play.keeper import Keeper
 from piratedsl.authoring.play.person import Person, Quit
-from piratedsl.authoring.play.seats import BotSeat, Entrant, line_up
+from piratedsl.authoring.play.seats import Entrant, line_up
 from piratedsl.engine import streams
 from piratedsl.engine.actions import Action
 from piratedsl.engine.base import Stop
 from piratedsl.engine.position import fork
 from piratedsl.engine.select import make_engine
 from piratedsl.errors import InputError
-from piratedsl.language.diagnostics import is_fault_of_the_rules
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.terminal import show, text
 from piratedsl.players.finding import BotLike, Bots
-from piratedsl.players.tracebacks import describe
 from piratedsl.records.display import in_brief
 from piratedsl.records.moves import spelt
 from piratedsl.records.narrator import Narrator
 from piratedsl.records.record import Chose, Event, Faulted, Outcome, RecordedGame, Rolled
 from piratedsl.records.replay import Replay, ReplayedGame
 from piratedsl.text import printable
+from piratedsl.tournament.workers.worker import Limits
 
 if TYPE_CHECKING:
     from piratedsl.analysis.advice import Advisor
@@ -49,21 +49,31 @@ def play(
     seed: int | None = None,
     record: str | Path | None = None,
     hints: bool = False,
+    time_limit: float | None = None,
 ) -> Replay:
     """Play in the terminal. The keywords are the flags of `pirate-sim play`."""
     loaded = load_rules(rules)
     entrants = line_up(loaded, bots, [humans] if isinstance(humans, str) else humans, players, seat)
-    keeper = Keeper.open(loaded, record)
+    keeper, limits = Keeper.open(loaded, record), Limits.of(time_limit)
     seed = secrets.randbelow(10**9) if seed is None else seed
     waiting, tables = iter(entrants), list[_Table]()
     for number, game in enumerate(loaded.tables(len(entrants)), 1):
         seated = list(islice(waiting, game.seats))
         tables.append(_Table(loaded, seated, len(entrants), number, seed, hints))
 
+    with ExitStack() as workers:
+        for table in tables:
+            table.load_bots(limits, workers)
+        show(text(f"{loaded.about}\n{_WELCOME} Seed {seed}.\n".lstrip(), "dim"))
+        _play_all(tables, keeper)
+    games = (ReplayedGame(t.number, t.narrator.names, tuple(t.narrator.steps)) for t in tables)
+    return Replay(loaded.name, tuple(game for game in games if game.steps))
+
+
+def _play_all(tables: Sequence["_Table"], keeper: Keeper) -> None:
     def save() -> None:
         keeper.save([table.recorded() for table in tables if table.narrator.steps])
 
-    show(text(f"{loaded.about}\n{_WELCOME} Seed {seed}.\n".lstrip(), "dim"))
     try:
         with suppress(Quit):
             for table in tables:
@@ -73,8 +83,6 @@ def play(
             save()
         if keeper.saved:
             print(printable(f"\nSaved. To see it again: pirate-sim replay {_quoted(keeper.path)}"))
-    games = (ReplayedGame(t.number, t.narrator.names, tuple(t.narrator.steps)) for t in tables)
-    return Replay(loaded.name, tuple(game for game in games if game.steps))
 
 
 def _quoted(path: Path) -> str:
@@ -90,7 +98,7 @@ class _Table:
     seed: int
     hints: bool
     narrator: Narrator = field(init=False)
-    _bots: dict[int, BotSeat] = field(init=False)
+    _bots: dict[int, BotSeat] = field(factory=dict)
     _events: list[Event] = field(factory=list)
     _faults: dict[int, str] = field(factory=dict)
     _outcome: Outcome | None = None
@@ -100,14 +108,14 @@ class _Table:
         game = self.rules.tables(self.players)[self.number - 1]
         names = [each if isinstance(each, str) else each.label for each in self.entrants]
         self.narrator = Narrator(game, names, streams.key_from(self.seed, self.number))
-        random.seed(f"bots {self.seed}")
-        self._bots = {
-            seat: BotSeat.load(
-                spec, self.rules, game, random.Random(f"{self.seed} {self.number} {seat}")
-            )
-            for seat, spec in enumerate(self.entrants)
-            if not isinstance(spec, str)
-        }
+
+    def load_bots(self, limits: Limits, workers: ExitStack) -> None:
+        for seat, spec in enumerate(self.entrants):
+            if not isinstance(spec, str):
+                seating = Seating(spec, self.rules, self.players, self.number, seat, self.seed)
+                self._bots[seat] = workers.enter_context(closing(BotSeat(seating, limits)))
+        for bot in self._bots.values():
+            bot.load()
 
     def recorded(self) -> RecordedGame:
         seating = (self.narrator.names, self.players, self.number)
@@ -150,16 +158,11 @@ class _Table:
     def _ask_bot(self, seat: int, actions: Sequence[Action]) -> Action:
         state = self.narrator.state
         if seat not in self._faults:
-            try:
-                return self._bots[seat].choose(state, actions)
-            except KeyboardInterrupt:
-                raise
-            except BaseException as failure:
-                if is_fault_of_the_rules(failure):
-                    raise
-                self._faults[seat] = describe(failure, self._bots[seat].source)
-                self._events.append(Faulted(seat))
-                self.narrator.fault(seat, self._faults[seat])
+            if isinstance(answer := self._bots[seat].choose(state), int):
+                return actions[answer]
+            self._faults[seat] = answer
+            self._events.append(Faulted(seat))
+            self.narrator.fault(seat, answer)
         return actions[streams.random_choice(state, len(actions))]
 
     @cached_property

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from piratedsl.errors import PirateError
+from piratedsl.errors import InputError, PirateError
 from piratedsl.tournament.workers.beacon import BYTES, NOBODY, Beacon, Moment
 
 T = TypeVar("T")
@@ -36,6 +36,8 @@ class Limits:
 
     @classmethod
     def of(cls, decision: float | None = None, startup: float | None = None) -> "Limits":
+        if decision is not None and not decision > 0:
+            raise InputError(f"time-limit must be more than 0, not {decision:g}.")
         return cls(decision or 5.0, startup or 30.0)
 
 

@@ -110,8 +110,8 @@ def _odds(
 ) -> Odds:
     name, sign = _unused_name(rules), -1 if minimise else 1
     game = rules.changed(terms={name: ("--of", of)}).tables(players)[0]
-    turn = play_turn(game, name, player_for(spec, rules, game, effort), sign, effort)
-    has_fractions = exact and not (turn.best_play and turn.unfollowed)
+    turn = play_turn(game, name, player_for(spec, rules, game, effort), sign, effort, exact)
+    has_fractions = exact and not (turn.best_play and turn.graph.expanded < len(turn.graph))
     chances: list[Any] = fractions_of(turn, sign) if has_fractions else turn.chances()
     least = _TAIL if turn.unfollowed else 0
     pairs = sorted(zip(turn.outcomes, chances, strict=True), key=lambda pair: _order(pair[0]))

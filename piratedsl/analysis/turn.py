@@ -49,10 +49,13 @@ class Turn:
         return list(np.bincount(self.outcome_at, at_ends, len(self.outcomes)).tolist())
 
 
-def play_turn(game: Game, name: str, player: Player, sign: int, effort: Effort) -> Turn:
+def play_turn(
+    game: Game, name: str, player: Player, sign: int, effort: Effort, exact: bool = False
+) -> Turn:
     """With no player, every choice serves the mean of what a view shows as `name`, times `sign`.
 
-    A turn with no bound on its states is followed until the rest cannot matter.
+    A turn with no bound on its states is followed until the rest cannot matter. If rewards are
+    the cause, and that is not near enough, best play is found without them and then followed.
     """
     cut = goals.first_turn(game)
     watched = dict(_deciding_variables(player) if isinstance(player, Policy) else {})
@@ -64,11 +67,10 @@ def play_turn(game: Game, name: str, player: Player, sign: int, effort: Effort) 
 
     def is_enough(part: Graph) -> bool:
         nonlocal best, is_first_trial
-        if _played(part, game, name, sign).unfollowed < _NEGLIGIBLE:
-            return True
-        if is_first_trial and len(part.decisions):
+        is_near = _played(part, game, name, sign).unfollowed < _NEGLIGIBLE
+        if is_first_trial and len(part.decisions) and (exact or not is_near):
             best, is_first_trial = best_for_rewards(cut, name, sign, effort), False
-        return best is not None
+        return is_near or best is not None
 
     graph = explore(cut, [player] * game.seats, effort, watched=watched, is_enough=is_enough)
     if best:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from piratedsl import InputError, TooLargeError, coach, compare, odds, play, solve
+from piratedsl import InputError, TooLargeError, coach, compare, load_rules, odds, play, solve
 from tests.analysis.small_games import written
 
 UNREAD = """
@@ -47,7 +47,7 @@ ranking: highest bid
         ("note += 90000000", "overflows"),
         ("note = 1 // (sum(cup) - 12)", "zero"),
         ("note = 1 // (score - 24)", "zero"),
-        ("marks[highest(cup)] = 1", "game.yaml:13"),
+        ("marks[sum(cup)] = 1", "game.yaml:13"),
     ],
 )
 def test_unread_state_keeps_its_errors(step, message, tmp_path):
@@ -104,5 +104,12 @@ def test_play_goes_on_without_such_a_bot(source, cause, tmp_path, capsys):
     (tmp_path / "bad.py").write_text(source)
     (tmp_path / "chatty.py").write_text("def choose(v, a):\n print('ahoy'); return a[0]")
     bots = [tmp_path / "bad.py", tmp_path / "chatty.py"]
-    game = play("pig", bots, humans=[], seed=1, time_limit=0.2, record=tmp_path / "game.yaml")
+    game = play(
+        load_rules("pig", {"goal": 10}),
+        bots,
+        humans=[],
+        seed=1,
+        time_limit=0.2,
+        record=tmp_path / "game.yaml",
+    )
     assert cause in str(game) and "chatty wins" in str(game) and "ahoy" in capsys.readouterr().out

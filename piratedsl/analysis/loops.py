@@ -80,6 +80,8 @@ class StrategyIteration:
             self._evaluate()
         for _ in range(limits.STRATEGIES):
             if not any(self._improved(seat) for seat in reversed(range(self._lanes))):
+                if self._lanes > 1:
+                    self._press_on(self._lanes - 1)
                 return
             was_sound = self._values[:, 0] > DOOMED
             self._evaluate()
@@ -110,20 +112,48 @@ class StrategyIteration:
     def _improved(self, seat: int) -> bool:
         loop, choices = self._loop, self._choices
         is_own = loop.is_open & ((loop.seats == seat) | (self._lanes == 1))
-        lanes = np.clip(loop.seats, 0, self._lanes - 1)[loop.sources]
-        worths = self._values[loop.targets, lanes] + loop.gains
-        best = np.maximum.reduceat(worths, loop.firsts)
-        scale = np.maximum(abs(best), 1)
-        switches = is_own & (best - worths[loop.firsts + choices] > _BETTER * scale)
+        worths, best = self._worths()
+        gaps = best - worths[loop.firsts + choices]
+        switches = is_own & (gaps > _BETTER * np.maximum(abs(best), 1))
         if switches.any():
             self._choose(switches[loop.sources] & (worths == best[loop.sources]))
             return True
         if self._lanes == 1 or not is_own.any():
             return False
-        is_tied = (worths >= (best - TIED * scale)[loop.sources]) | ~loop.is_open[loop.sources]
+        is_tied = self._ties()
         if seat == self._lanes - 1:  # it replies to the others' choices as they stand
             is_tied = np.where(is_own[loop.sources], is_tied, loop.taken(choices))
         return self._held_out(seat, is_own, is_tied)
+
+    def _worths(self) -> tuple[Floats, Floats]:
+        """Of each edge to whoever chooses, and of each member's best edge."""
+        loop = self._loop
+        lanes = np.clip(loop.seats, 0, self._lanes - 1)[loop.sources]
+        worths = self._values[loop.targets, lanes] + loop.gains
+        return worths, np.maximum.reduceat(worths, loop.firsts)
+
+    def _ties(self) -> Mask:
+        """The edges that best play may take."""
+        loop, (worths, best) = self._loop, self._worths()
+        least = best - TIED * np.maximum(abs(best), 1)
+        return (worths >= least[loop.sources]) | ~loop.is_open[loop.sources]
+
+    def _press_on(self, seat: int) -> None:
+        """A seat with more than a share must not count on its rivals to end the game.
+
+        Only the last seat needs this, since the others have been tried against its best reply.
+        """
+        loop, is_tied = self._loop, self._ties()
+        is_own = loop.is_open & (loop.seats == seat)
+        is_rival = loop.is_open & ~is_own
+        safe = ~loop.is_member | (self._values[:, seat] <= 1 / self._lanes + TIED)
+        while True:
+            out = is_tied & safe[loop.targets] & ~safe[loop.sources]
+            leaves = loop.any_edge(out) & ~(is_rival & loop.any_edge(is_tied & ~out))
+            if not leaves.any():
+                return
+            self._choose(out & (is_own & ~out[loop.firsts + self._choices])[loop.sources])
+            safe |= loop.where(leaves)
 
     def _held_out(self, seat: int, is_own: Mask, is_tied: Mask) -> bool:
         """Where a seat has less than a share and can force a stand-off at no cost, it does.

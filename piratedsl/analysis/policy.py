@@ -45,7 +45,8 @@ class Policy:
     @property
     def start_values(self) -> Floats:
         """Of the whole game, by seat."""
-        return self.values[0] + self.positions.start()[GAIN_WORD] * goals.sign(self.positions.game)
+        paid = self.positions.start()[GAIN_WORD] * goals.sign(self.positions.game)
+        return np.asarray(self.values[0] + paid)
 
     @cached_property
     def deciding_words(self) -> dict[int, Layout]:

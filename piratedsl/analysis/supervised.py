@@ -48,7 +48,8 @@ def _in_worker(
 
     def job(worker: Worker) -> T:
         try:
-            return worker.watch(allowed, _run, analysis, specs, effort.memory, path)
+            found: T = worker.watch(allowed, _run, analysis, specs, effort.memory, path)
+            return found
         except WorkerLostError as lost:
             from piratedsl.tournament.jobs import explain
 

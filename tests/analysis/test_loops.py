@@ -155,7 +155,7 @@ def test_every_tool_counts_rewards(tmp_path):
     lesson = coach(rules, lambda view, actions: "cash" if view.tolls > 0 else "retry")
     assert (*lesson.perfect, *lesson.values) == approx((14, 12.5))
     played = run_tournament(rules, ["perfect"], games=4000, seed=1, jobs=1)
-    assert played["perfect"].mean == approx(14, abs=0.15)
+    assert played["perfect"].result == approx(14, abs=0.15)
     position = Position(rules, manual_dice=True)
     position.roll([1])
     position.take("retry")
@@ -197,6 +197,16 @@ def test_stand_offs_with_bots_and_more_seats(tmp_path):
     assert coach(rules, holding).loss == 0
     three = solve(written(tmp_path, DUEL.replace("players: 2", "players: 3"), first=1, second=1))
     assert three.values == approx([1 / 3] * 3) and three.stand_offs == (1,)
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_the_perfect_bot_with_the_better_aim_does_not_wait_for_its_rival(seat, tmp_path):
+    fire = DUEL[DUEL.index("  fire:") : DUEL.index("  hold:")]
+    hold_first = DUEL.replace(fire, "").replace("ends:", f"{fire}ends:")
+    rules = written(tmp_path, hold_first, **{("first", "second")[seat]: 4})
+    bots = [lambda view, actions: "hold"]
+    bots.insert(seat, "perfect")
+    assert solve(rules, bots).values[seat] == approx(2 / 3)
 
 
 def test_a_player_cannot_force_a_share_alone(tmp_path):

@@ -22,8 +22,10 @@ from piratedsl.text import decode
 _CLASS_ID = re.compile(r"[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}")
 _PICKLED_CLASS_ID = re.compile(rb"\x8c [0-9a-f]{32}")
 _BOOKKEEPING = ("_cloudpickle_submodules", "__slotnames__", "__firstlineno__")
-_CODE = ("name", "code", "consts", "names", "varnames", "freevars", "cellvars", "exceptiontable")
-_CODE += ("argcount", "posonlyargcount", "kwonlyargcount", "flags")
+_CODE = (
+    *("name", "code", "consts", "names", "varnames", "freevars", "cellvars", "exceptiontable"),
+    *("argcount", "posonlyargcount", "kwonlyargcount", "flags"),
+)
 
 
 def fingerprints(field: Sequence[BotSpec], saved: Sequence[str]) -> list[str]:

@@ -155,7 +155,7 @@ def test_every_tool_counts_rewards(tmp_path):
     lesson = coach(rules, lambda view, actions: "cash" if view.tolls > 0 else "retry")
     assert (*lesson.perfect, *lesson.values) == approx((14, 12.5))
     played = run_tournament(rules, ["perfect"], games=4000, seed=1, jobs=1)
-    assert played["perfect"].result == approx(14, abs=0.15)
+    assert played["perfect"].rating == approx(14, abs=0.15)
     position = Position(rules, manual_dice=True)
     position.roll([1])
     position.take("retry")

@@ -27,7 +27,8 @@ MEMBERS = {
     "places results",
     "Replay": RESULT,
     "Solution": f"{RESULT} values states",
-    "Standings": f"{RESULT} __getitem__ rows games seed verdict head_to_head faults to_html",
+    "Standings": f"{RESULT} __getitem__ rows games seed verdict head_to_head faults to_html "
+    "stand_offs stand_off_record",
     "View": "others rng fork",
 }
 

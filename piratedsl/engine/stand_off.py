@@ -5,21 +5,19 @@ docs/ratings.md states the rule. native/watch.py takes the same samples in machi
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from attrs import frozen
 
 from piratedsl.engine import streams
-from piratedsl.engine.actions import Action, move_of
+from piratedsl.engine.actions import Action, Move, move_of
 from piratedsl.engine.progress import NEVER, last_round_that_matters, position_words
 from piratedsl.engine.state import State, Stop, read, write
+from piratedsl.engine.streams import Key
 from piratedsl.errors import PirateError
 from piratedsl.language import limits
 from piratedsl.language.diagnostics import GameError
 from piratedsl.language.game import KEY0, KEY1, STEPS, Game
-
-if TYPE_CHECKING:
-    from piratedsl.engine.base import Engine
 
 QUIET_ROUNDS, ROUNDS_APART, SAMPLES = 50, 5, 40  # so the first samples are complete in round 250
 MOST_POSITIONS = 8  # among the samples of a game that is repeating
@@ -31,6 +29,19 @@ WATCH_WORDS = FIRST_SAMPLE + SAMPLES
 
 # Asks the bot that is to choose for the index of its action. None means that it faulted.
 Ask: TypeAlias = Callable[[State, Sequence[Action]], int | None]
+
+
+class Stepper(Protocol):
+    """What judging needs of an `Engine`, which itself plays by this rule."""
+
+    game: Game
+
+    def start(self, key: Key, deal: int, origin: State) -> State: ...
+    def advance(self, state: State) -> Stop: ...
+    def actor(self, state: State) -> int: ...
+    def actions(self, state: State) -> tuple[Action, ...]: ...
+    def take(self, state: State, move: Move) -> None: ...
+    def playouts(self, origin: State, key: Key, count: int) -> object: ...
 
 
 class StalledError(PirateError):
@@ -86,7 +97,7 @@ class Ruling:
     stallers: tuple[int, ...] = ()  # the seats that can keep the game going alone
 
 
-def judge(engine: "Engine", state: State, seats: Iterable[int], ask: Ask, repeated: bool) -> Ruling:
+def judge(engine: Stepper, state: State, seats: Iterable[int], ask: Ask, repeated: bool) -> Ruling:
     """Plays copies of a stuck game on, with other dice. `seats` are those with a bot in play.
 
     It is a stand-off if random play soon ends it, and no bot alone can prevent that.
@@ -116,7 +127,7 @@ def _turn_back(game: Game, state: State, rounds: int) -> None:
             write(game, state, count, index, max(read(game, state, count, index) - rounds, 0))
 
 
-def _ends(engine: "Engine", state: State, seat: int, ask: Ask) -> bool:
+def _ends(engine: Stepper, state: State, seat: int, ask: Ask) -> bool:
     """Whether the game ends with one seat's bot against random play."""
     try:
         while engine.advance(state) != Stop.OVER:

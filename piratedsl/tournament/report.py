@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from piratedsl.output import page
 from piratedsl.output.terminal import Column
 from piratedsl.tournament.display import extent, seat_table, standings_table
 from piratedsl.tournament.standings import Standings
+from piratedsl.web import page
 
 _LONGEST_LABEL = 28
 _MOST_ANNOTATED = 12

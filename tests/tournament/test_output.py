@@ -54,6 +54,11 @@ def test_the_page_draws_both_charts_offline_and_names_stay_text(standings, page,
     ticks = page.locator(".chart").first.locator(".ytick").all_text_contents()
     assert ticks == [row.bot for row in standings.rows]
     assert page.locator("b").count() == 0
+    page.emulate_media(color_scheme="dark")
+    page.wait_for_function(
+        "getComputedStyle(document.querySelector('.ytick text')).fill === 'rgb(228, 233, 236)'"
+    )
+    assert page.evaluate("getComputedStyle(document.body).color") == "rgb(228, 233, 236)"
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
     assert all(url.startswith(("file:", "data:", "blob:")) for url in requests)
 

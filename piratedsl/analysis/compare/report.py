@@ -10,7 +10,7 @@ from piratedsl.analysis.compare.comparison import Comparison, sections
 from piratedsl.analysis.compare.figures import Figure, Spread
 from piratedsl.analysis.compare.measures import Measure
 from piratedsl.analysis.compare.variant import Variant
-from piratedsl.output import page
+from piratedsl.web import page
 
 _COLOURS = (page.ACCENT, "#d9822b", "#5b8c5a", "#a8476b", "#6b5ca5", "#8a7a66", "#3aa6a6")
 _ACROSS = 3
@@ -60,7 +60,6 @@ def _whiskers(figures: Sequence[Figure], scale: float = 1) -> dict[str, Any]:
         "array": [scale * (figure.high - figure.value) for figure in figures],
         "arrayminus": [scale * (figure.value - figure.low) for figure in figures],
         "visible": not all(figure.exact for figure in figures),
-        "color": "#1c2730",
         "thickness": 1,
         "width": 2,
     }

@@ -1,6 +1,5 @@
 """Puts the site together: its parts, its headers, and how a refusal is shown."""
 
-from datetime import UTC, datetime
 from urllib.parse import quote
 
 from flask import Flask, Request, Response, make_response, render_template, request, url_for
@@ -17,9 +16,9 @@ from piratedsl.league.store.database import StoreError
 from piratedsl.league.uploads import TOO_LARGE
 from piratedsl.league.web import sessions, site
 from piratedsl.league.web.api import api
-from piratedsl.league.web.bidi import isolated
 from piratedsl.league.web.entrant_pages import entrant_pages
 from piratedsl.league.web.public_pages import public_pages
+from piratedsl.web import environment
 
 SAFE_IN_A_PATH = "/!$&'()*+,:=@"
 _ROOM_FOR_A_FORM = 16 * 1024
@@ -50,17 +49,14 @@ class _App(Flask):
 
 
 def create_app(archive: Archive, public_url: str | None = None) -> Flask:
-    app = _App(__name__)
+    app = _App(__name__, static_folder=environment.STATIC)
     app.config.update(ARCHIVE=archive, MAX_CONTENT_LENGTH=MAX_SOURCE_BYTES + _ROOM_FOR_A_FORM)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.url_map.converters["id"] = _Id
     for part in (public_pages, entrant_pages, api):
         app.register_blueprint(part)
     sessions.protect(app, archive, exempt=api)
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters.update(
-        commas="{:,}".format, percent="{:.1%}".format, moment=_moment, isolated=isolated
-    )
+    environment.configure(app.jinja_env)
     app.jinja_env.globals.update(
         league=archive.settings,
         visitor=site.visitor,
@@ -99,7 +95,3 @@ def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS | _HEADERS_BY_STATUS.get(response.status_code, {}))
     response.headers.setdefault("Cache-Control", "private, no-cache")
     return response
-
-
-def _moment(seconds: float) -> str:
-    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"

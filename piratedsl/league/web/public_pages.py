@@ -7,10 +7,10 @@ from flask.typing import ResponseReturnValue
 
 from piratedsl.league.refusals import NotFoundError
 from piratedsl.league.store import results, versions
-from piratedsl.league.web.boards import retold
 from piratedsl.league.web.figures import Figures
 from piratedsl.league.web.rulebook import rulebook
 from piratedsl.league.web.site import archive, snapshot, visitor
+from piratedsl.web.replay import retold
 
 public_pages = Blueprint("public", __name__)
 _HISTORY_POINTS = 60

@@ -1,0 +1,45 @@
+"""The Jinja environment: the shared templates, and the filters that any template may use."""
+
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader
+from markupsafe import Markup
+
+from piratedsl.text import printable
+from piratedsl.web.bidi import isolated
+
+STATIC = Path(__file__).with_name("static")
+
+
+def configure(environment: Environment) -> Environment:
+    """Adds what is shared to an environment, such as a Flask app's. Its own templates go first."""
+    own = [environment.loader] if environment.loader else []
+    environment.loader = ChoiceLoader([*own, PackageLoader("piratedsl.web")])
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.filters.update(
+        commas="{:,}".format,
+        percent="{:.1%}".format,
+        moment=_moment,
+        isolated=isolated,
+        printable=printable,
+    )
+    return environment
+
+
+@cache
+def standalone() -> Environment:
+    """For pages that extend `standalone.html`, which hold their styles and scripts."""
+    environment = configure(Environment(autoescape=True, keep_trailing_newline=True))
+    environment.globals["static_text"] = _static_text
+    environment.policies["json.dumps_kwargs"] = {"allow_nan": False}
+    return environment
+
+
+def _static_text(name: str) -> Markup:
+    return Markup((STATIC / name).read_text("utf-8"))
+
+
+def _moment(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"

@@ -1,0 +1,55 @@
+"""A report: one HTML page with plotly charts, which loads nothing from anywhere."""
+
+import html
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from piratedsl.text import printable
+from piratedsl.web.environment import standalone
+
+ACCENT = "#1f6f8b"
+
+
+def page(title: str, parts: Iterable[str]) -> str:
+    """The whole page. `parts` come from the other functions here. Any other is shown as text."""
+    from plotly.offline import get_plotlyjs
+
+    template = standalone().get_template("report.html")
+    return template.render(title=title, parts=parts, plotly=Markup(get_plotlyjs()))
+
+
+def heading(words: str) -> Markup:
+    return _part("heading", words)
+
+
+def paragraph(words: str) -> Markup:
+    return _part("paragraph", words)
+
+
+def note(words: str) -> Markup:
+    return _part("note", words)
+
+
+def preformatted(words: str) -> Markup:
+    return _part("preformatted", words)
+
+
+def table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
+    return _part("table", titles, rows)
+
+
+def chart(data: Sequence[Mapping[str, Any]], layout: Mapping[str, Any]) -> Markup:
+    """A plotly figure, from plain lists and dicts. Pass users' text through `chart_text`."""
+    return _part("chart", {"data": data, "layout": layout})
+
+
+def chart_text(words: str) -> str:
+    """Plotly reads tags in labels, so they are escaped once more."""
+    return html.escape(printable(words), quote=False)
+
+
+def _part(macro: str, *arguments: object) -> Markup:
+    macros = standalone().get_template("report_parts.html").module
+    return Markup(getattr(macros, macro)(*arguments))

@@ -9,6 +9,7 @@ from piratedsl.web import page
 
 _LONGEST_LABEL = 28
 _MOST_ANNOTATED = 12
+_MOST_IN_HEAT_MAP = 100  # its cells grow as the square
 
 
 def report(standings: Standings) -> str:
@@ -26,6 +27,8 @@ def _parts(standings: Standings) -> Iterator[str]:
     if any(standings.head_to_head.values()):
         yield page.heading("Head to head")
         yield page.note("How often the row's bot finished ahead of the column's. Level is a half.")
+        if len(standings.head_to_head) > _MOST_IN_HEAT_MAP:
+            yield page.note(f"These are the best {_MOST_IN_HEAT_MAP}. The JSON has every pair.")
         yield _heat_map(standings.head_to_head)
         yield page.heading("Share of wins by seat")
         yield _table(*seat_table(standings))
@@ -69,7 +72,7 @@ def _ratings(standings: Standings) -> str:
 
 
 def _heat_map(scores: dict[str, dict[str, float]]) -> str:
-    names = list(scores)
+    names = list(scores)[:_MOST_IN_HEAT_MAP]
     labels = [page.chart_text(name) for name in names]
     cells = {
         "type": "heatmap",

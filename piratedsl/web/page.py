@@ -40,9 +40,14 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     return _part("table", titles, rows)
 
 
-def chart(data: Sequence[Mapping[str, Any]], layout: Mapping[str, Any]) -> Markup:
-    """A plotly figure, from plain lists and dicts. Pass users' text through `chart_text`."""
-    return _part("chart", {"data": data, "layout": layout})
+def chart(
+    data: Sequence[Mapping[str, Any]], layout: Mapping[str, Any], *, broad: bool = False
+) -> Markup:
+    """A plotly figure, from plain lists and dicts. Pass users' text through `chart_text`.
+
+    On a narrow screen a `broad` one scrolls, where another shrinks.
+    """
+    return _part("chart", {"data": data, "layout": layout}, broad)
 
 
 def chart_text(words: str) -> str:

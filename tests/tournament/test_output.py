@@ -1,6 +1,7 @@
 import csv
 import io
 
+import attrs
 import pytest
 from rich.console import Console
 
@@ -75,3 +76,18 @@ def test_csv_with_no_rows_has_its_header(sim):
     header, *rows = sim(*flags, "hold:at=3").stdout.splitlines()
     assert rows
     assert sim(*flags, "perfect").stdout.splitlines() == [header]
+
+
+def test_the_page_does_not_grow_with_the_square_of_the_field(standings):
+    def report(field):
+        bots = [f"bot{number}" for number in range(field)]
+        scores = {bot: dict.fromkeys(bots, 0.5) for bot in bots}
+        return attrs.evolve(standings, head_to_head=scores).to_html()
+
+    assert len(report(300)) - len(report(100)) < 100 * 200  # a table row for each further bot
+    assert "These are the best 100." in report(101)
+
+
+def test_a_right_to_left_name_does_not_turn_the_page_s_figures_round(standings):
+    told = attrs.evolve(standings, findings=("<علي> 20 -> 19",)).to_html()
+    assert "<p>&lt;<bdi>علي</bdi>&gt; 20 -&gt; 19</p>" in told

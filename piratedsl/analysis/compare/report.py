@@ -98,7 +98,7 @@ def _panels(variants: Sequence[Variant]) -> str:
             if figure := variant.figures.get(measure.key):
                 words = {"text": measure.with_margin(figure), "font": {"size": 11}, "xshift": 2}
                 layout["annotations"].append(axes | words | {"x": max(figure.high, 0), "y": row})
-    return page.chart(bars, layout)
+    return page.chart(bars, layout, broad=True)
 
 
 def _bars(variants: Sequence[Variant], measure: Measure) -> dict[str, Any]:

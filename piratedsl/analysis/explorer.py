@@ -31,7 +31,7 @@ _NODE_BYTES = 56  # in the graph and in the passes over it, besides its key, slo
 _ANSWER_BYTES = 24
 _SIZED_UP_AT = 20_000_000  # positions and edges
 _FIRST_TRIAL, _FIRST_LOOK_AHEAD = 50_000, 5_000
-_ANSWERS_BETWEEN_REPORTS = 4096
+_CALLS_BETWEEN_REPORTS = 4096
 
 
 def bots_among(players: Sequence[Player]) -> dict[int, SeatedBot]:
@@ -50,7 +50,7 @@ class Explorer:
         self._edge_at, self._choosers = np.zeros(1, np.int64), np.zeros(0, np.uint8)
         self._gains = np.zeros(0, np.int64) if GAIN in self._game.slots else None
         self._answers = array("q"), array("q"), array("d")
-        self._questions = 0
+        self._questions = self._calls = 0
         self._search = Record(
             Search,
             LONGEST_KEY=self._positions.longest_key,
@@ -68,22 +68,24 @@ class Explorer:
 
     def graph(self, is_enough: Callable[[Graph], bool] | None = None) -> Graph:
         positions, next_trial, next_look = self._positions, _FIRST_TRIAL, _FIRST_LOOK_AHEAD
+        next_report = _CALLS_BETWEEN_REPORTS
         may_size_up = not is_enough and not any(self._players)
         positions.add_start()
         self._make_room()
         while (status := self._reduction.checked(self._expand(*self._records))) != Status.DONE:
             if status == Status.NEEDS_ANSWER:
                 self._ask()
-                if self._questions % _ANSWERS_BETWEEN_REPORTS:
+                if self._calls < next_report:
                     continue
+                next_report = self._calls + _CALLS_BETWEEN_REPORTS
             elif status == Status.NEEDS_ROOM:
                 self._make_room()
             elif status == Status.NEEDS_THROWS:
                 self._chances.add_throws(positions.state[0], positions.moves.words[COUNT])
                 self._search.set(THROWS=self._chances.throws)
             self._report(len(positions), None)
-            if not is_enough and len(positions) > next_look:
-                next_look = len(positions) * 3 // 2
+            if not is_enough and (done := len(positions) + self._calls) > next_look:
+                next_look = done * 3 // 2
                 self._look_ahead()
             if may_size_up and 8 * len(positions) + self._edge_count > _SIZED_UP_AT:
                 may_size_up = False
@@ -127,7 +129,9 @@ class Explorer:
         if self._questions > (most := self._memory * limits.QUESTIONS_PER_GIGABYTE):
             raise self._too_large(f"its bots would be asked about over {most:,.0f} positions")
         output = positions.moves.words
+        self._calls -= bot.calls
         indexes, ways = bot.answer(positions.state, bot.engine.machine.actions(output))
+        self._calls += bot.calls
         moves, total = blank(0), sum(ways)
         for index, way in zip(indexes, ways, strict=True):
             moves.extend(output[ROWS + index * stride : ROWS + (index + 1) * stride])
@@ -171,13 +175,23 @@ class Explorer:
 
     def _look_ahead(self) -> None:
         positions, words = self._positions, self._search.words
-        led_seats = words[Search.BOTS] | words[Search.PERFECT]
-        edges, listed = work_ahead(positions, min(self._expanded, len(positions) - 1), led_seats)
+        expanded = min(self._expanded, len(positions) - 1)
+        edges, listed, questions = work_ahead(
+            positions, expanded, words[Search.BOTS], words[Search.PERFECT]
+        )
+        calls = self._calls * (1 + questions / max(self._questions, 1))
+        if calls > (
+            most := self._memory * limits.QUESTIONS_PER_GIGABYTE * limits.CALLS_PER_QUESTION
+        ):
+            raise limits.too_large(
+                self._game.name, f"its bots would be called over {most:,.0f} times (--memory)"
+            )
         if not self._fits(len(positions), self._edge_count + int(edges), positions.key_words):
             raise self._out_of_memory(f"more than {len(positions):,}")
         if listed > (most := self._memory * limits.LISTED_MOVES_PER_GIGABYTE):
-            raise self._too_large(
-                f"its states have over {most:,.0f} legal actions together (--memory)"
+            raise limits.too_large(
+                self._game.name,
+                f"its states have over {most:,.0f} legal actions together (--memory)",
             )
 
     def _size_up(self) -> None:

@@ -13,6 +13,7 @@ MOST_STATES = 2**31 - 2
 QUESTIONS_PER_GIGABYTE = 1_000_000  # to bots, which take far longer than they take room
 OUTCOMES = 1_000_000  # of one roll, as multisets
 WAYS = 10_000  # for a bot's own random choices to fall, at one decision
+CALLS_PER_QUESTION = 10  # on average at that limit: a bot that draws is called for each way
 LISTED_MOVES_PER_GIGABYTE = 10**10  # which take time, though no room
 REWARD_TRIAL_MEMORY = 0.05  # gigabytes, to see if a turn is small once its rewards are left out
 ERROR_SEARCH_MEMORY = 0.02  # gigabytes, for state that matters only to errors

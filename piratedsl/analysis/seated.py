@@ -97,7 +97,9 @@ class SeatedBot(ViewSource):
         self._keeps: Callable[[int, frozenset[Variable]], bool] = lambda *_: True
         self._allowed: set[tuple[int, Probe]] = set()
         self._samples: list[tuple[State, Sequence[Action], Answer]] = []
-        self._asked = 0
+        self._asked = self.calls = 0
+        self._menu: Sequence[Action] = ()
+        self._places: dict[int, int] = {}
         self._missed: Unwatched | None = None
         with redirect_stdout(sys.stderr), self._faults("cannot be loaded"):
             clock.beacon.loading(clock.number)
@@ -149,9 +151,14 @@ class SeatedBot(ViewSource):
                 raise self._missed
 
     def _choice(self, actions: Sequence[Action]) -> int:
-        self._heartbeat[CALLS] += 1
+        self.calls += 1
+        self._heartbeat[CALLS] = self.calls
         self._heartbeat[SEAT] = self._number
-        return chosen(self._bot.choose(self._view, actions), actions)
+        answer = self._bot.choose(self._view, actions)
+        if actions is not self._menu:  # a bot that draws is called very often with the same one
+            self._menu, self._places = actions, {id(a): i for i, a in [*enumerate(actions)][::-1]}
+        place = self._places.get(id(answer))
+        return chosen(answer, actions) if place is None else place
 
     def _mixture(self, index: int, actions: Sequence[Action]) -> Answer:
         outcomes = Counter[tuple[int, int]]()

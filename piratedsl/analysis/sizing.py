@@ -46,26 +46,28 @@ def _chao(sightings: Integers, count: int) -> float:
     return float((games_by_position > 0).sum() + once * once / (2 * (twice + _CAUTION)))
 
 
-def work_ahead(positions: Positions, expanded: int, led_seats: int) -> tuple[float, float]:
-    """Low estimates of the edges of the positions that have none yet, and of the moves that are
-    listed on the way along them. `led_seats` has a bit for each seat that goes only one way.
+def work_ahead(positions: Positions, expanded: int, bots: int, perfect: int) -> list[float]:
+    """Low estimates for the positions that have no edges yet: their edges, the moves that are
+    listed on the way along those, and the questions to bots.
+
+    `bots` and `perfect` have a bit for each seat that is played so.
     """
     game, output, found = positions.game, positions.moves.words, []
     for row in positions.states(np.linspace(expanded, len(positions) - 1, _FRONTIER_SAMPLE)):
         np.asarray(memoryview(state := blank(game.state_words)))[:] = row
         stop, edges = positions.advance(state), 0
+        actor = (stop == Stop.DECISION) << state[game.slots[game.actor]]
         if stop == Stop.DECISION:
-            edges = 1 if led_seats >> state[game.slots[game.actor]] & 1 else output[COUNT]
+            edges = 1 if actor & (bots | perfect) else output[COUNT]
             memoryview(state)[: game.move_words] = output[ROWS : ROWS + game.move_words]
         elif stop == Stop.ROLL and isinstance(roll := game.program[state[0]].exit, Roll):
             edges = min(math.comb(output[COUNT] + roll.sides - 1, output[COUNT]), limits.OUTCOMES)
             state[0], state[1] = roll.target, output[COUNT]  # all ones
         lists = edges and positions.advance(state) == Stop.DECISION
-        found.append((edges, edges * output[COUNT] * lists))
+        found.append((edges, edges * output[COUNT] * lists, bool(actor & bots)))
     # The greatest are left out, since so small a sample may have met them by luck.
     means = np.sort(found, axis=0)[: -_FRONTIER_SAMPLE // 4].sum(axis=0) / _FRONTIER_SAMPLE
-    edges_ahead, listed = means * (len(positions) - expanded)
-    return edges_ahead, listed
+    return list(means * (len(positions) - expanded))
 
 
 def runaway_hint(positions: Positions) -> str:

@@ -1,9 +1,7 @@
 """Runs an analysis that questions a user's bots in a worker process, as a tournament does."""
 
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
-from concurrent.futures import wait
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -43,6 +41,9 @@ def supervised(
 def _in_worker(
     analysis: Callable[[Effort], T], specs: list[BotSpec], allowed: Limits, effort: Effort
 ) -> T:
+    import tempfile
+    from concurrent.futures import wait
+
     from piratedsl.tournament.workers.pool import open_pool
     from piratedsl.tournament.workers.serve import take_printed
 

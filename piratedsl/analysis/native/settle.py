@@ -102,33 +102,34 @@ class _Settle(Pass):
             with self.children(node) as (index, child):
                 total.value += self.weights[role + index] * self.values[child * self.lanes + lane]
             with self.function.when(self.gains), self.children(node) as (index, _):
-                total.value += self.weights[role + index] * self._gain(node, index)
+                total.value += self.weights[role + index] * self._gain(self.edge_at[node] + index)
             self._store(node * self.lanes + lane, total.value, moved)
 
     def _choose(self, node: Word, moved: Cell) -> None:
         function, lanes = self.function, self.lanes
         own = self._own_lane(node)
-        held = self._worth(node, self.choices[node], own)
+        first = self.edge_at[node]
+        held = self._worth(first + self.choices[node], own)
         to_beat = RealCell(function, held + _scale(held) * _BETTER)
         with self.children(node) as (index, _):
-            value = self._worth(node, index, own)
+            value = self._worth(first + index, own)
             with function.when(value > to_beat.value):
                 self.choices[node], to_beat.value = index, value + _scale(value) * _BETTER
+        best = first + self.choices[node]
         with function.counting(0, lanes) as lane:
-            self._store(node * lanes + lane, self._worth(node, self.choices[node], lane), moved)
+            self._store(node * lanes + lane, self._worth(best, lane), moved)
 
     def _own_lane(self, node: Word) -> Word:
         return (self.lanes > 1).pick(self.function.constant(FIRST_SEAT) - self.roles[node], 0)
 
-    def _worth(self, node: Word, index: Word, lane: Word) -> Real:
-        child = self.edges[self.edge_at[node] + index]
-        worth = RealCell(self.function, self.values[child * self.lanes + lane])
+    def _worth(self, edge: Word, lane: Word) -> Real:
+        worth = RealCell(self.function, self.values[self.edges[edge] * self.lanes + lane])
         with self.function.when(self.gains):
-            worth.value += self._gain(node, index)
+            worth.value += self._gain(edge)
         return worth.value
 
-    def _gain(self, node: Word, index: Word) -> Real:
-        return real(self.gains.memory()[self.edge_at[node] + index] * self.net[Net.SIGN])
+    def _gain(self, edge: Word) -> Real:
+        return real(self.gains.memory()[edge] * self.net[Net.SIGN])
 
     def _store(self, place: Word, value: Real, moved: Cell) -> None:
         moved.value |= abs(value - self.values[place]) > _scale(value) * _STILL

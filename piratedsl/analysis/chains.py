@@ -41,6 +41,10 @@ class Chain:
         however slowly the chain mixes. So refinement brings the answer to full precision.
         """
         solve, values = self._solver(is_free), np.where(is_free, 0.0, known)
+        # Play is sure to stop. If the factors cannot show that, a small change proves nothing.
+        stopping = self._by(self.sources, self.chances * ~is_free[self.targets])[is_free]
+        if not (abs(solve(stopping) - 1) < 0.1).all():
+            raise IllConditioned
         for _ in range(_REFINEMENTS):
             steps = self.chances * (values[self.targets] - values[self.sources] + gains)
             values[is_free] += (change := solve(self._by(self.sources, steps)[is_free]))

@@ -97,7 +97,6 @@ class Graph:
         choices, marks = np.zeros(len(self), np.int32), np.zeros(len(self), np.uint8)
         has_costs = self.gains is not None or (self.roles == TURN).any()
         slack = language_limits.STEPS if has_costs else 1
-        worst = values[self.roles == END].min(initial=np.inf)
         net = self._net(choices, LANES=seats, VALUES=values, SLACK=bits_of(slack), MARKS=marks)
         while (status := run("settle", net)) != Status.DONE:
             if status == Status.PAUSED:
@@ -116,11 +115,6 @@ class Graph:
             net.set(NEXT=net.words[Net.NEXT] + 1, SWEEPS=0, MOST_SWEEPS=limits.QUICK_SWEEPS)
         if values[0, 0] < DOOMED:
             raise self._endless()
-        # A loop whose way out is rare enough seems still before its values have left the floor.
-        least = worst - limits.TOLERANCE * max(abs(worst), 1) if seats == 1 else -np.inf
-        has_stuck = not has_costs and values[0, 0] < least
-        if has_stuck or (seats > 1 and abs(values[0].sum() - 1) > limits.TOLERANCE):
-            raise self._unsettled(seats)
         return choices, has_stand_off
 
     def visits(self, choices: Choices) -> Floats:

@@ -102,11 +102,15 @@ def test_a_game_that_never_ends_is_said_to(tmp_path):
         solve(written(tmp_path, never))
 
 
-@pytest.mark.parametrize("players", [1, 2])
-def test_a_very_rare_way_out_gives_no_false_figure(players, tmp_path):
-    rare = small_games.NO_CHOICES.replace("round == 1", "any(score == 120 for each player)")
+@pytest.mark.parametrize("dice", [60, 100])
+def test_a_very_rare_way_out_gives_no_false_figure(dice, tmp_path):
+    ending = "any(score == 2 * dice for each player)"
+    rare = written(
+        tmp_path, small_games.NO_CHOICES.replace("round == 1", ending), dice=dice, sides=2
+    )
+    assert solve(rare).values == exactly([2 * dice])
     with pytest.raises(InputError, match="do not settle"):
-        solve(written(tmp_path, rare, dice=60, sides=2), players=players)
+        solve(rare, players=2)
 
 
 def test_an_error_in_play_is_located(tmp_path):

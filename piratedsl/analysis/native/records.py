@@ -73,6 +73,7 @@ class Net(Layout):
     CHOICES = auto()
     MARKS = auto()
     SLACK = auto()  # how far below its worst exit a loop's values start
+    FLOOR = auto()  # where those of the loop in hand started
     NEXT = auto()  # the component in hand
     SWEEPS = auto()  # made of it so far
     MOST_SWEEPS = auto()

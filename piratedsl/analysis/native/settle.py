@@ -23,6 +23,7 @@ from piratedsl.analysis.native.typed import (
 from piratedsl.engine.native.ir import Cell, Function, Memory, Module, Word
 
 _STILL = 1e-14  # no value moved by more in a sweep
+_UNMOVED = 1e-10  # more than the quick sweeps can add up while each seems still
 _BETTER = 1e-13  # what a choice must gain to replace the one in hand; less is rounding
 
 
@@ -62,6 +63,7 @@ class _Settle(Pass):
                     self._choose(node, moved)
             with function.when(loops.value):
                 function.jump_if(moved.value, again)
+                self._give_up_if_at_floor()
                 with function.when(self._mark_ways_out(through_ties=True)):
                     choosers = self._unmarked_choosers()
                     self._mark_all(0)
@@ -88,8 +90,16 @@ class _Settle(Pass):
                 worst.value = pick((value < worst.value) & (value > DOOMED), value, worst.value)
             below = worst.value - Reals(self.net)[Net.SLACK]
             floor = pick(worst.value < -ENDLESS, below, ENDLESS)
+            Reals(self.net)[Net.FLOOR] = floor
             with self.members() as node:
                 self._fill(node, floor)
+
+    def _give_up_if_at_floor(self) -> None:
+        """A loop whose way out is rare enough seems still before its values have moved."""
+        floor = Reals(self.net)[Net.FLOOR]
+        with self.function.when(floor > DOOMED), self.members() as node:
+            risen = abs(self.values[node * self.lanes] - floor)
+            give_if(risen < _scale(floor) * _UNMOVED, Status.UNSETTLED)
 
     def _fill(self, node: Word, value: "Real | float") -> None:
         with self.function.counting(0, self.lanes) as lane:

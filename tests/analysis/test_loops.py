@@ -5,7 +5,16 @@ from fractions import Fraction
 import pytest
 from pytest import approx
 
-from piratedsl import InputError, Position, TooLargeError, coach, odds, run_tournament, solve
+from piratedsl import (
+    InputError,
+    Position,
+    TooLargeError,
+    coach,
+    compare,
+    odds,
+    run_tournament,
+    solve,
+)
 from piratedsl.analysis.advice import advisor
 from tests.analysis.small_games import UNTIL_A_SIX, written
 
@@ -207,6 +216,11 @@ def test_the_perfect_bot_with_the_better_aim_does_not_wait_for_its_rival(seat, t
     bots = [lambda view, actions: "hold"]
     bots.insert(seat, "perfect")
     assert solve(rules, bots).values[seat] == approx(2 / 3)
+
+
+def test_compare_says_why_it_does_not_play_a_stand_off_perfectly(tmp_path):
+    found = compare(written(tmp_path, DUEL), games=30, seed=1, jobs=1)
+    assert "comes to stand-offs in perfect play" in " ".join(str(found).split())
 
 
 def test_a_player_cannot_force_a_share_alone(tmp_path):

@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import evolve
 
-from piratedsl.analysis import goals
+from piratedsl.analysis import goals, limits
 from piratedsl.analysis.compare.figures import Figure
 from piratedsl.analysis.explore import Effort, explore
 from piratedsl.analysis.graph import Graph
@@ -14,12 +14,14 @@ from piratedsl.language.diagnostics import RuleError
 from piratedsl.language.rules import Rules
 
 
-def exact_figures(rules: Rules, players: int, memory: float) -> dict[str, Figure] | None:
-    """Of perfect play, or None where that cannot be found."""
+def exact_figures(rules: Rules, players: int, memory: float) -> dict[str, Figure] | str:
+    """Of perfect play, or else why the game cannot be played so, to follow its name."""
     game, effort = rules.tables(players)[0], Effort(memory)
     try:
         graph = explore(goals.whole_game(game), [None] * game.seats, effort)
         policy = Policy.of(graph, effort)
+        if (policy.stand_off or 0) > limits.TOLERANCE:
+            return "comes to stand-offs in perfect play"
         visits = graph.visits(policy.choices)
         found = {"decisions": visits[graph.decisions].sum()}
         found["rolls"] = visits[graph.roles >= CERTAIN].sum()
@@ -30,13 +32,13 @@ def exact_figures(rules: Rules, players: int, memory: float) -> dict[str, Figure
         else:
             found |= {f"seat_{seat}": share for seat, share in enumerate(policy.values[0])}
             shared = policy.values[graph.ends].max(axis=1) < 1
-            found["shared_wins"] = visits[graph.ends[shared]].sum() + (policy.stand_off or 0)
+            found["shared_wins"] = visits[graph.ends[shared]].sum()
             skills = [_against_random(graph, policy, seat) for seat in range(game.seats)]
             found["skill"] = np.mean(skills)
     except RuleError:
         raise
     except InputError:  # too large, or its values do not settle
-        return None
+        return f"cannot be solved in {memory:g} GB"
     return {name: Figure.known(value) for name, value in found.items()}
 
 

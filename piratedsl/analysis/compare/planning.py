@@ -62,16 +62,14 @@ def with_bot(subjects: Sequence[Subject], bot: BotLike) -> list[Plan]:
     return plans
 
 
-def with_perfect_play(
-    pool: Pool, subjects: Sequence[Subject], memory: float
-) -> list[Plan] | Subject:
-    """Or else the first subject that cannot be solved: all must be played alike to be compared."""
+def with_perfect_play(pool: Pool, subjects: Sequence[Subject], memory: float) -> list[Plan] | str:
+    """Or else why one of them cannot be played so: all must be played alike to be compared."""
     calls = (Call(exact_figures, (s.rules, s.players, memory)) for s in subjects)
     plans = []
     with closing(pool.map(calls)) as results:
         for subject, (_, exact) in zip(subjects, results, strict=True):
-            if exact is None:
-                return subject
+            if isinstance(exact, str):
+                return f"{subject.name} {exact}"
             spec = evolve(find_bot("perfect", subject.rules), arguments={"memory": memory})
             games = _rounded(_DECISIONS_A_VARIANT / (1 + exact["decisions"].value))
             plans.append(Plan(subject, spec, games, exact))

@@ -86,9 +86,9 @@ def _plans(
     reason = ""
     if not simulate:
         solved = planning.with_perfect_play(pool, found, memory)
-        if not isinstance(solved, Subject):
+        if not isinstance(solved, str):
             return solved, "Played perfectly."
-        reason = f", as {solved.name} cannot be solved in {memory:g} GB"
+        reason = f", as {solved}"
     return planning.with_lookahead(pool, found), f"Played by a bot that looks ahead{reason}."
 
 

@@ -82,9 +82,12 @@ def _standings(data: dict[str, Any]) -> Standings:
     same = ("games", "share", "faults", "withdrawn", "better_than_next")
     rows = tuple(
         Standing(
-            *(row[name] for name in ("bot", key, f"{key}_low", f"{key}_high")),
+            row["bot"],
+            row[key],
+            row[f"{key}_low"],
+            row[f"{key}_high"],
             **{name: row[name] for name in same},
-            cause=row.get("cause"),
+            **{name: row[name] for name in ("cause", "stand_offs") if name in row},
         )
         for row in data["standings"]
     )
@@ -93,6 +96,8 @@ def _standings(data: dict[str, Any]) -> Standings:
         for seat in data["seats"]
     )
     findings = tuple(data["verdict"].splitlines())
+    title, games, head_to_head = data["title"], data["games"], data["head_to_head"]
+    stand_offs = data.get("stand_offs", 0)  # an older league does not count them
     return Standings(
-        data["title"], scale, data["games"], rows, data["head_to_head"], seats, findings
+        title, scale, games, rows, head_to_head, seats, findings, stand_offs=stand_offs
     )

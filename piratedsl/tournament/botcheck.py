@@ -1,5 +1,6 @@
 """Trying a bot out before it enters a tournament."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +11,18 @@ from piratedsl.output.formats import Result
 from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.tournament.faults import FaultReport, troubles
 from piratedsl.tournament.options import Options
+from piratedsl.tournament.purity import ImpurityWarning, PurityTest
 from piratedsl.tournament.runner import run_on
+from piratedsl.tournament.stage import Stage
 from piratedsl.tournament.workers.pool import open_pool
+from piratedsl.tournament.workers.worker import Limits
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 _GAMES = 400
 _MOST_TABLE_SIZES = 3
+_PURITY_SECONDS = 1.5
 
 
 @attrs.frozen(repr=False)
@@ -59,11 +64,11 @@ def check_bot(
     players: int | None = None,
     time_limit: float | None = None,
 ) -> BotCheck:
-    """Play a bot against random play, at several table sizes, until it faults.
+    """Play a bot against random play, at several table sizes, until it faults, then test `@pure`.
 
     Raises InputError for a bot that could not be entered at all.
     """
-    with open_pool() as pool:
+    with open_pool() as pool, warnings.catch_warnings(action="ignore", category=ImpurityWarning):
         loaded = load_rules(rules)
         spec, tried, games = find_bot(bot, loaded), list[int](), 0
         for count in [players] if players else _player_counts(loaded):
@@ -74,6 +79,10 @@ def check_bot(
             fault = next((fault for fault in standings.faults if fault.bot == spec.label), None)
             if fault:
                 break
+        else:
+            stage = Stage.of(loaded, tried[-1], options.engine)
+            if lapse := pool.run(PurityTest(stage, spec, Limits.of(time_limit), _PURITY_SECONDS)):
+                fault = FaultReport(spec.label, lapse)
     return BotCheck(spec.label, loaded.name, tuple(tried), games, fault, standings.printed)
 
 

@@ -35,6 +35,12 @@ _PATH = click.Path(path_type=Path)
     "stronger. --games is then the most to play.  [default: 1,000,000]",
 )
 @click.option("--margin", type=float, metavar="ELO", help="The lead that matters.  [default: 5]")
+@click.option(
+    "--bounds",
+    type=(float, float),
+    metavar="LOW HIGH",
+    help='Both leads of the test, in place of --margin. -5 0 asks "is it no worse?"',
+)
 @click.option("--min-games", type=int, help="The fewest games before deciding.  [default: 1,000]")
 @click.option("--out", type=_PATH, metavar="DIR", help="Save progress here, and resume from it.")
 @click.option("--record", type=_PATH, metavar="FILE", help="Save some games, for `replay`.")
@@ -62,6 +68,7 @@ def command(
       pirate-sim tourney --rules crows-nest
       pirate-sim tourney --rules ship-deck --players 4 --bot my_bot.py --bot hold:at=8
       pirate-sim tourney --rules mutiny --bot new.py --bot old.py --until-decided
+      pirate-sim tourney --rules mutiny --bot short.py --bot old.py --until-decided --bounds -5 0
     """
     from piratedsl.output.files import check_writable, write_whole
     from piratedsl.tournament.interruption import Interrupted

@@ -1,6 +1,8 @@
 """The settings of a tournament, checked once."""
 
+import contextlib
 import math
+from collections.abc import Iterable
 from numbers import Integral
 from pathlib import Path
 
@@ -36,6 +38,16 @@ def _positive(
         raise InputError(f"{field.name.replace('_', '-')} must be more than 0, not {value:g}.")
 
 
+def _bounds(given: Iterable[float] | None) -> tuple[float, float] | None:
+    if given is None:
+        return None
+    with contextlib.suppress(TypeError, ValueError):
+        lower, upper = map(float, given)
+        if 0 < upper - lower < math.inf:
+            return lower, upper
+    raise InputError(f"bounds must be two numbers, the lower first, such as -5 and 0, not {given}.")
+
+
 @attrs.frozen(kw_only=True)
 class Options:
     players: int | None = attrs.field(default=None, converter=_plain, validator=_count)
@@ -46,6 +58,7 @@ class Options:
     startup_limit: float | None = attrs.field(default=None, validator=_positive)
     until_decided: bool = False
     margin: float | None = attrs.field(default=None, validator=_positive)
+    bounds: tuple[float, float] | None = attrs.field(default=None, converter=_bounds)
     min_games: int | None = attrs.field(default=None, converter=_plain, validator=_count)
     out: Path | None = None
     record: Path | None = None
@@ -56,6 +69,10 @@ class Options:
             raise InputError(f"engine must be 'native' or 'interpreter', not {self.engine!r}.")
         if not self.until_decided and (self.margin or self.min_games):
             raise InputError("--margin and --min-games go with --until-decided.")
+        if self.bounds and not self.until_decided:
+            raise InputError("--bounds goes with --until-decided.")
+        if self.bounds and self.margin:
+            raise InputError("Give --margin or --bounds, not both: --margin M is --bounds 0 M.")
         if self.record_games and not self.record:
             raise InputError("--record-games goes with --record FILE.")
         if (self.record_games or 0) > MOST_RECORD_GAMES:

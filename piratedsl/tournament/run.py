@@ -25,6 +25,7 @@ from piratedsl.tournament.options import (
     Options,
 )
 from piratedsl.tournament.outcome import BlockResult
+from piratedsl.tournament.purity import warn_of_impurity
 from piratedsl.tournament.recording import Recorder
 from piratedsl.tournament.schedule import Block, Schedule, derive
 from piratedsl.tournament.sequential import Decision
@@ -75,8 +76,9 @@ class Run:
         field = self._ledger.field
         if self._options.until_decided and len(field) != 2:
             raise InputError("--until-decided takes two bots: the challenger, then the champion.")
-        if self._options.until_decided and self._scale.solo and not self._options.margin:
-            raise InputError(f"In a solo game, give --margin in {self._scale.unit}.")
+        sized = self._options.margin or self._options.bounds
+        if self._options.until_decided and self._scale.solo and not sized:
+            raise InputError(f"In a solo game, give --margin in {self._scale.unit}, or --bounds.")
         for bot, spec in enumerate(field):
             try:
                 spec.check(self._rules.name, self._rules.names)
@@ -91,6 +93,7 @@ class Run:
         options = self._options
         if options.seed is None:
             self._seed = journal.run.get("seed", self._seed)
+        stopping_rule = options.until_decided, options.margin, options.min_games
         journal.claim(
             {
                 "rules": self._rules.digest,
@@ -98,7 +101,7 @@ class Run:
                 "seed": self._seed,
                 "number of players": self._stage.players,
                 "number of games": options.games,
-                "stopping rule": [options.until_decided, options.margin, options.min_games],
+                "stopping rule": [*stopping_rule, *(options.bounds or ())],
                 "time limits": list(attrs.astuple(self._limits)),
             }
         )
@@ -110,6 +113,8 @@ class Run:
             for traceback in result.unloadable.values():
                 self._ledger.turn_away(bot, traceback)
             self._ledger.hear(result.printed)
+        loadable = [self._ledger.field[bot] for bot in self._ledger.active]
+        warn_of_impurity(self._pool, self._stage, loadable, self._limits)
 
     def _play_all(self, decisions: float, report: OnProgress) -> None:
         """The games that withdrawals take away are made up for, on new dice."""
@@ -178,8 +183,8 @@ class Run:
             return None
         lead, error = ratings.difference(0, 1)
         challenger, champion = (spec.label for spec in ledger.field)
-        margin = self._options.margin or DEFAULT_MARGIN
-        return Decision(challenger, champion, margin, self._scale.sign * lead, error)
+        lower, upper = self._options.bounds or (0.0, self._options.margin or DEFAULT_MARGIN)
+        return Decision(challenger, champion, upper - lower, self._scale.sign * lead, error, lower)
 
     def _standings(self, records: dict[int, str]) -> Standings:
         players = self._stage.players

@@ -36,6 +36,7 @@ def run_tournament(
     record: str | PathLike[str] | None = None,
     record_games: int | None = None,
     progress: bool = False,
+    bounds: tuple[float, float] | None = None,
 ) -> Standings:
     """Play a round robin and rate the bots. The keywords are the flags of `pirate-sim tourney`.
 
@@ -53,6 +54,7 @@ def run_tournament(
         startup_limit=startup_limit,
         until_decided=until_decided,
         margin=margin,
+        bounds=bounds,
         min_games=min_games,
         out=None if out is None else Path(out),
         record=None if record is None else Path(record),

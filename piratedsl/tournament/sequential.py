@@ -5,28 +5,36 @@ from typing import Literal, TypeAlias
 
 import attrs
 
-Outcome: TypeAlias = Literal["stronger", "not stronger", "undecided"]
+Outcome: TypeAlias = Literal["stronger", "no worse", "not stronger", "worse", "undecided"]
 
 ERROR_RATE = 0.05
-_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
+_THRESHOLD = math.log((1 - ERROR_RATE) / ERROR_RATE)
 
 
 @attrs.frozen
 class Decision:
-    """A lead of `margin` against none. Either mistake is made at most one time in twenty."""
+    """A lead of one bound against the other. Either mistake is made at most one time in twenty."""
 
     challenger: str
     champion: str
-    margin: float
+    margin: float  # between the bounds
     lead: float
     error: float  # the lead's standard error
+    lower_bound: float = 0.0
+
+    @property
+    def upper_bound(self) -> float:
+        return self.lower_bound + self.margin
 
     @property
     def log_likelihood_ratio(self) -> float:
-        return self.margin * (self.lead - self.margin / 2) / self.error**2
+        return self.margin * (self.lead - self.lower_bound - self.margin / 2) / self.error**2
 
     @property
     def outcome(self) -> Outcome:
-        if abs(self.log_likelihood_ratio) < _BOUND:
+        """Passing shows a lead above the lower bound, and failing one below the upper."""
+        if abs(self.log_likelihood_ratio) < _THRESHOLD:
             return "undecided"
-        return "stronger" if self.log_likelihood_ratio > 0 else "not stronger"
+        if self.log_likelihood_ratio > 0:
+            return "stronger" if self.lower_bound >= 0 else "no worse"
+        return "not stronger" if self.upper_bound > 0 else "worse"

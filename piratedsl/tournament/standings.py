@@ -124,7 +124,8 @@ class Standings(Result):
             "seats": [_rounded(attrs.asdict(seat)) for seat in self.seats],
         }
         if test := self.decision:
-            data["decision"] = {"outcome": test.outcome, **_rounded(attrs.asdict(test))}
+            figures = attrs.asdict(test) | {"upper_bound": test.upper_bound}
+            data["decision"] = {"outcome": test.outcome, **_rounded(figures)}
         return data
 
     def to_html(self) -> str:

@@ -80,12 +80,19 @@ def verdict(
 
 
 def decision_in_words(decision: Decision, scale: Scale) -> str:
+    def by(bound: float) -> str:
+        return f" by {abs(bound):g} {scale.unit}" if bound else ""
+
     challenger, champion = decision.challenger, decision.champion
-    margin = f"{decision.margin:g} {scale.unit}"
+    lower, upper = decision.lower_bound, decision.upper_bound
+    no_worse = f"is no worse than {champion}, to within {-lower:g} {scale.unit}"
+    asked = no_worse if lower < 0 else f"is stronger than {champion}{by(upper)}"
     finding = {
-        "stronger": f"Decided: {challenger} is stronger than {champion}.",
-        "not stronger": f"Decided: {challenger} is not stronger than {champion} by {margin}.",
-        "undecided": f"Undecided whether {challenger} is stronger than {champion} by {margin}.",
+        "stronger": f"Decided: {challenger} is stronger than {champion}{by(lower)}.",
+        "no worse": f"Decided: {challenger} {no_worse}.",
+        "not stronger": f"Decided: {challenger} is not stronger than {champion}{by(upper)}.",
+        "worse": f"Decided: {challenger} is worse than {champion}{by(upper)}.",
+        "undecided": f"Undecided whether {challenger} {asked}.",
     }
     gap = scale.amount(abs(decision.lead), Z_95 * decision.error, "about 95%")
     stands = "It is behind by" if decision.lead < 0 else "Its lead is"

@@ -54,7 +54,7 @@ def coverage(elo, seats, games, repeats):
     return covered / repeats
 
 
-def sequential_outcome(lead, differing, margin, seed, least=1000):
+def sequential_outcome(lead, differing, margin, seed, least=1000, lower=0.0):
     """Tests a challenger `lead` Elo ahead, where only a share `differing` of deals is not split."""
     chance, total = np.random.default_rng(seed), None
     edge = 1 / (1 + 10 ** (-lead / 400)) - 0.5
@@ -64,7 +64,8 @@ def sequential_outcome(lead, differing, margin, seed, least=1000):
         tally = duel(0, 1, *chance.multinomial(len(block.deals), np.maximum(odds, 0)))
         total = total + tally if total else tally
         if total.games >= least:
-            decision = Decision("new", "old", margin, *fit_elo([total], [0, 1]).difference(0, 1))
+            estimate = fit_elo([total], [0, 1]).difference(0, 1)
+            decision = Decision("new", "old", margin, *estimate, lower)
             if decision.outcome != "undecided":
                 return decision.outcome, total.games
     return "undecided", total.games

@@ -17,6 +17,13 @@ pytestmark = pytest.mark.filterwarnings("ignore:waiting for")
 LOOPBACK = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
 
 
+class QuickWorker(distributed.Worker):
+    """It never waits for a running job before it closes, whoever tells it to."""
+
+    async def close(self, **how):
+        return await super().close(**how | {"timeout": 0.1, "executor_wait": False})
+
+
 class Machines:
     def __init__(self, folder):
         self.folder, self.port, self.loop = folder, 0, asyncio.new_event_loop()
@@ -38,7 +45,7 @@ class Machines:
 
     def add_worker(self):
         async def step():
-            self.worker = await distributed.Worker(
+            self.worker = await QuickWorker(
                 self.address, nthreads=1, local_directory=self.folder, **LOOPBACK
             )
 
@@ -48,11 +55,11 @@ class Machines:
         """To the scheduler, it has died."""
         old = self.worker
         self.do(lambda: self.scheduler.remove_worker(old.address, stimulus_id="test"))
-        self.do(lambda: old.close(timeout=0.1, executor_wait=False))
+        self.do(old.close)
         self.add_worker()
 
     def stop(self):
-        self.do(lambda: self.worker.close(timeout=0.1, executor_wait=False))
+        self.do(self.worker.close)
         self.do(self.scheduler.close)
 
 

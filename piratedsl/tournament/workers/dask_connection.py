@@ -39,14 +39,16 @@ class DaskConnection:
             from distributed.utils import LoopRunner
         except ImportError:
             raise MissingExtraError("--scheduler", "cluster") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client"):  # Dask gives the second its own level
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         if not address.strip():
             raise InputError("The scheduler's address is empty. It looks like tcp://host:8786.")
         self.address = address
         self.threads = 0  # of all workers, when last there were any
         self._lock, self._closed, self._next_look = threading.Lock(), threading.Event(), 0.0
         # One event loop for all clients, since a client that fails to connect leaks its own.
-        self._loop_runner: Any = LoopRunner()  # type: ignore[no-untyped-call]
+        untyped: Any = LoopRunner
+        self._loop_runner = untyped()
         self._loop_runner.start()
         self._loop = self._loop_runner.loop
         try:

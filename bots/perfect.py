@@ -12,8 +12,8 @@ class Perfect(Bot):
         self.memory = memory
 
     def _prepare(self, rules, game):
-        from piratedsl.analysis.explore import effort_of
-        from piratedsl.analysis.policy import perfect_policy
+        from piratedsl.solver.effort import effort_of
+        from piratedsl.solver.perfect_play import perfect_policy
 
         with effort_of(self.memory, progress=False) as effort:
             self.policy = perfect_policy(game, effort)

@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING
 from piratedsl.version import __version__
 
 if TYPE_CHECKING:
-    from piratedsl.analysis.coach import Coaching, coach
-    from piratedsl.analysis.compare.comparison import Comparison
+    from piratedsl.analysis.coach.coaching import Coaching, coach
+    from piratedsl.analysis.compare.results.comparison import Comparison
     from piratedsl.analysis.compare.run import compare
-    from piratedsl.analysis.limits import TooLargeError
-    from piratedsl.analysis.odds import Odds, odds
-    from piratedsl.analysis.solve import Solution, solve
-    from piratedsl.authoring.check import Check, check
-    from piratedsl.authoring.explain import Explanation, explain
+    from piratedsl.analysis.odds.distribution import Odds, odds
+    from piratedsl.authoring.check.findings import Check, check
+    from piratedsl.authoring.explain.explanation import Explanation, explain
     from piratedsl.authoring.new import new_bot, new_rules, new_schema
     from piratedsl.authoring.play.session import play
     from piratedsl.engine.actions import Action
@@ -28,45 +26,47 @@ if TYPE_CHECKING:
     from piratedsl.learning.entry import make_env
     from piratedsl.players.catalogue import catalogue
     from piratedsl.players.interface import Bot, pure
+    from piratedsl.ratings.standings import Standings
     from piratedsl.records.replay import Replay, replay
-    from piratedsl.tournament.runner import run_tournament
-    from piratedsl.tournament.standings import Standings
+    from piratedsl.solver.limits import TooLargeError
+    from piratedsl.solver.solve import Solution, solve
+    from piratedsl.tournament.api import run_tournament
 
 # Imported on first use, so that a bot file and `--help` load only what they need.
 _HOMES = {
     "Action": "engine.actions",
     "Bot": "players.interface",
-    "Check": "authoring.check",
-    "Coaching": "analysis.coach",
-    "Comparison": "analysis.compare.comparison",
-    "Explanation": "authoring.explain",
+    "Check": "authoring.check.findings",
+    "Coaching": "analysis.coach.coaching",
+    "Comparison": "analysis.compare.results.comparison",
+    "Explanation": "authoring.explain.explanation",
     "InputError": "errors",
     "League": "league.league",
-    "Odds": "analysis.odds",
+    "Odds": "analysis.odds.distribution",
     "PirateError": "errors",
     "Position": "engine.position",
     "Replay": "records.replay",
     "Rules": "language.rules",
-    "Solution": "analysis.solve",
-    "Standings": "tournament.standings",
-    "TooLargeError": "analysis.limits",
+    "Solution": "solver.solve",
+    "Standings": "ratings.standings",
+    "TooLargeError": "solver.limits",
     "View": "engine.view",
     "catalogue": "players.catalogue",
-    "check": "authoring.check",
-    "coach": "analysis.coach",
+    "check": "authoring.check.findings",
+    "coach": "analysis.coach.coaching",
     "compare": "analysis.compare.run",
-    "explain": "authoring.explain",
+    "explain": "authoring.explain.explanation",
     "load_rules": "language.rules",
     "make_env": "learning.entry",
     "new_bot": "authoring.new",
     "new_rules": "authoring.new",
     "new_schema": "authoring.new",
-    "odds": "analysis.odds",
+    "odds": "analysis.odds.distribution",
     "play": "authoring.play.session",
     "pure": "players.interface",
     "replay": "records.replay",
-    "run_tournament": "tournament.runner",
-    "solve": "analysis.solve",
+    "run_tournament": "tournament.api",
+    "solve": "solver.solve",
 }
 
 __all__ = [

@@ -1,1 +1,1 @@
-"""Exact odds, perfect play, coaching and the comparison of rules."""
+"""Questions about a game that rest on the solver: `odds`, `coach` and `compare`."""

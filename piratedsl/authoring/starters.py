@@ -5,12 +5,12 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from piratedsl.authoring.interface import action_names, view_names
-from piratedsl.language.code import NUMBER
+from piratedsl.authoring.explain.bot_interface import action_names, view_names
+from piratedsl.ir.code import NUMBER
 from piratedsl.language.document import Piece, text_of
-from piratedsl.language.misleading import unambiguous_text
+from piratedsl.language.layout_warnings import unambiguous_text
 from piratedsl.language.rules import Rules
-from piratedsl.language.yaml_tree import Items
+from piratedsl.language.yaml_tree import ListNode
 from piratedsl.text import printable
 
 _VARIANT = """\
@@ -118,7 +118,7 @@ def _off(piece: Piece, depth: int, inset: str = "") -> list[str]:
         lines = [f"{key}: |", *(f"  {line}" for line in rewritten.splitlines())]
     elif "\n" not in as_written:
         lines = [f"{key}: {as_written.strip()}"]
-    elif isinstance(value, Items):
+    elif isinstance(value, ListNode):
         lines = [f"{key}:", *(f"  - {_quoted(text_of(item))}" for item in value.items)]
     else:
         lines = [f"{key}: |", *(f"  {line}" for line in piece.text.splitlines())]

@@ -29,7 +29,7 @@ def command(
       pirate-sim check my-rules.yaml
       pirate-sim check my_bot.py --rules crows-nest
     """
-    from piratedsl.authoring.check import check
+    from piratedsl.authoring.check.findings import check
     from piratedsl.output.formats import emit
 
     result = check(*files, rules=source, settings=settings, players=players)

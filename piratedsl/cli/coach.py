@@ -42,7 +42,7 @@ def command(
     Example:
       pirate-sim coach --rules crows-nest --bot hold:at=8
     """
-    from piratedsl.analysis.coach import coach
+    from piratedsl.analysis.coach.coaching import coach
     from piratedsl.output.formats import emit
 
     rules = load_with_warnings(source, settings)

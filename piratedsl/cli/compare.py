@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from piratedsl.analysis.limits import COMPARE_MEMORY
 from piratedsl.cli import options
 from piratedsl.cli.loading import warn_about
+from piratedsl.solver.limits import COMPARE_MEMORY
 
 
 def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[str, str]:

@@ -20,7 +20,7 @@ def command(source: str, settings: dict[str, str], players: int | None, output_f
     Example:
       pirate-sim explain --rules crows-nest --set rounds=3
     """
-    from piratedsl.authoring.explain import explain
+    from piratedsl.authoring.explain.explanation import explain
     from piratedsl.output.formats import emit
 
     rules = load_with_warnings(source, settings)

@@ -44,7 +44,7 @@ def command(
       pirate-sim odds --rules ship-deck --of qualified --exact
       pirate-sim odds --rules mutiny --of booty --bot hold:at=11
     """
-    from piratedsl.analysis.odds import odds
+    from piratedsl.analysis.odds.distribution import odds
     from piratedsl.output.formats import emit
 
     rules = load_with_warnings(source, settings)

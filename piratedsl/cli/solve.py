@@ -2,9 +2,9 @@
 
 import click
 
-from piratedsl.analysis.limits import MEMORY
 from piratedsl.cli import options
 from piratedsl.cli.loading import load_with_warnings
+from piratedsl.solver.limits import MEMORY
 
 memory_option = click.option(
     "--memory",
@@ -59,8 +59,8 @@ def command(
       pirate-sim solve --rules ship-deck --bot hold:at=7 --bot hold:at=9
       pirate-sim solve --rules ship-deck --bot - --bot my_bot.py
     """
-    from piratedsl.analysis.solve import solve
     from piratedsl.output.formats import emit
+    from piratedsl.solver.solve import solve
 
     rules = load_with_warnings(source, settings)
     solution = solve(

@@ -9,7 +9,7 @@ from piratedsl.cli import options
 from piratedsl.cli.loading import load_with_warnings
 
 if TYPE_CHECKING:
-    from piratedsl.tournament.standings import Standings
+    from piratedsl.ratings.standings import Standings
 
 _PATH = click.Path(path_type=Path)
 
@@ -71,10 +71,10 @@ def command(
       pirate-sim tourney --rules mutiny --bot short.py --bot old.py --until-decided --bounds -5 0
     """
     from piratedsl.output.files import check_writable, write_whole
+    from piratedsl.tournament.api import run_on
     from piratedsl.tournament.interruption import Interrupted
     from piratedsl.tournament.options import Options
-    from piratedsl.tournament.runner import run_on
-    from piratedsl.tournament.workers.pool import open_pool
+    from piratedsl.workers.factory import open_pool
 
     checked = Options(**chosen)
     if html:
@@ -105,6 +105,6 @@ def _show(standings: "Standings", output_format: str, details: bool) -> None:
     emit(standings, output_format)
     if details and output_format == "table":
         from piratedsl.output.terminal import show
-        from piratedsl.tournament import display
+        from piratedsl.ratings import terminal_report
 
-        show(display.details(standings))
+        show(terminal_report.details(standings))

@@ -9,7 +9,7 @@ from attrs import field, frozen
 
 from piratedsl.engine.state import from_words
 from piratedsl.errors import InputError
-from piratedsl.language.game import Game, to_python
+from piratedsl.ir.game import Game, to_python
 
 Move = tuple[int, ...]  # the first words of a state: the block to go on at, and its values
 _MOST_SHOWN = 8

@@ -10,29 +10,29 @@ import numpy as np
 from attrs import define, field, frozen
 from numpy.typing import NDArray
 
-from piratedsl.engine import streams
+from piratedsl.diagnostics import is_fault_of_the_rules
+from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, Move, chosen, move_of
+from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.stand_off import LAST_STEP, StalledError, Watch, judge
 from piratedsl.engine.state import State, blank, read, to_words
 from piratedsl.engine.state import Stop as Stop
-from piratedsl.engine.streams import Key
 from piratedsl.engine.view import View, ViewSource, argument_values, view_class, views_around
 from piratedsl.errors import PirateError
-from piratedsl.language import dice
-from piratedsl.language.code import Roll
-from piratedsl.language.diagnostics import is_fault_of_the_rules
-from piratedsl.language.game import STEPS, Game, Probe
+from piratedsl.ir import dice
+from piratedsl.ir.code import Roll
+from piratedsl.ir.game import STEPS, Game, Probe
 
 if TYPE_CHECKING:
     from piratedsl.engine.position import Position
 
 FAULTED = -1  # in place of a place
-CALLS, WAITING_FOR, DEAL = range(3)  # the words of a beacon
+CALLS, WAITING_FOR, DEAL = range(3)  # the words of a heartbeat
 Buffer: TypeAlias = Any  # anything writable with the buffer protocol
 _SAMPLE_GAMES = 4
 
 
-class BrokenPromise(PirateError):
+class ImpureBotError(PirateError):
     """A `@pure` bot gave two answers to one view."""
 
 
@@ -91,7 +91,7 @@ class Bots:
     engine: "Engine"
     seats: Sequence[Seat]
     deal: int
-    signal: memoryview  # the words of a beacon
+    signal: memoryview  # the words of a heartbeat
     faults: dict[int, Fault]
 
     def ask(self, state: State, actions: Sequence[Action]) -> int | None:
@@ -151,7 +151,7 @@ class Engine(ABC):
     def start(self, key: Key, deal: int = 0, origin: "State | None" = None) -> State:
         """A new game, or a copy of `origin`, with the dice of a deal."""
         state = origin[:] if origin else blank(self.game.state_words)
-        streams.deal_into(state, key, deal)
+        dice_streams.deal_into(state, key, deal)
         return state
 
     def actor(self, state: State) -> int:
@@ -170,7 +170,7 @@ class Engine(ABC):
         """Makes the roll that is waiting, with the given faces or else with the state's dice."""
         roll = self.pending_roll(state)
         if faces is None:
-            faces = streams.roll(state, self.dice_to_roll(state), roll.sides)
+            faces = dice_streams.roll(state, self.dice_to_roll(state), roll.sides)
         self.take(state, (roll.target, *to_words(dice.pack(faces), self.game.dice_words)))
         return tuple(sorted(faces))
 
@@ -188,18 +188,18 @@ class Engine(ABC):
         return views_around(self._view_classes, _StateSource(self, state, rng, seat))[0]
 
     def play(
-        self, seats: Sequence[Seat], key: Key, deals: range, beacon: Buffer = None
+        self, seats: Sequence[Seat], key: Key, deals: range, heartbeat: Buffer = None
     ) -> Outcomes:
         """One game for each deal. A bot that faults loses, and a stand-in finishes for it."""
-        return self._outcomes([self.trace(seats, key, deal, beacon) for deal in deals], deals)
+        return self._outcomes([self.trace(seats, key, deal, heartbeat) for deal in deals], deals)
 
     def playouts(self, origin: State, key: Key, count: int) -> Outcomes:
         """Finishes a game many times with random choices."""
         deals = range(count)
         return self._outcomes([self._finish(self.start(key, n, origin), n) for n in deals], deals)
 
-    def trace(self, seats: Sequence[Seat], key: Key, deal: int, beacon: Buffer = None) -> Trace:
-        return self._finish(self.start(key, deal), deal, seats, beacon)
+    def trace(self, seats: Sequence[Seat], key: Key, deal: int, heartbeat: Buffer = None) -> Trace:
+        return self._finish(self.start(key, deal), deal, seats, heartbeat)
 
     def retrace(self, seats: Sequence[Seat], key: Key, last_step: int) -> Trace:
         """A game that has been judged already. If it reaches `last_step`, it is a stand-off."""
@@ -215,11 +215,11 @@ class Engine(ABC):
         state: State,
         deal: int,
         seats: Sequence[Seat] = (),
-        beacon: Buffer = None,
+        heartbeat: Buffer = None,
         last_step: int | None = None,
     ) -> Trace:
         trace = Trace()
-        signal = memoryview(blank(3) if beacon is None else beacon).cast("B").cast("q")
+        signal = memoryview(blank(3) if heartbeat is None else heartbeat).cast("B").cast("q")
         signal[WAITING_FOR], signal[DEAL] = -1, deal
         bots, watch = Bots(self, seats, deal, signal, trace.faults), Watch.begin(self.game)
         while (stop := self.advance(state, rolls=False)) != Stop.OVER:
@@ -236,7 +236,7 @@ class Engine(ABC):
                 return trace
             actor, actions = self.actor(state), self.actions(state)
             answer = bots.ask(state, actions) if seats and actor not in trace.faults else None
-            index = streams.random_choice(state, len(actions)) if answer is None else answer
+            index = dice_streams.random_choice(state, len(actions)) if answer is None else answer
             trace.events.append(Choice(actor, actions[index], answer is None))
             self.take(state, move_of(actions[index]))
         trace.places = self.places(state, trace.faults)

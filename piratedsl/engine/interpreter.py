@@ -3,22 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, assert_never
 
-from piratedsl.engine import streams
+from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, action_for, move_of
 from piratedsl.engine.base import Engine, Stop
 from piratedsl.engine.state import State, read, to_words, write
-from piratedsl.language import code
-from piratedsl.language.code import Variable
-from piratedsl.language.evaluate import Evaluator
-from piratedsl.language.game import (
-    STEPS,
-    WORK,
-    WORK_IN_A_STEP,
-    Game,
-    Probe,
-    list_to_python,
-    to_python,
-)
+from piratedsl.ir import code
+from piratedsl.ir.code import Variable
+from piratedsl.ir.evaluate import Evaluator
+from piratedsl.ir.game import STEPS, WORK, WORK_IN_A_STEP, Game, Probe, list_to_python, to_python
 
 
 class Listener:
@@ -81,7 +73,7 @@ class Interpreter(Engine):
                 if state[STEPS] > limit:
                     raise site.error()
             case code.Reseed(stream):
-                streams.reseed(state, reader.value(stream, {}))
+                dice_streams.reseed(state, reader.value(stream, {}))
             case code.Note():
                 self._listener.noted(step, state)
 

@@ -8,15 +8,15 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from piratedsl.engine import streams
+from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, chosen, move_of
 from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.factory import make_engine
 from piratedsl.engine.interpreter import Interpreter
-from piratedsl.engine.select import make_engine
 from piratedsl.engine.state import State
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError
-from piratedsl.language.game import KEY0, KEY1, WORK, Game
+from piratedsl.ir.game import KEY0, KEY1, WORK, Game
 from piratedsl.version import __version__
 
 if TYPE_CHECKING:
@@ -53,7 +53,9 @@ class Position:
 
         seed = secrets.randbits(64) if seed is None else seed
         player = make_engine(load_rules(rules).table(players, table), engine)
-        self._begin(player, player.start(streams.key_from(seed, table)), Random(seed), manual_dice)
+        self._begin(
+            player, player.start(dice_streams.key_from(seed, table)), Random(seed), manual_dice
+        )
 
     def _begin(self, engine: Engine, state: State, rng: Random, manual_dice: bool) -> None:
         self._engine, self._rng, self._manual_dice = engine, rng, manual_dice

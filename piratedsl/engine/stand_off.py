@@ -9,15 +9,15 @@ from typing import Any, Protocol, TypeAlias
 
 from attrs import frozen
 
-from piratedsl.engine import streams
+from piratedsl.diagnostics import GameError
+from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, Move, move_of
-from piratedsl.engine.progress import NEVER, last_round_that_matters, position_words
+from piratedsl.engine.dice_streams import Key
+from piratedsl.engine.progress_words import NEVER, last_round_that_matters, position_words
 from piratedsl.engine.state import State, Stop, read, write
-from piratedsl.engine.streams import Key
 from piratedsl.errors import PirateError
-from piratedsl.language import limits
-from piratedsl.language.diagnostics import GameError
-from piratedsl.language.game import KEY0, KEY1, STEPS, Game
+from piratedsl.ir import limits
+from piratedsl.ir.game import KEY0, KEY1, STEPS, Game
 
 QUIET_ROUNDS, ROUNDS_APART, SAMPLES = 50, 5, 40  # so the first samples are complete in round 250
 MOST_POSITIONS = 8  # among the samples of a game that is repeating
@@ -103,7 +103,7 @@ def judge(engine: Stepper, state: State, seats: Iterable[int], ask: Ask, repeate
     It is a stand-off if random play soon ends it, and no bot alone can prevent that.
     """
     game, origin = engine.game, state[:]
-    key = streams.key_from("stand-off", state[KEY0], state[KEY1], state[STEPS])
+    key = dice_streams.key_from("stand-off", state[KEY0], state[KEY1], state[STEPS])
     origin[STEPS] = limits.STEPS - state[STEPS] // 2  # so the step limit stops a copy in time
     if repeated:
         _turn_back(game, origin, ROUNDS_APART * (SAMPLES - 1))
@@ -133,7 +133,7 @@ def _ends(engine: Stepper, state: State, seat: int, ask: Ask) -> bool:
         while engine.advance(state) != Stop.OVER:
             actions = engine.actions(state)
             if engine.actor(state) != seat:
-                index = streams.random_choice(state, len(actions))
+                index = dice_streams.random_choice(state, len(actions))
             elif (answer := ask(state, actions)) is None:
                 return False
             else:

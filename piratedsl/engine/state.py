@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import TypeAlias
 
-from piratedsl.language import dice, limits
-from piratedsl.language.code import DICE, NOBODY, PLAYER, TRUTH, Type, Variable
-from piratedsl.language.game import Game
+from piratedsl.ir import dice, limits
+from piratedsl.ir.code import DICE, NOBODY, PLAYER, TRUTH, Type, Variable
+from piratedsl.ir.game import Game
 from piratedsl.text import suggestion
 
 State: TypeAlias = "array[int]"

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from piratedsl.diagnostics import GameError
 from piratedsl.engine.state import State, from_python
-from piratedsl.language.diagnostics import GameError
-from piratedsl.language.game import Game, Probe
+from piratedsl.ir.game import Game, Probe
 
 if TYPE_CHECKING:
     from piratedsl.engine.position import Position

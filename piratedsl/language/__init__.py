@@ -1,1 +1,1 @@
-"""From rule files to a checked `Game`."""
+"""The front end: reads rule files, parses and checks them, and gives a `Game`."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from piratedsl.language.diagnostics import Problems, Snippet, Source, as_typed, error
-from piratedsl.language.yaml_tree import Items, Node, Table, read_tree
+from piratedsl.diagnostics import Problems, Snippet, Source, as_typed, error
+from piratedsl.language.yaml_tree import ListNode, MappingNode, Node, read_tree
 from piratedsl.text import closest, suggestion
 
 LANGUAGE_VERSIONS = ("1", "2")
@@ -74,7 +74,7 @@ class Document:
 
 
 def text_of(node: Node) -> str:
-    if isinstance(node, Items):
+    if isinstance(node, ListNode):
         return f"[{', '.join(map(text_of, node.items))}]"
     return node.text.strip() if isinstance(node, Snippet) else ""
 
@@ -96,7 +96,7 @@ def read_document(source: Source, problems: Problems) -> Document:
             if name in texts:
                 texts[name] = " ".join(scalar(value, f"'{name}'").text.split())
             elif name == "extends":
-                parents = value.items if isinstance(value, Items) else (value,)
+                parents = value.items if isinstance(value, ListNode) else (value,)
                 extends = tuple(scalar(parent, "'extends'") for parent in parents)
             for piece in _pieces(name, key, value, problems):
                 if (first := pieces.setdefault(piece.identity, piece)) is not piece:
@@ -126,7 +126,7 @@ def known_keys(
 def _meant(name: str, value: Node, known: Sequence[str]) -> str:
     if _OTHER_WORDS.get(name) in known:
         return f"Write '{_OTHER_WORDS[name]}'."
-    is_entry = not isinstance(value, Table) and text_of(value)
+    is_entry = not isinstance(value, MappingNode) and text_of(value)
     if is_entry and known is SCOPES:
         return "Put it further in, under 'game:', 'round:', 'player:' or 'turn:'."
     if known is not KEYS:
@@ -143,7 +143,7 @@ def _meant(name: str, value: Node, known: Sequence[str]) -> str:
 
 def _heading_for(name: str, value: Node) -> str | None:
     """The heading of an entry that has lost its indent, where its form leaves no doubt."""
-    if isinstance(value, Table):
+    if isinstance(value, MappingNode):
         if any(key.text in ACTION_KEYS for key, _ in value.entries):
             return "actions"
         return "state" if name in SCOPES else None
@@ -153,7 +153,7 @@ def _heading_for(name: str, value: Node) -> str | None:
 
 
 def entries(node: Node, what: str, hint: str = "") -> tuple[tuple[Snippet, Node], ...]:
-    if isinstance(node, Table):
+    if isinstance(node, MappingNode):
         return node.entries
     if isinstance(node, Snippet) and not node.text:
         return ()
@@ -180,7 +180,7 @@ def _version(node: Node) -> int:
 def _written_in(version: int, node: Node) -> Node:
     if isinstance(node, Snippet):
         return evolve(node, language=version)
-    if isinstance(node, Items):
+    if isinstance(node, ListNode):
         return evolve(node, items=tuple(_written_in(version, item) for item in node.items))
     pairs = ((evolve(k, language=version), _written_in(version, v)) for k, v in node.entries)
     return evolve(node, entries=tuple(pairs))

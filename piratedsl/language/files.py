@@ -7,11 +7,11 @@ from pathlib import Path
 from attrs import frozen
 
 from piratedsl import bundled
+from piratedsl.diagnostics import Problems, Snippet, Source, error
 from piratedsl.errors import InputError
-from piratedsl.language import limits
-from piratedsl.language.diagnostics import Problems, Snippet, Source, error
+from piratedsl.ir import limits
 from piratedsl.language.document import Document, read_document
-from piratedsl.language.misleading import moved_elses
+from piratedsl.language.layout_warnings import moved_elses
 from piratedsl.text import decode, suggestion
 
 _SUFFIXES = (".yaml", ".yml")
@@ -39,7 +39,7 @@ class RuleFile:
 
 def read_files(name: str | Path, problems: Problems) -> RuleFile:
     path = _find(str(name), Path(), InputError)
-    return _Reader(problems).read(path, ())
+    return _FileReader(problems).read(path, ())
 
 
 def _find(
@@ -71,7 +71,7 @@ def _shown(path: Path) -> str:
     return path.relative_to(bundled.ROOT).as_posix() if in_wheel else str(path)
 
 
-class _Reader:
+class _FileReader:
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
         self._files: dict[tuple[str, str], RuleFile] = {}

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from attrs import define, field
 
-from piratedsl.language.diagnostics import Problem, Problems, error, problem
+from piratedsl.diagnostics import Problem, Problems, error, problem
 from piratedsl.language.document import NAME, Piece
 from piratedsl.language.files import RuleFile
-from piratedsl.language.misleading import moved_elses
+from piratedsl.language.layout_warnings import moved_elses
 from piratedsl.text import closest, suggestion
 
 Identity = tuple[str, str, str]

@@ -11,24 +11,16 @@ from typing import Any
 
 from attrs import evolve
 
+from piratedsl.diagnostics import Place, Problem, Problems, Snippet, Source, as_typed, error
 from piratedsl.errors import InputError
-from piratedsl.language import limits
+from piratedsl.ir import limits
+from piratedsl.ir.game import Game
 from piratedsl.language.checker.check import check_game
 from piratedsl.language.checker.unit import Seating
-from piratedsl.language.diagnostics import (
-    Place,
-    Problem,
-    Problems,
-    Snippet,
-    Source,
-    as_typed,
-    error,
-)
 from piratedsl.language.document import Piece, read_document
 from piratedsl.language.files import RuleFile, read_files
-from piratedsl.language.game import Game
+from piratedsl.language.layout_warnings import misleading_layout, moved_elses
 from piratedsl.language.merge import merge
-from piratedsl.language.misleading import misleading_layout, moved_elses
 from piratedsl.text import suggestion
 
 BUNDLE_VERSION = 1

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import yaml
 from attrs import frozen
 
-from piratedsl.language import limits
-from piratedsl.language.diagnostics import Place, RuleError, Snippet, Source, error
+from piratedsl.diagnostics import Place, RuleError, Snippet, Source, error
+from piratedsl.ir import limits
 
 _ODD_SPACES = re.compile("[\t\xa0\u2000-\u200a\u202f\u3000]")
 # Joiners stay where they shape an emoji or a script.
@@ -27,18 +27,18 @@ _SYNTAX_HINTS = {
 
 
 @frozen
-class Items:
+class ListNode:
     items: tuple["Node", ...]
     place: Place
 
 
 @frozen
-class Table:
+class MappingNode:
     entries: tuple[tuple[Snippet, "Node"], ...]
     place: Place
 
 
-Node = Snippet | Items | Table
+Node = Snippet | ListNode | MappingNode
 
 
 def read_tree(source: Source) -> Node:
@@ -124,7 +124,7 @@ class _Builder:
             children.append(self._node(child, depth + 1))
         place = Place(self._source, place.start, self._place(child).end)
         if isinstance(event, yaml.SequenceStartEvent):
-            return Items(tuple(children), place)
+            return ListNode(tuple(children), place)
         return self._table(children, place, braces=bool(getattr(event, "flow_style", False)))
 
     def _scalar(self, event: yaml.ScalarEvent, place: Place) -> Snippet:
@@ -135,7 +135,7 @@ class _Builder:
         quoted = _CURLY_QUOTED.fullmatch(text)
         return Snippet((quoted[1] or quoted[2] or "") if quoted else text, place)
 
-    def _table(self, children: list[Node], place: Place, braces: bool) -> Table:
+    def _table(self, children: list[Node], place: Place, braces: bool) -> MappingNode:
         entries: dict[str, tuple[Snippet, Node]] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Snippet):
@@ -148,7 +148,7 @@ class _Builder:
                 hint = f"It also stands on line {first}. Keep one, or join the two."
                 raise error(key, f"'{key.text}' is given twice", hint)
             entries[key.text] = key, value
-        return Table(tuple(entries.values()), place)
+        return MappingNode(tuple(entries.values()), place)
 
     def _count(self, place: Place, values: int, depth: int) -> None:
         self._values += values

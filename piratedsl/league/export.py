@@ -3,15 +3,15 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from piratedsl.league.archive import Archive
+from piratedsl.league.repository import Repository
 from piratedsl.league.store import results, versions
 
 
-def every_version(archive: Archive, sources: bool) -> list[dict[str, Any]]:
-    now = archive.snapshot()
+def every_version(repository: Repository, sources: bool) -> list[dict[str, Any]]:
+    now = repository.snapshot()
     key = "mean" if now.standings.scale.solo else "elo"
     rows = []
-    with archive.database.reading() as db:
+    with repository.database.reading() as db:
         for version in versions.everything(db):
             last = now.latest_rating(version, results.past_ratings(db, version.bot_id))
             submitted = datetime.fromtimestamp(version.submitted, UTC)

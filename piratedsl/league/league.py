@@ -8,11 +8,11 @@ from typing import Any
 
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_rules
-from piratedsl.league.archive import Archive
+from piratedsl.league.creation import default_lineup_games, house_entries, try_house_bots
 from piratedsl.league.export import every_version
-from piratedsl.league.founding import default_lineup_games, house_entries, try_house_bots
 from piratedsl.league.listing import Listing
-from piratedsl.league.runner import Runner, league_pool
+from piratedsl.league.matches.runner import Runner, league_pool
+from piratedsl.league.repository import Repository
 from piratedsl.league.settings import Limits, Settings
 from piratedsl.league.store import entrants, names, versions
 from piratedsl.league.store.database import check_vacant
@@ -20,8 +20,8 @@ from piratedsl.league.store.versions import State, Version
 from piratedsl.league.uploads import Submission, Upload
 from piratedsl.output.progress import progress_bar
 from piratedsl.players.finding import Bots
+from piratedsl.ratings.standings import Standings
 from piratedsl.text import printable
-from piratedsl.tournament.standings import Standings
 
 _MOST_GAMES = 10**11
 
@@ -36,8 +36,8 @@ class League:
 
     def __init__(self, folder: str | os.PathLike[str], *, trust_bots: bool = False) -> None:
         """With `trust_bots`, bots are not isolated and can do whatever this account can."""
-        self._archive = Archive(folder)
-        self._database = self._archive.database
+        self._repository = Repository(folder)
+        self._database = self._repository.database
         self._trust_bots = trust_bots
         self._folder = Path(folder).absolute()
 
@@ -71,7 +71,7 @@ class League:
         )
         house = house_entries(house_bots, rules)
         try_house_bots(house, rules, settings, trust_bots)
-        Archive.create(Path(folder), rules, settings, house)
+        Repository.create(Path(folder), rules, settings, house)
         return cls(folder, trust_bots=trust_bots)
 
     def submit(
@@ -82,7 +82,7 @@ class League:
         with self._database.reading() as db:
             owner = None if entrant is None else entrants.named(db, entrant)
         with league_pool(1) as pool:
-            runner = Runner(self._archive, pool, self._trust_bots)
+            runner = Runner(self._repository, pool, self._trust_bots)
             runner.check()
             with self._database.writing() as db:
                 version = versions.submit(
@@ -111,14 +111,14 @@ class League:
             raise InputError(f"games must be from 1 to {_MOST_GAMES:,}, not {games:,}")
         self._database.check()
         with league_pool(jobs, scheduler) as pool, progress_bar("games", progress) as report:
-            runner = Runner(self._archive, pool, self._trust_bots)
+            runner = Runner(self._repository, pool, self._trust_bots)
             runner.check()
             runner.try_out(runner.pending())
             runner.play_missing(games, report)
         return self.standings()
 
     def standings(self) -> Standings:
-        return self._archive.snapshot().standings
+        return self._repository.snapshot().standings
 
     def serve(
         self,
@@ -131,14 +131,14 @@ class League:
         ready: Callable[[str], object] = print,
     ) -> None:
         """Serve the site and play submissions until interrupted. `ready` gets its address."""
-        from piratedsl.league.background import playing
-        from piratedsl.league.web.server import listening
+        from piratedsl.league.matches.background import playing
+        from piratedsl.league.site.server import listening
 
         self._database.check()
         with (
             self._database.held_open(),
-            listening(self._archive, host, port, public_url) as (server, address),
-            playing(self._archive, jobs, scheduler, self._trust_bots),
+            listening(self._repository, host, port, public_url) as (server, address),
+            playing(self._repository, jobs, scheduler, self._trust_bots),
         ):
             ready(address)
             server.run()
@@ -175,7 +175,7 @@ class League:
 
     def export(self, *, sources: bool = False) -> Listing:
         """Every version of every bot, with its entrant and its latest rating."""
-        return Listing("versions", every_version(self._archive, sources))
+        return Listing("versions", every_version(self._repository, sources))
 
     def back_up(self, folder: str | os.PathLike[str]) -> None:
         """Make `folder` a copy of the league. Safe while it is served. Damage is refused."""

@@ -26,11 +26,11 @@ class Listing(Result):
         return {self.subject: self.rows}
 
     def __rich__(self) -> "RenderableType":
-        from piratedsl.output.terminal import Column, Table, text
+        from piratedsl.output.terminal import Column, TextTable, text
 
         if not self.rows:
             return text(f"There are no {self.subject} yet.")
         cells = [
             ["" if value is None else str(value) for value in row.values()] for row in self.rows
         ]
-        return Table([Column(title, "left") for title in self.rows[0]], cells)
+        return TextTable([Column(title, "left") for title in self.rows[0]], cells)

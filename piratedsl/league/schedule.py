@@ -9,7 +9,8 @@ from itertools import combinations, count, islice, permutations
 import attrs
 
 from piratedsl.league.store.results import Played
-from piratedsl.tournament.schedule import Block, Lineup, derive, lineups, seat_orders
+from piratedsl.ratings.deals import DealBlock, Lineup, derive
+from piratedsl.tournament.schedule import lineups, seat_orders
 
 _LINEUPS_A_BOT = 24  # at tables of three or more, once there are too many for all to play
 _MOST_ORDERS = 6
@@ -23,7 +24,7 @@ class Fixture:
     """A line-up's block with this number. The number, and nothing else, fixes its dice."""
 
     number: int
-    block: Block
+    block: DealBlock
 
 
 def missing(
@@ -87,6 +88,6 @@ def _blocks(
         games = min(_FIRST_GAMES * _GROWTH ** min(level, 8), _MOST_GAMES * orders)
         size = min(math.ceil(games / seats / orders), math.ceil(left / (orders - place)))
         block_seed = derive("block", seed, number)
-        yield Fixture(number, Block.seeded(block_seed, table, cycle[place], range(size)))
+        yield Fixture(number, DealBlock.seeded(block_seed, table, cycle[place], range(size)))
         if not (left := left - size):
             return

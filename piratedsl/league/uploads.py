@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from piratedsl.errors import InputError
-from piratedsl.league.refusals import TooLargeError
+from piratedsl.league.errors import UploadTooLargeError
 from piratedsl.league.settings import MAX_SOURCE_BYTES
 from piratedsl.league.store import names
 from piratedsl.output.formats import Result
@@ -41,7 +41,7 @@ class Upload:
         file = PureWindowsPath(" ".join(printable(filename or "").split()))  # either kind of slash
         shown = file.name[-100:] or "bot.py"
         if len(data) > MAX_SOURCE_BYTES:
-            raise TooLargeError(f"{shown}: {TOO_LARGE}")
+            raise UploadTooLargeError(f"{shown}: {TOO_LARGE}")
         source, warning = (decode(data), "") if recoded else decode_source(data, shown)
         if not source.strip():
             raise InputError(f"{shown}: the file is empty")

@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from piratedsl.engine.factory import make_engine
 from piratedsl.engine.position import Position
-from piratedsl.engine.select import make_engine
 from piratedsl.errors import InputError
-from piratedsl.language import limits
+from piratedsl.ir import limits
 from piratedsl.language.rules import Rules
 from piratedsl.learning.features import Features
 from piratedsl.learning.numbering import Numbering

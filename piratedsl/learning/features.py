@@ -8,10 +8,10 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import NDArray
 
+from piratedsl.diagnostics import GameError
 from piratedsl.engine.view import View
-from piratedsl.language.code import DICE, PLAYER, Type
-from piratedsl.language.diagnostics import GameError
-from piratedsl.language.game import Game, Probe, to_python
+from piratedsl.ir.code import DICE, PLAYER, Type
+from piratedsl.ir.game import Game, Probe, to_python
 
 
 @frozen

@@ -12,11 +12,11 @@ from typing import Any, Self
 
 from attrs import frozen
 
-from piratedsl.engine import streams
+from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, move_of
 from piratedsl.engine.base import Engine, Stop
-from piratedsl.language import limits
-from piratedsl.language.code import DICE, NUMBER, PLAYER, Type
+from piratedsl.ir import limits
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, Type
 
 _SAMPLE_GAMES = 2_000
 _SAMPLE_DECISIONS = 20_000
@@ -70,7 +70,7 @@ def _random_decisions(engine: Engine) -> Iterator[tuple[Action, ...]]:
         state = engine.start((0, 0), deal)
         while engine.advance(state) != Stop.OVER:
             yield (actions := engine.actions(state))
-            engine.take(state, move_of(actions[streams.random_choice(state, len(actions))]))
+            engine.take(state, move_of(actions[dice_streams.random_choice(state, len(actions))]))
 
 
 def _widened(types: Sequence[Type], seen: list[Any], seats: int) -> Iterable[Any]:

@@ -26,7 +26,7 @@ class Column:
 
 
 @attrs.frozen
-class Table:
+class TextTable:
     """In a narrow terminal it drops optional columns, then wraps the left-justified ones."""
 
     columns: Sequence[Column]

@@ -50,14 +50,14 @@ class Catalogue(Result):
     def __rich__(self) -> "RenderableType":
         from rich.console import Group
 
-        from piratedsl.output.terminal import Column, Table
+        from piratedsl.output.terminal import Column, TextTable
 
         games = [Column("--rules", "left"), Column("players"), Column("about", "left")]
         bots = [Column("--bot", "left"), Column("plays", "left"), Column("about", "left")]
         return Group(
-            Table(games, [attrs.astuple(game) for game in self.games]),
+            TextTable(games, [attrs.astuple(game) for game in self.games]),
             "",
-            Table(bots, [attrs.astuple(bot) for bot in self.bots]),
+            TextTable(bots, [attrs.astuple(bot) for bot in self.bots]),
         )
 
 

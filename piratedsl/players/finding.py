@@ -19,7 +19,7 @@ from piratedsl.bundled import BOTS, bot_files
 from piratedsl.errors import InputError
 from piratedsl.players.decoding import decode_source
 from piratedsl.players.interface import Bot
-from piratedsl.players.spec import BotSpec, Original, Source, UnfitBotError
+from piratedsl.players.spec import BotSpec, Original, PythonFile, UnfitBotError
 from piratedsl.text import printable, suggestion
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ def _locate(name: str) -> list[BotSpec]:
     raise InputError(f"unknown bot {name!r}: not a bundled bot, a file or a module.\n{hint}")
 
 
-def _read(path: Path) -> Source:
+def _read(path: Path) -> PythonFile:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_SOURCE_BYTES + 1)
@@ -155,11 +155,11 @@ def _read(path: Path) -> Source:
     text, warning = decode_source(data, str(path))
     if warning:
         warnings.warn(warning, stacklevel=1)
-    return Source(str(path), text, data)
+    return PythonFile(str(path), text, data)
 
 
 def _from_file(path: Path) -> BotSpec:
-    source, helpers = _read(path), dict[str, Source]()
+    source, helpers = _read(path), dict[str, PythonFile]()
     unread = [source]
     while unread:
         for name in _imports(unread.pop()):
@@ -174,7 +174,7 @@ def _from_file(path: Path) -> BotSpec:
     return BotSpec(printable(path.stem), source, helpers=helpers, bundled=bundled)
 
 
-def _imports(source: Source) -> Iterator[str]:
+def _imports(source: PythonFile) -> Iterator[str]:
     try:
         tree = source.parse()
     except UnfitBotError:

@@ -15,7 +15,7 @@ from typing import Any
 import attrs
 
 from piratedsl.players.pickling import BotPickler, by_value, home_of, is_plain
-from piratedsl.players.spec import BotSpec, Source
+from piratedsl.players.spec import BotSpec, PythonFile
 from piratedsl.text import decode
 
 # cloudpickle gives each class a random UUID, which says nothing about the bot.
@@ -107,6 +107,10 @@ def _saved_by_1_0(spec: BotSpec, saved: str) -> bool:
     if spec.source is None:
         pickled = _PICKLED_CLASS_ID.sub(b"", spec.original.plain_pickle)
         return attrs.evolve(spec, pickled=pickled).digest == saved
+    if spec.is_perfect:  # only the modules that it imports have moved since
+        text = spec.source.text.replace("solver.effort", "analysis.explore")
+        text = text.replace("solver.perfect_play", "analysis.policy")
+        return attrs.evolve(spec, source=PythonFile("", text)).digest == saved
     helpers = {name: _misread(source) for name, source in spec.helpers.items()}
     if attrs.evolve(spec, source=_misread(spec.source), helpers=helpers).digest != saved:
         return False
@@ -118,5 +122,5 @@ def _saved_by_1_0(spec: BotSpec, saved: str) -> bool:
     return True
 
 
-def _misread(source: Source) -> Source:
-    return source if source.data is None else Source(source.path, decode(source.data))
+def _misread(source: PythonFile) -> PythonFile:
+    return source if source.data is None else PythonFile(source.path, decode(source.data))

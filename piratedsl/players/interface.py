@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 if TYPE_CHECKING:
     from piratedsl.engine.actions import Action
     from piratedsl.engine.view import View
-    from piratedsl.language.game import Game
+    from piratedsl.ir.game import Game
     from piratedsl.language.rules import Rules
 
 _Marked = TypeVar("_Marked", bound=Callable[..., object])

@@ -15,7 +15,7 @@ from typing import Any
 import attrs
 
 from piratedsl.players.interface import Bot, is_pure
-from piratedsl.players.spec import BotSpec, Source, UnfitBotError
+from piratedsl.players.spec import BotSpec, PythonFile, UnfitBotError
 from piratedsl.text import suggestion
 
 
@@ -79,7 +79,7 @@ class _Importer:
         self._spec = spec
         self._helpers: dict[str, ModuleType] = {}
 
-    def run(self, source: Source, helper: str = "") -> ModuleType:
+    def run(self, source: PythonFile, helper: str = "") -> ModuleType:
         module = ModuleType(f"_bot_{self._spec.digest[:12]}{helper}")
         module.__file__, module.__package__ = source.path, self._spec.package
         if self._spec.helpers:
@@ -105,7 +105,7 @@ def _make_importable(package: str, file: Path) -> None:
 
 
 @lru_cache(maxsize=1024)
-def _compile(source: Source) -> CodeType:
+def _compile(source: PythonFile) -> CodeType:
     # Tracebacks then show the text that ran, also where the file is absent or has changed.
     lines = io.StringIO(source.text).readlines()  # `splitlines` would also break at a form feed
     linecache.cache[source.path] = (0, None, lines, source.path)

@@ -17,7 +17,7 @@ class UnfitBotError(InputError):
 
 
 @attrs.frozen
-class Source:
+class PythonFile:
     """A Python file and its text."""
 
     path: str
@@ -71,9 +71,9 @@ class BotSpec:
     """One entrant. Making a spec runs none of the bot's code."""
 
     label: str
-    source: Source | None = None
+    source: PythonFile | None = None
     arguments: dict[str, Any] = attrs.field(factory=dict)
-    helpers: dict[str, Source] = attrs.field(factory=dict)  # files beside it that it imports
+    helpers: dict[str, PythonFile] = attrs.field(factory=dict)  # files beside it that it imports
     pickled: bytes | None = attrs.field(default=None, repr=False)  # in place of a source
     package: str = ""  # for the relative imports of an installed bot
     attribute: str | None = None  # the object that an entry point names
@@ -90,7 +90,7 @@ class BotSpec:
         return hashlib.sha256(ascii(parts).encode() + (self.pickled or b"")).hexdigest()
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[PythonFile]:
         return [self.source, *self.helpers.values()] if self.source else []
 
     @property

@@ -5,19 +5,19 @@ from collections.abc import Collection, Sequence
 
 from attrs import define, field
 
+from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action, move_of
 from piratedsl.engine.base import Stop
+from piratedsl.engine.dice_streams import Key
+from piratedsl.engine.factory import make_interpreter
 from piratedsl.engine.interpreter import Listener
-from piratedsl.engine.select import make_interpreter
 from piratedsl.engine.state import State, read
-from piratedsl.engine.streams import Key
-from piratedsl.language import code
-from piratedsl.language.code import Note, Variable
-from piratedsl.language.diagnostics import GameError
-from piratedsl.language.game import Game
-from piratedsl.records.board import Board, is_shown
-from piratedsl.records.moves import spelt
+from piratedsl.ir import code
+from piratedsl.ir.code import Note, Variable
+from piratedsl.ir.game import Game
+from piratedsl.records.action_text import spelt
 from piratedsl.records.record import Outcome
+from piratedsl.records.state_tracker import StateTracker, is_shown
 from piratedsl.records.steps import Change, Dice, Snapshot, Step, shown
 from piratedsl.text import printable
 
@@ -48,7 +48,7 @@ class Narrator(Listener):
         self.faulted: set[int] = set()
         self.turns_ended = self.round = 0
         self.turn: int | None = None  # whose it is
-        self._board = Board(game, self.names)
+        self._tracker = StateTracker(game, self.names)
         self._draft: _Draft | None = _Draft("start", f"{game.name}: {', '.join(self.names)}", None)
         self._rule = self._action = ""
         self._does_nothing = False  # so far, the effect that is running
@@ -61,7 +61,7 @@ class Narrator(Listener):
             self.tell("error", f"The rules break down here.\n{failure}")
             raise
         if stop == Stop.ROLL:
-            self._lifted = self._board.undo()  # the dice stay in sight until they land
+            self._lifted = self._tracker.undo()  # the dice stay in sight until they land
         self._close()
         return stop
 
@@ -99,7 +99,7 @@ class Narrator(Listener):
         self._close()
 
     def snapshot(self) -> Snapshot:
-        return self._board.snapshot(in_turn=self.turn is not None)
+        return self._tracker.snapshot(in_turn=self.turn is not None)
 
     def noted(self, note: Note, state: State) -> None:
         if self._does_nothing and self._draft:
@@ -122,7 +122,7 @@ class Narrator(Listener):
         if variable.name != "temporary" or variable.scope != "engine":
             self._does_nothing = False
         if is_shown(variable):
-            self._board.write(variable, index, new, self._is_unrolled(variable, new))
+            self._tracker.write(variable, index, new, self._is_unrolled(variable, new))
         elif self._draft and new > old and variable.name in ("closing", "again"):
             again = variable.name == "again"
             self._draft.remarks.append("another turn follows" if again else _CLOSINGS[new])
@@ -162,7 +162,7 @@ class Narrator(Listener):
 
     def _close(self) -> None:
         draft, self._draft = self._draft, None
-        changes = self._board.take_changes()
+        changes = self._tracker.take_changes()
         if draft is None or (draft.kind == "rule" and not changes and not draft.remarks):
             return
         if draft.kind in ("start", "round", "turn"):

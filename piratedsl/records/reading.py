@@ -6,12 +6,12 @@ from pathlib import Path
 
 from attrs import evolve
 
+from piratedsl.diagnostics import Place, Problems, RuleError, Snippet, Source, Span, error
 from piratedsl.engine.base import FAULTED
 from piratedsl.errors import InputError
-from piratedsl.language.diagnostics import Place, Problems, RuleError, Snippet, Source, Span, error
 from piratedsl.language.document import entries, known_keys, scalar
 from piratedsl.language.rules import BUNDLE_VERSION, Rules
-from piratedsl.language.yaml_tree import Items, Node, Table, read_tree
+from piratedsl.language.yaml_tree import ListNode, MappingNode, Node, read_tree
 from piratedsl.records.record import Chose, Event, Faulted, Outcome, Record, RecordedGame, Rolled
 from piratedsl.records.writing import VERSION
 from piratedsl.text import decode
@@ -77,7 +77,7 @@ def _fields(node: Node, known: Sequence[str], needed: Sequence[str], what: str) 
 
 
 def _items(node: Node, what: str, count: int | None = None) -> tuple[Node, ...]:
-    if not isinstance(node, Items) or not node.items:
+    if not isinstance(node, ListNode) or not node.items:
         raise error(node.place, f"{what} must be a list with something in it", RESTORE)
     if count not in (None, len(node.items)):
         raise error(node.place, f"{what} must list {count} seats, not {len(node.items)}", RESTORE)
@@ -136,7 +136,7 @@ def _game(node: Node, rules: Rules) -> RecordedGame:
     seats = range(len(_items(found["seats"], "'seats'", tables[table - 1].seats)))
     faults = {
         _number(seat, seats): scalar(text, "a fault").text.rstrip()
-        for seat, text in entries(found.get("faults", Table((), node.place)), "'faults'")
+        for seat, text in entries(found.get("faults", MappingNode((), node.place)), "'faults'")
     }
     events = tuple(_events(scalar(found["play"], "'play'"), seats))
     outcome = _outcome(node, found, len(seats))

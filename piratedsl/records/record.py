@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from attrs import field, frozen
 
+from piratedsl.diagnostics import Where
 from piratedsl.engine.base import FAULTED, Choice, Trace
-from piratedsl.language.diagnostics import Where
 from piratedsl.language.rules import Rules
-from piratedsl.records.moves import spelt
+from piratedsl.records.action_text import spelt
 
 
 @frozen

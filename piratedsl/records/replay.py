@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
+from piratedsl.diagnostics import GameError, Where, error
 from piratedsl.engine.actions import IllegalAnswer
 from piratedsl.engine.base import Stop
 from piratedsl.errors import InputError
-from piratedsl.language.diagnostics import GameError, Where, error
 from piratedsl.language.rules import Rules
 from piratedsl.output.formats import Result
-from piratedsl.records.moves import action_spelt
+from piratedsl.records.action_text import action_spelt
 from piratedsl.records.narrator import Narrator
 from piratedsl.records.reading import RESTORE, read_record
 from piratedsl.records.record import Event, Faulted, Outcome, Record, RecordedGame, Rolled
@@ -51,7 +51,7 @@ class Replay(Result):
     def __rich__(self) -> "RenderableType":
         from rich.console import Group
 
-        from piratedsl.records.display import in_full
+        from piratedsl.records.terminal_lines import in_full
 
         parts: list[RenderableType] = []
         for game in self.games:

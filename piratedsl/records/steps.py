@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from attrs import frozen
 
-from piratedsl.records.moves import word
+from piratedsl.records.action_text import word
 
 
 @frozen

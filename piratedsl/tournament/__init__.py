@@ -1,1 +1,1 @@
-"""Tournaments: who plays whom, where the games run, and what their results mean."""
+"""Round robins: schedules the games, hands them to workers and adds up the results."""

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from piratedsl.tournament.standings import Standings
+    from piratedsl.ratings.standings import Standings
 
 
 class Interrupted(KeyboardInterrupt):

@@ -11,52 +11,52 @@ from piratedsl.errors import PirateError
 from piratedsl.language.rules import Rules
 from piratedsl.output.files import write_whole
 from piratedsl.players.spec import BotSpec
+from piratedsl.ratings.deals import DealBlock
 from piratedsl.records.record import Record, RecordedGame
 from piratedsl.records.writing import record_text
-from piratedsl.tournament.faults import Spot
-from piratedsl.tournament.ledger import Scene
+from piratedsl.tournament.jobs.block_result import BlockResult
+from piratedsl.tournament.jobs.faults import GameRef, SeatRef
+from piratedsl.tournament.jobs.game_setup import GameSetup
+from piratedsl.tournament.jobs.record_game import RecordJob
 from piratedsl.tournament.options import DEFAULT_RECORD_GAMES, Options
-from piratedsl.tournament.outcome import BlockResult
-from piratedsl.tournament.retake import Retake
-from piratedsl.tournament.schedule import Block, Schedule
-from piratedsl.tournament.stage import Stage
-from piratedsl.tournament.workers.pool import Pool
-from piratedsl.tournament.workers.worker import Limits
+from piratedsl.tournament.schedule import Schedule
+from piratedsl.workers.pool import Pool
+from piratedsl.workers.supervisor import TimeLimits
 
 
 @attrs.define
 class Recorder:
     pool: Pool
     rules: Rules
-    stage: Stage
+    setup: GameSetup
     field: Sequence[BotSpec]
-    limits: Limits
+    limits: TimeLimits
     options: Options
-    _scenes: list[Scene] = attrs.field(factory=list)
+    _game_refs: list[GameRef] = attrs.field(factory=list)
 
-    def consider(self, block: Block, result: BlockResult, schedule: Schedule) -> None:
+    def consider(self, block: DealBlock, result: BlockResult, schedule: Schedule) -> None:
         """Picks the first games of the run, a few from each line-up."""
         wanted = self.options.record_games or DEFAULT_RECORD_GAMES
-        if self.options.record and result.tally and len(self._scenes) < wanted:
+        if self.options.record and result.tally and len(self._game_refs) < wanted:
             seats = sum(table.seats * len(table.lineups) for table in schedule.tables)
-            self._scenes += [
-                Scene(block, result.forfeits, Spot(rotation, deal, 0))
+            self._game_refs += [
+                GameRef(block, result.forfeits, SeatRef(rotation, deal, 0))
                 for deal in block.deals[: -(-wanted // seats)]
                 for rotation in range(len(block.bots))
-            ][: wanted - len(self._scenes)]
+            ][: wanted - len(self._game_refs)]
 
     def save_games(self) -> None:
         if self.options.record:
-            games = filter(None, self._retake(self._scenes))
+            games = filter(None, self._record_games(self._game_refs))
             write_whole(self.options.record, record_text(Record(self.rules, games)))
 
-    def save_faults(self, scenes: Mapping[int, Scene]) -> dict[int, str]:
+    def save_faults(self, game_refs: Mapping[int, GameRef]) -> dict[int, str]:
         """The file of each bot's first faulted game."""
-        games = zip(scenes, self._retake(scenes.values()), strict=True)
+        games = zip(game_refs, self._record_games(game_refs.values()), strict=True)
         return {bot: path for bot, game in games if (path := self._save(game, "faults"))}
 
-    def save_stand_off(self, scene: Scene | None) -> str | None:
-        [game] = self._retake([scene]) if scene else [None]
+    def save_stand_off(self, game_ref: GameRef | None) -> str | None:
+        [game] = self._record_games([game_ref]) if game_ref else [None]
         return self._save(game, "stand-offs") if game and game.stand_off else None
 
     def _save(self, game: RecordedGame | None, folder: str) -> str | None:
@@ -73,11 +73,14 @@ class Recorder:
             return None
         return str(path)
 
-    def _retake(self, scenes: Iterable[Scene]) -> list[RecordedGame | None]:
-        retakes = [
-            Retake(
-                self.stage, scene, {bot: self.field[bot] for bot in scene.block.bots}, self.limits
+    def _record_games(self, game_refs: Iterable[GameRef]) -> list[RecordedGame | None]:
+        jobs = [
+            RecordJob(
+                self.setup,
+                game_ref,
+                {bot: self.field[bot] for bot in game_ref.block.bots},
+                self.limits,
             )
-            for scene in scenes
+            for game_ref in game_refs
         ]
-        return [game for _, game in self.pool.map(retakes)] if retakes else []
+        return [game for _, game in self.pool.map(jobs)] if jobs else []

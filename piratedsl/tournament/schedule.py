@@ -1,53 +1,18 @@
 """Who plays whom, in which seats and on which dice. The seed and the field decide it all."""
 
-import hashlib
 import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
-from typing import TypeAlias
 
 import attrs
 
-Lineup: TypeAlias = tuple[int, ...]  # the bots at a table, sorted, a copy as a repeat
+from piratedsl.ratings.deals import DealBlock, Lineup, derive
 
 MOST_LINEUPS_A_BOT = 200
 _MOST_ORDERS = 6
 _CANDIDATES = 30
-
-
-def derive(*parts: object) -> int:
-    """128 bits that reveal nothing about the parts, or about what other parts give."""
-    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=16).digest())
-
-
-@attrs.frozen
-class Block:
-    """Deals that one line-up plays in every rotation. It is safe to play twice."""
-
-    table: int
-    bots: tuple[int, ...]  # by seat, in rotation 0
-    deals: range
-    dice_key: tuple[int, int] = attrs.field(repr=False)
-    bot_seed: int = attrs.field(repr=False)
-
-    @classmethod
-    def seeded(cls, seed: int, table: int, bots: Sequence[int], deals: range) -> "Block":
-        dice_key = divmod(derive("dice", seed, table, sorted(bots)), 2**64)
-        bot_seed = derive("bots", seed, table, sorted(bots), deals.start)
-        return cls(table, tuple(bots), deals, dice_key, bot_seed)
-
-    @property
-    def games(self) -> int:
-        return len(self.deals) * len(self.bots)
-
-    def seating(self, rotation: int) -> tuple[int, ...]:
-        return self.bots[rotation:] + self.bots[:rotation]
-
-    def seed_for(self, rotation: int, seat: int | None = None) -> int:
-        """The seed of a seat's `view.rng`, or with no seat that of the global `random`."""
-        return derive(self.bot_seed, rotation, seat)
 
 
 def lineups(bots: Sequence[int], seats: int, deals: int, seed: int) -> list[Lineup]:
@@ -99,7 +64,7 @@ def seat_orders(lineup: Lineup, seed: int) -> Iterator[tuple[int, ...]]:
 
 
 @attrs.frozen
-class Table:
+class TablePlan:
     """The line-ups of one table, each of which plays the same number of deals."""
 
     seats: int
@@ -115,7 +80,7 @@ class Table:
 class Schedule:
     """A run as sweeps. A sweep gives every line-up a few more deals, so any prefix is fair."""
 
-    tables: tuple[Table, ...]
+    tables: tuple[TablePlan, ...]
     seed: int
     first_block: int  # in games; later blocks grow to `largest_block`
     largest_block: int
@@ -135,20 +100,20 @@ class Schedule:
         for size in seats:
             deals = _divided_up(games, len(seats) * size)
             chosen = lineups(bots, size, deals, seed)
-            tables.append(Table(size, chosen, _divided_up(deals, len(chosen))))
+            tables.append(TablePlan(size, chosen, _divided_up(deals, len(chosen))))
         return cls(tuple(tables), seed, min(first_block, largest_block), largest_block)
 
     @property
     def games(self) -> int:
         return sum(table.games for table in self.tables)
 
-    def blocks(self) -> Iterator[tuple[Block, bool]]:
+    def blocks(self) -> Iterator[tuple[DealBlock, bool]]:
         """Each block, and whether it ends a sweep."""
         sweeps = [self._sweeps(number, table) for number, table in enumerate(self.tables)]
         while sweep := [block for table in sweeps for block in next(table, ())]:
             yield from ((block, block is sweep[-1]) for block in sweep)
 
-    def _sweeps(self, number: int, table: Table) -> Iterator[list[Block]]:
+    def _sweeps(self, number: int, table: TablePlan) -> Iterator[list[DealBlock]]:
         orders = min(math.factorial(table.seats - 1), _MOST_ORDERS)
         if len(table.lineups) > MOST_LINEUPS_A_BOT:
             orders = 1  # the order varies enough between line-ups
@@ -166,7 +131,7 @@ class Schedule:
             size = min(max(smallest, start // 8), largest, table.deals - start)
             cuts = sorted({start + size * part // orders for part in range(orders + 1)})
             yield [
-                Block.seeded(self.seed, number, order, range(offset + low, offset + high))
+                DealBlock.seeded(self.seed, number, order, range(offset + low, offset + high))
                 for lineup, offset in zip(table.lineups, offsets, strict=True)
                 for low, high, order in zip(
                     cuts, cuts[1:], seat_orders(lineup, self.seed + start), strict=False

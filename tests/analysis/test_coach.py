@@ -8,9 +8,9 @@ import pytest
 from pytest import approx
 
 from piratedsl import InputError, coach, load_rules, solve
-from piratedsl.records.moves import spelt
-from tests.analysis import small_games
-from tests.analysis.small_games import written
+from piratedsl.records.action_text import spelt
+from tests.solver import small_games
+from tests.solver.small_games import written
 
 
 class Names(dict):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from piratedsl import compare, load_rules, solve
-from piratedsl.analysis.compare.figures import Sums
+from piratedsl.analysis.compare.results.estimates import Sums
 
 ADDING = """
 name: Adding

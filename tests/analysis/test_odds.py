@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 from piratedsl import InputError, TooLargeError, load_rules, odds
-from tests.analysis import small_games
-from tests.analysis.small_games import written
+from tests.solver import small_games
+from tests.solver.small_games import written
 
 
 def stopping(view, actions):

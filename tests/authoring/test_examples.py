@@ -3,7 +3,7 @@ from textwrap import indent
 import pytest
 
 from piratedsl import check, load_rules
-from piratedsl.authoring.examples import run_examples
+from piratedsl.authoring.check.examples import run_examples
 
 CREW = "roll 6 5 4 3 4"
 

@@ -8,11 +8,12 @@ import yaml
 from jsonschema import Draft7Validator
 
 from piratedsl import check, new_rules
-from piratedsl.authoring import examples
+from piratedsl.authoring.check import examples
 from piratedsl.authoring.new import SCHEMA
 from piratedsl.bundled import rule_files
-from piratedsl.language import document, limits
-from piratedsl.language.checker.events import MOMENTS
+from piratedsl.ir import limits
+from piratedsl.language import document
+from piratedsl.language.checker.steps.events import MOMENTS
 
 schema = json.loads(SCHEMA.read_text(encoding="utf-8"))
 keys = schema["properties"]

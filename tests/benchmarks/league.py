@@ -12,9 +12,9 @@ from pathlib import Path
 
 import attrs
 
-from piratedsl.league.archive import Archive
-from piratedsl.league.client import RemoteLeague
-from piratedsl.league.runner import Runner, league_pool
+from piratedsl.league.client.remote_league import RemoteLeague
+from piratedsl.league.matches.runner import Runner, league_pool
+from piratedsl.league.repository import Repository
 from piratedsl.league.store import results
 from tests.benchmarks.measure import one_core, ratio, report, speed_of, tournament
 from tests.benchmarks.speed import PURE, baseline_speed, unmarked
@@ -31,7 +31,7 @@ def league_run(bots, games):
         def run():
             folder = tempfile.mkdtemp(dir=home)
             league = new_league(Path(folder), house=bots, lineup_games=games)
-            Runner(Archive(folder), pool, trust_bots=False).play_missing()
+            Runner(Repository(folder), pool, trust_bots=False).play_missing()
             standings = league.standings()
             assert standings.games == games
             assert not any(row.faults for row in standings.rows)
@@ -50,7 +50,7 @@ def newcomer(size):
         [token] = tokens_for(new_league(folder, lineup_games=LINEUP_GAMES), "Anne")
         for number in range(size - 2):
             enter(folder, f"bot {number}", holding(4 + number % 8, pure=number % 2))
-        _copy_results_round(Archive(folder))
+        _copy_results_round(Repository(folder))
         file.write_text(holding(8))
         games = size * LINEUP_GAMES
         with served(folder, "--jobs", str(os.cpu_count())) as (url, _):
@@ -65,18 +65,18 @@ def newcomer(size):
             return games, seconds_until(1), seconds_until(games)
 
 
-def _copy_results_round(archive):
+def _copy_results_round(repository):
     """Gives every line-up the result of one real match: playing all 4,950 would take minutes."""
-    fixtures = archive.missing()
-    sample = new_league(archive.database.path.parent / "sample", lineup_games=LINEUP_GAMES)
+    fixtures = repository.missing()
+    sample = new_league(repository.database.path.parent / "sample", lineup_games=LINEUP_GAMES)
     sample.run()
-    with Archive(archive.database.path.parent / "sample").database.reading() as db:
+    with Repository(repository.database.path.parent / "sample").database.reading() as db:
         [tally] = results.tallies(db, [1])
-    with archive.database.writing() as db:
+    with repository.database.writing() as db:
         for fixture in fixtures:
             if fixture.number == 0:
                 results.add_block(db, 0, attrs.evolve(tally, lineup=fixture.block.bots))
-    assert not archive.missing()
+    assert not repository.missing()
 
 
 def main(baseline_file=None):

@@ -5,9 +5,9 @@ import time
 from contextlib import contextmanager
 from statistics import median
 
+from piratedsl.tournament.api import run_on
 from piratedsl.tournament.options import Options
-from piratedsl.tournament.runner import run_on
-from piratedsl.tournament.workers.pool import open_pool
+from piratedsl.workers.factory import open_pool
 
 REPEATS = 9
 

@@ -8,11 +8,11 @@ import tracemalloc
 
 import numpy as np
 
+from piratedsl.ratings.standings import rank
+from piratedsl.ratings.verdict import Scale
 from piratedsl.tournament.schedule import Schedule
 from piratedsl.tournament.sizing import first_block
-from piratedsl.tournament.standings import rank
-from piratedsl.tournament.verdict import Scale
-from tests.tournament.synthetic import coverage, luce_tallies, sequential_outcome
+from tests.ratings.synthetic import coverage, luce_tallies, sequential_outcome
 
 GAMES = 1_000_000
 REPEATS = 1000

@@ -8,8 +8,8 @@ from random import Random
 import pytest
 
 from piratedsl import load_rules
-from piratedsl.engine.base import BrokenPromise, Seat
-from piratedsl.engine.select import make_engine
+from piratedsl.engine.base import ImpureBotError, Seat
+from piratedsl.engine.factory import make_engine
 
 RULES = {name: load_rules(name) for name in ("crows-nest", "buccaneer-bones")}
 KEYS = (f"bot {number}" for number in itertools.count())
@@ -81,7 +81,7 @@ def test_a_broken_promise_is_caught():
     turns = itertools.count()
     (played,) = play([hold, lambda view, actions: actions[next(turns) % 2]], 100, pure=True)
     assert list(played.faults) == [1]
-    assert isinstance(played.faults[1].error, BrokenPromise)
+    assert isinstance(played.faults[1].error, ImpureBotError)
 
 
 def changes_the_view(view, actions):

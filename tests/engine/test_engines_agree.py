@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 
 from piratedsl import InputError, bundled, load_rules
 from piratedsl.engine.base import Seat
-from piratedsl.engine.select import make_engine
+from piratedsl.engine.factory import make_engine
 from tests.engine.generated_games import games
 
 ENGINES = ("native", "interpreter")

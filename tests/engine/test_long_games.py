@@ -4,7 +4,7 @@ import pytest
 
 from piratedsl import InputError, Position, load_rules
 from piratedsl.engine.base import Stop
-from piratedsl.engine.select import make_engine
+from piratedsl.engine.factory import make_engine
 from piratedsl.records.narrator import Narrator
 
 GAME = """\

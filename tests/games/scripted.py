@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 
 from piratedsl.engine.base import Seat
+from piratedsl.engine.factory import make_engine
 from piratedsl.engine.position import Position
-from piratedsl.engine.select import make_engine
 from piratedsl.language.rules import load_rules
 from piratedsl.players.finding import find_bot
 from piratedsl.players.loading import load_bot

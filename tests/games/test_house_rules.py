@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from piratedsl.bundled import ROOT
-from piratedsl.language.diagnostics import RuleError
+from piratedsl.diagnostics import RuleError
 from tests.games.scripted import rules_of, simulate
 
 HIGH, LOW = "65456 stand ", "65412 stand "

@@ -3,7 +3,7 @@ import logging
 import lark
 import pytest
 
-from piratedsl.language.parser import GRAMMAR, STARTS
+from piratedsl.language.parsing.parser import GRAMMAR, STARTS
 
 
 def test_an_error_has_place_line_caret_and_hint(refusal):

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from piratedsl import InputError, Position, explain, load_rules
-from piratedsl.language import limits
-from piratedsl.language.checker.functions import FUNCTIONS
+from piratedsl.ir import limits
+from piratedsl.language.checker.expressions.functions import FUNCTIONS
 from piratedsl.language.document import KEYS
-from piratedsl.language.parser import GRAMMAR
+from piratedsl.language.parsing.parser import GRAMMAR
 
 REFERENCE = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
 GAME = """

@@ -13,14 +13,14 @@ from textwrap import dedent
 from waitress import wasyncore
 
 from piratedsl import load_rules
-from piratedsl.league.archive import Archive
-from piratedsl.league.entry import Entry
-from piratedsl.league.founding import house_entries
+from piratedsl.league.bot_code import BotCode
+from piratedsl.league.creation import house_entries
 from piratedsl.league.league import League
+from piratedsl.league.matches.context import MatchConfig
+from piratedsl.league.repository import Repository
 from piratedsl.league.settings import Limits, Settings
+from piratedsl.league.site.server import listening
 from piratedsl.league.store import versions
-from piratedsl.league.venue import Venue
-from piratedsl.league.web.server import listening
 
 PIRATE_SIM = [sys.executable, "-m", "piratedsl"]
 HOUSE = ["hold:at=7", "hold:at=9"]
@@ -33,12 +33,12 @@ def holding(at, pure=False):
 
 
 def entry(source, number=1, house=False):
-    return Entry(number, f"bot{number}", dedent(source), "bot.py", house)
+    return BotCode(number, f"bot{number}", dedent(source), "bot.py", house)
 
 
 @cache
-def venue(rules="crows-nest", players=2, isolated=True):
-    return Venue(json.dumps(load_rules(rules).bundle()), players, TIGHT, isolated)
+def config(rules="crows-nest", players=2, isolated=True):
+    return MatchConfig(json.dumps(load_rules(rules).bundle()), players, TIGHT, isolated)
 
 
 def new_league(folder, rules="crows-nest", house=HOUSE, lineup_games=2000, **limits):
@@ -47,13 +47,13 @@ def new_league(folder, rules="crows-nest", house=HOUSE, lineup_games=2000, **lim
     settings = Settings(
         title="Club", players=rules.players[0], lineup_games=lineup_games, limits=Limits(**limits)
     )
-    Archive.create(folder, rules, settings, house_entries(house, rules))
+    Repository.create(folder, rules, settings, house_entries(house, rules))
     return League(folder)
 
 
 def enter(folder, name, source, tried=True):
     """Stores a bot as an upload would, and unless told otherwise as having passed its trial."""
-    with Archive(folder).database.writing() as db:
+    with Repository(folder).database.writing() as db:
         version = versions.submit(db, name, "bot.py", dedent(source), None)
         if tried:
             versions.judge(db, version, "")
@@ -90,7 +90,7 @@ def served(folder, *flags):
 @contextmanager
 def site_only(folder, public_url=None):
     """The address of the site, served from a thread. Nothing is tried or played."""
-    with listening(Archive(folder), "127.0.0.1", 0, public_url) as (server, url):
+    with listening(Repository(folder), "127.0.0.1", 0, public_url) as (server, url):
         thread = threading.Thread(target=server.run, daemon=True)
         thread.start()
         try:

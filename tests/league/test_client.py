@@ -8,10 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from piratedsl import InputError, PirateError
-from piratedsl.league.archive import Archive
-from piratedsl.league.client import RemoteLeague
+from piratedsl.league.client.remote_league import RemoteLeague
+from piratedsl.league.repository import Repository
+from piratedsl.league.site.app import create_app
 from piratedsl.league.store import versions
-from piratedsl.league.web.app import create_app
 from tests.league.helpers import holding, new_league, query, tokens_for
 
 
@@ -34,8 +34,8 @@ def bot(tmp_path):
 def proxied(folder, script, then="judge", **limits):
     """A client of a real site. Each request meets the next step of the script."""
     [token] = tokens_for(new_league(folder, **limits), "Anne")
-    archive, steps = Archive(folder), iter(script)
-    site = create_app(archive).test_client()
+    repository, steps = Repository(folder), iter(script)
+    site = create_app(repository).test_client()
 
     class Proxy(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -45,7 +45,7 @@ def proxied(folder, script, then="judge", **limits):
             if step == "wait 20":
                 return self.answer(429, b"", ("Retry-After", "20"))
             if step == "judge":
-                with archive.database.writing() as db:
+                with repository.database.writing() as db:
                     for version in versions.in_state(db, versions.State.PENDING):
                         versions.judge(db, version, "")
             reply = site.open(

@@ -14,12 +14,12 @@ from textwrap import dedent
 import pytest
 
 from piratedsl import InputError
-from piratedsl.league.archive import Archive
 from piratedsl.league.isolation import launcher
-from piratedsl.league.isolation.remote import RemoteBot
-from piratedsl.league.match import dice_keys, play_fixture, try_out
-from piratedsl.league.venue import Grounds, grounds_of
-from tests.league.helpers import enter, entry, holding, new_league, query, venue
+from piratedsl.league.isolation.remote_bot import RemoteBot
+from piratedsl.league.matches.context import MatchContext, context_for
+from piratedsl.league.matches.jobs import dice_keys, play_fixture, try_out
+from piratedsl.league.repository import Repository
+from tests.league.helpers import config, enter, entry, holding, new_league, query
 
 pytestmark = pytest.mark.usefixtures("can_isolate")
 both_ways = pytest.mark.parametrize("isolated", [True, False], ids=["isolated", "trusted"])
@@ -35,7 +35,7 @@ sys.stdin.read()
 def trial(code, isolated=True):
     """The problem that the trial finds with a bot whose file runs this code, or ''."""
     source = f"import ctypes, os, sys\n{holding(8)}{dedent(code)}"
-    return try_out(venue(isolated=isolated), entry(source), [entry(holding(7), 2, house=True)])[0]
+    return try_out(config(isolated=isolated), entry(source), [entry(holding(7), 2, house=True)])[0]
 
 
 def succeeds(code, isolated):
@@ -269,7 +269,7 @@ def test_a_pickle_is_never_opened(tmp_path):
 def test_claims_about_what_a_pure_bot_read_are_checked(reading):
     code = f"""
         from piratedsl import pure
-        from piratedsl.engine.native.batch_views import BatchViews
+        from piratedsl.engine.batch.views import BatchViews
         BatchViews.describe = lambda *_: {reading}
         choose = pure(choose)
     """
@@ -278,7 +278,7 @@ def test_claims_about_what_a_pure_bot_read_are_checked(reading):
 
 def test_the_environment_is_empty_and_nothing_else_is_open(monkeypatch):
     monkeypatch.setenv("ORGANISERS_PASSWORD", "parrot")
-    grounds_of.cache_clear()
+    context_for.cache_clear()
     code = """
         assert not os.environ
         environ = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")
@@ -312,13 +312,16 @@ def memory_of(pid):
 def test_no_seed_key_or_rival_is_anywhere_in_a_bots_process(tmp_path, monkeypatch):
     new_league(tmp_path, house=["hold:at=7"], lineup_games=2)
     enter(tmp_path, "spy", holding(8))
-    [fixture], [(seed,)] = Archive(tmp_path).missing(), query(tmp_path, "SELECT seed FROM league")
+    [fixture], [(seed,)] = (
+        Repository(tmp_path).missing(),
+        query(tmp_path, "SELECT seed FROM league"),
+    )
     bots = {1: entry(f"{holding(7)}# rival's plan", 1), 2: entry(f"{holding(8)}# own plan", 2)}
     seen, close = set(), RemoteBot.close
 
     def search_then_close(bot):
         if not seen:  # the first to be closed is seat 1 of the first rotation
-            secret_words = grounds_of(venue()).batches[0].slots[0, -2:]
+            secret_words = context_for(config()).batches[0].slots[0, -2:]
             secrets = [seed, *dice_keys(fixture.block)[0], *secret_words]
             wanted = [b"own plan", b"rival's plan", *(bytes(memoryview(s)) for s in secrets)]
             wanted += [str(word).encode() for word in fixture.block.dice_key]
@@ -327,7 +330,7 @@ def test_no_seed_key_or_rival_is_anywhere_in_a_bots_process(tmp_path, monkeypatc
         return close(bot)
 
     monkeypatch.setattr(RemoteBot, "close", search_then_close)
-    play_fixture(venue(), fixture, bots)
+    play_fixture(config(), fixture, bots)
     assert seen == {b"own plan"}
 
 
@@ -372,14 +375,14 @@ def test_without_isolation_nothing_runs_unless_bots_are_trusted(tmp_path):
 
 
 def test_a_league_that_bots_could_read_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("piratedsl.league.runner.readable_paths", lambda: [tmp_path])
+    monkeypatch.setattr("piratedsl.league.matches.runner.readable_paths", lambda: [tmp_path])
     with pytest.raises(InputError, match="Bots may read all of"):
         new_league(tmp_path / "club").run()
 
 
 def test_trusted_bots_play_where_there_is_no_fork(monkeypatch):
     monkeypatch.delattr(launcher.os, "fork")
-    grounds = Grounds(venue(isolated=False))
-    bot = RemoteBot(grounds.launcher, grounds.limits, entry(holding(8, pure=True)), 0, seed=0)
+    context = MatchContext(config(isolated=False))
+    bot = RemoteBot(context.launcher, context.limits, entry(holding(8, pure=True)), 0, seed=0)
     assert bot.pure
     assert bot.close() == -9

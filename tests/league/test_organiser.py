@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from piratedsl import InputError
-from piratedsl.league.archive import Archive
 from piratedsl.league.league import League
+from piratedsl.league.repository import Repository
 from piratedsl.league.store import entrants, results, schema, versions
 from piratedsl.league.uploads import Submission, Upload
 from piratedsl.records.reading import parse_record
@@ -72,7 +72,7 @@ def test_only_what_is_missing_is_played(tmp_path):
     league = new_league(tmp_path)
     enter(tmp_path, "Polly", holding(4))
     first = league.run(jobs=1)
-    assert (first.games, Archive(tmp_path).missing()) == (6000, [])
+    assert (first.games, Repository(tmp_path).missing()) == (6000, [])
     enter(tmp_path, "Polly", holding(8), tried=False)
     second = league.run(jobs=1)
     assert second["Polly"].rating > first["Polly"].high
@@ -96,7 +96,7 @@ def test_kill_9_and_two_runs_at_once_end_as_one_unbroken_run_does(tmp_path):
     with running(rough) as victim:
         wait_for(lambda: query(rough, "SELECT * FROM blocks"))
         victim.kill()
-    assert Archive(rough).missing()
+    assert Repository(rough).missing()
     with running(rough) as one, running(rough) as other:
         unbroken = league.run(jobs=1).to_json()
         assert json.load(one.stdout) == json.load(other.stdout) == unbroken
@@ -146,7 +146,7 @@ def test_a_version_1_league_opens(sample):
     standings = League(sample).standings()
     assert [row.bot for row in standings.rows] == ["Polly", "hold:at=7", "random"]
     assert standings.games == 6000
-    with Archive(sample).database.reading() as db:
+    with Repository(sample).database.reading() as db:
         assert parse_record(results.game(db, 1).record).rules.name == "Crow's Nest"
 
 
@@ -206,7 +206,7 @@ def test_tokens_are_stored_hashed_in_a_private_file(sim, tmp_path):
 
 def test_entrants_are_listed_with_the_state_of_each_bot_that_is_not_in_play(tmp_path):
     (league := new_league(tmp_path)).invite("Anne")
-    with Archive(tmp_path).database.writing() as db:
+    with Repository(tmp_path).database.writing() as db:
         for name, problem in [("a", ""), ("a", "oops"), ("b", "oops"), ("c", ""), ("d", "")]:
             version = versions.submit(db, name, "bot.py", "pass", entrants.named(db, "Anne"))
             versions.judge(db, version, problem)
@@ -250,15 +250,15 @@ def test_a_file_is_read_however_it_was_saved(encoding):
 
 
 def test_a_page_may_lag_behind_new_games_but_never_behind_the_field(sample, monkeypatch):
-    monkeypatch.setattr("piratedsl.league.archive._REST_TO_WORK", 10**6)
-    archive = Archive(sample)
-    archive.snapshot()
-    with archive.database.writing() as db:
+    monkeypatch.setattr("piratedsl.league.repository._REST_TO_WORK", 10**6)
+    repository = Repository(sample)
+    repository.snapshot()
+    with repository.database.writing() as db:
         results.add_block(db, 99, results.tallies(db, [1])[0])
-    assert archive.snapshot(may_lag=True).standings.games == 6000
-    assert archive.snapshot().standings.games == 8000
+    assert repository.snapshot(may_lag=True).standings.games == 6000
+    assert repository.snapshot().standings.games == 8000
     League(sample).withdraw("Polly")
-    assert archive.snapshot(may_lag=True).standings["Polly"].withdrawn
+    assert repository.snapshot(may_lag=True).standings["Polly"].withdrawn
 
 
 @pytest.mark.parametrize("limit", [0, -1, float("nan"), float("inf")])

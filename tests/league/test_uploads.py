@@ -2,11 +2,11 @@
 
 import pytest
 
-from piratedsl.league.archive import Archive
-from piratedsl.league.client import RemoteLeague
-from piratedsl.league.web.app import create_app
+from piratedsl.league.client.remote_league import RemoteLeague
+from piratedsl.league.repository import Repository
+from piratedsl.league.site.app import create_app
 from tests.league.helpers import new_league, query, site_only, tokens_for
-from tests.league.test_site import Visitor
+from tests.league.site.test_site import Visitor
 
 TEXT = "# coding: cp1251\nassert ord('Ж') == 0x416\ndef choose(view, actions): return actions[0]\n"
 SAVED = TEXT.replace("\n", "\r\n").encode("cp1251")
@@ -30,7 +30,7 @@ def test_a_coding_line_holds_in_the_trial(league, tmp_path):
 
 
 def test_the_command_line_sends_the_bytes_and_hears_the_warning(league, tmp_path, monkeypatch):
-    monkeypatch.setattr("piratedsl.league.client._TRIAL_SECONDS", 0)
+    monkeypatch.setattr("piratedsl.league.client.remote_league._TRIAL_SECONDS", 0)
     (tmp_path / "bot.py").write_bytes(SAVED)
     (tmp_path / "wide.py").write_bytes("pass".encode("utf-16"))
     [token] = tokens_for(league, "Anne")
@@ -41,7 +41,7 @@ def test_the_command_line_sends_the_bytes_and_hears_the_warning(league, tmp_path
 
 
 def test_the_site_gives_the_file_back_and_shows_the_warning(league, tmp_path):
-    anne = Visitor(create_app(Archive(tmp_path / "club")), *tokens_for(league, "Anne"))
+    anne = Visitor(create_app(Repository(tmp_path / "club")), *tokens_for(league, "Anne"))
     assert anne.get(f"/submissions/{anne.upload('a', SAVED).json['id']}/source").data == SAVED
     unmarked = anne.upload("b", "pass  # café".encode("cp1252")).json
     assert "Save it as UTF-8" in anne.get(f"/submissions/{unmarked['id']}").text
@@ -50,7 +50,7 @@ def test_the_site_gives_the_file_back_and_shows_the_warning(league, tmp_path):
 def test_a_file_that_the_first_client_recoded_is_not_decoded_twice(league, tmp_path):
     [token] = tokens_for(league, "Anne")
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "text/x-python; charset=utf-8"}
-    client = create_app(Archive(tmp_path / "club")).test_client()
+    client = create_app(Repository(tmp_path / "club")).test_client()
     client.post("/api/submissions?name=a", data=TEXT.encode(), headers=headers)
     assert stored(tmp_path)[0] == TEXT
 

@@ -3,9 +3,9 @@
 import pytest
 
 from piratedsl.engine.actions import Action, chosen
+from piratedsl.players.faults.tracebacks import describe
 from piratedsl.players.loading import load_bot
-from piratedsl.players.spec import BotSpec, Source
-from piratedsl.players.tracebacks import describe
+from piratedsl.players.spec import BotSpec, PythonFile
 
 CHOOSE = "def choose(view, actions):\n"
 CLASS = "from piratedsl import Bot\nclass Polly(Bot):\n"
@@ -26,7 +26,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_line_is_named_and_quoted(fault):
     text, line, cause = FAULTS[fault]
-    source, actions = Source("polly.py", text), [Action("stand")]
+    source, actions = PythonFile("polly.py", text), [Action("stand")]
     with pytest.raises(Exception) as raised:
         bot = load_bot(BotSpec("polly", source))
         if bot.start_game:

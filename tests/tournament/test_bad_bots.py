@@ -5,8 +5,8 @@ import textwrap
 import pytest
 
 from piratedsl import load_rules, pure, run_tournament
-from piratedsl.language.diagnostics import GameError
-from piratedsl.tournament.botcheck import check_bot
+from piratedsl.diagnostics import GameError
+from piratedsl.tournament.bot_check import check_bot
 
 GOOD = ["hold:at=7", "hold:at=9"]
 HEADER = "import ctypes, os, sys, time\nfrom piratedsl import pure\ncalls = []\n"

@@ -4,11 +4,11 @@ import pytest
 
 from piratedsl import load_rules, run_tournament
 from piratedsl.players.finding import find_bot
-from piratedsl.tournament.botcheck import check_bot
-from piratedsl.tournament.purity import PurityTest
-from piratedsl.tournament.stage import Stage
-from piratedsl.tournament.workers.pool import open_pool
-from piratedsl.tournament.workers.worker import Limits
+from piratedsl.tournament.bot_check import check_bot
+from piratedsl.tournament.jobs.game_setup import GameSetup
+from piratedsl.tournament.jobs.purity_check import PurityTest
+from piratedsl.workers.factory import open_pool
+from piratedsl.workers.supervisor import TimeLimits
 
 BOT = """
 import functools, random, time
@@ -52,8 +52,8 @@ def written(tmp_path, line):
 
 def lapse(pool, file, seconds):
     rules = load_rules("crows-nest")
-    stage = Stage.of(rules, 2, "native")
-    return pool.run(PurityTest(stage, find_bot(file, rules), Limits.of(), seconds))
+    stage = GameSetup.of(rules, 2, "native")
+    return pool.run(PurityTest(stage, find_bot(file, rules), TimeLimits.of(), seconds))
 
 
 @pytest.mark.parametrize("line", IMPURE)
@@ -67,7 +67,7 @@ def test_a_bot_that_keeps_its_promise_is_not_accused(pool, tmp_path, line):
 
 
 def test_check_fails_a_late_counter_and_a_tournament_warns(tmp_path, monkeypatch):
-    monkeypatch.setattr("piratedsl.tournament.purity._SECONDS_A_FIELD", 20)
+    monkeypatch.setattr("piratedsl.tournament.jobs.purity_check._SECONDS_A_FIELD", 20)
     file = written(tmp_path, next(iter(IMPURE)))
     checked = check_bot(file, "crows-nest", players=2)
     assert not checked.ok

@@ -4,7 +4,8 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from piratedsl.tournament.schedule import Block, Schedule
+from piratedsl.ratings.deals import DealBlock
+from piratedsl.tournament.schedule import Schedule
 
 
 def blocks_of(bots, seats, games, block=500):
@@ -60,9 +61,9 @@ def test_a_large_field_gets_a_balanced_sample():
 
 
 def test_dice_follow_the_seed_and_the_lineup_and_are_apart_from_the_bots_randomness():
-    first, later = (Block.seeded(1, 0, (0, 1), range(start, start + 5)) for start in (0, 5))
+    first, later = (DealBlock.seeded(1, 0, (0, 1), range(start, start + 5)) for start in (0, 5))
     assert first.dice_key == later.dice_key
-    assert first.dice_key != Block.seeded(2, 0, (0, 1), range(5)).dice_key
-    assert first.dice_key != Block.seeded(1, 0, (0, 2), range(5)).dice_key
+    assert first.dice_key != DealBlock.seeded(2, 0, (0, 1), range(5)).dice_key
+    assert first.dice_key != DealBlock.seeded(1, 0, (0, 2), range(5)).dice_key
     seeds = {b.seed_for(r, seat) for b in (first, later) for r in (0, 1) for seat in (0, 1, None)}
     assert len(seeds) == 12

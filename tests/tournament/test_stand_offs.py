@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from piratedsl import load_rules, pure, replay, run_tournament
-from piratedsl.tournament.schedule import Block
-from piratedsl.tournament.standings import rank
-from piratedsl.tournament.tally import Tally
-from piratedsl.tournament.verdict import Scale
+from piratedsl.ratings.deals import DealBlock
+from piratedsl.ratings.standings import rank
+from piratedsl.ratings.tally import Tally
+from piratedsl.ratings.verdict import Scale
 from tests.stand_offs import PURE_WAITER, STRIKER, TRUCE, VETO, WAITER, written
 
 
@@ -76,7 +76,7 @@ def test_quitting_a_solo_game_does_not_pay():
 
 def solo_tally(bot, results, faulted=()):
     places = [[-(game in faulted)] for game in range(len(results))]
-    block = Block.seeded(0, 0, [bot], range(len(results)))
+    block = DealBlock.seeded(0, 0, [bot], range(len(results)))
     return Tally.of(block, [np.array(places)], [np.array(results).reshape(-1, 1)])
 
 

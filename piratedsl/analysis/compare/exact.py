@@ -3,32 +3,33 @@
 import numpy as np
 from attrs import evolve
 
-from piratedsl.analysis import goals, limits
-from piratedsl.analysis.compare.figures import Figure
-from piratedsl.analysis.explore import Effort, explore
-from piratedsl.analysis.graph import Graph
-from piratedsl.analysis.native.records import CERTAIN, FIRST_SEAT, TURN
-from piratedsl.analysis.policy import Policy
+from piratedsl.analysis.compare.results.estimates import Figure
+from piratedsl.diagnostics import RuleError
 from piratedsl.errors import InputError
-from piratedsl.language.diagnostics import RuleError
 from piratedsl.language.rules import Rules
+from piratedsl.solver import limits, objectives
+from piratedsl.solver.effort import Effort
+from piratedsl.solver.explore import explore
+from piratedsl.solver.graph.game_graph import Graph
+from piratedsl.solver.kernels.structs import CERTAIN, FIRST_SEAT, TURN
+from piratedsl.solver.policy import Policy
 
 
 def exact_figures(rules: Rules, players: int, memory: float) -> dict[str, Figure] | str:
     """Of perfect play, or else why the game cannot be played so, to follow its name."""
     game, effort = rules.tables(players)[0], Effort(memory)
     try:
-        graph = explore(goals.whole_game(game), [None] * game.seats, effort)
+        graph = explore(objectives.whole_game(game), [None] * game.seats, effort)
         policy = Policy.of(graph, effort)
         if (policy.stand_off or 0) > limits.TOLERANCE:
             return "comes to stand-offs in perfect play"
         visits = graph.visits(policy.choices)
         found = {"decisions": visits[graph.decisions].sum()}
         found["rolls"] = visits[graph.roles >= CERTAIN].sum()
-        if goals.costs_turns(game):
+        if objectives.costs_turns(game):
             found["turns"] = visits[graph.roles == TURN].sum()
         if game.solo:
-            found["result"] = policy.start_values[0] * goals.sign(game)
+            found["result"] = policy.start_values[0] * objectives.sign(game)
         else:
             found |= {f"seat_{seat}": share for seat, share in enumerate(policy.values[0])}
             shared = policy.values[graph.ends].max(axis=1) < 1

@@ -6,16 +6,16 @@ from contextlib import closing
 from attrs import evolve, field, frozen
 
 from piratedsl.analysis.compare.exact import exact_figures
-from piratedsl.analysis.compare.figures import Figure
+from piratedsl.analysis.compare.inputs import Subject
 from piratedsl.analysis.compare.lookahead.learning import Training, train
 from piratedsl.analysis.compare.lookahead.player import Values
-from piratedsl.analysis.compare.subjects import Subject
-from piratedsl.analysis.compare.survey import Block, Lineup
-from piratedsl.analysis.seated import native_engine
+from piratedsl.analysis.compare.results.estimates import Figure
+from piratedsl.analysis.compare.simulation import Matchup, SimulationTask
 from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.players.spec import BotSpec
+from piratedsl.solver.bot_queries import native_engine
 from piratedsl.tournament.sizing import default_games
-from piratedsl.tournament.workers.pool import Call, Pool
+from piratedsl.workers.pool import CallJob, Pool
 
 LOOKAHEAD = "lookahead"
 FEWEST_GAMES, _MOST_BY_DEFAULT = 30, 50_000
@@ -36,20 +36,20 @@ class Plan:
         return LOOKAHEAD if isinstance(self.strong, Values) else self.strong.label
 
     @property
-    def deals(self) -> dict[Lineup, int]:
+    def deals(self) -> dict[Matchup, int]:
         """A deal against random play is played from every seat."""
         seats = self.subject.game.seats
         if seats == 1:
-            return {Lineup.STRONG: self.games, Lineup.RANDOM: self.games}
-        skill = {Lineup.ONE_STRONG: max(FEWEST_GAMES, self.games // 4)}
-        return {Lineup.STRONG: self.games} | ({} if "skill" in self.exact else skill)
+            return {Matchup.STRONG: self.games, Matchup.RANDOM: self.games}
+        skill = {Matchup.ONE_STRONG: max(FEWEST_GAMES, self.games // 4)}
+        return {Matchup.STRONG: self.games} | ({} if "skill" in self.exact else skill)
 
-    def blocks(self, seed: int) -> Iterator[Block]:
+    def blocks(self, seed: int) -> Iterator[SimulationTask]:
         size = min(-(-self.games // _BLOCKS), _LARGEST_BLOCK)
         for lineup, count in self.deals.items():
             for first in range(0, count, size):
                 deals = range(first, min(first + size, count))
-                yield Block(self.subject, self.strong, lineup, seed, deals)
+                yield SimulationTask(self.subject, self.strong, lineup, seed, deals)
 
 
 def with_bot(subjects: Sequence[Subject], bot: BotLike) -> list[Plan]:
@@ -64,7 +64,7 @@ def with_bot(subjects: Sequence[Subject], bot: BotLike) -> list[Plan]:
 
 def with_perfect_play(pool: Pool, subjects: Sequence[Subject], memory: float) -> list[Plan] | str:
     """Or else why one of them cannot be played so: all must be played alike to be compared."""
-    calls = (Call(exact_figures, (s.rules, s.players, memory)) for s in subjects)
+    calls = (CallJob(exact_figures, (s.rules, s.players, memory)) for s in subjects)
     plans = []
     with closing(pool.map(calls)) as results:
         for subject, (_, exact) in zip(subjects, results, strict=True):
@@ -77,7 +77,7 @@ def with_perfect_play(pool: Pool, subjects: Sequence[Subject], memory: float) ->
 
 
 def with_lookahead(pool: Pool, subjects: Sequence[Subject]) -> list[Plan]:
-    results = pool.map(Call(_trained, (subject,)) for subject in subjects)
+    results = pool.map(CallJob(_trained, (subject,)) for subject in subjects)
     return [
         Plan(subject, training.values, _rounded(_WORK_A_VARIANT / training.work))
         for subject, (_, training) in zip(subjects, results, strict=True)

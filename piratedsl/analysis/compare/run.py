@@ -8,24 +8,30 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from piratedsl.analysis import limits
 from piratedsl.analysis.compare import planning
-from piratedsl.analysis.compare.comparison import Comparison
-from piratedsl.analysis.compare.figures import Figure, Sums
-from piratedsl.analysis.compare.measures import RANDOM_RESULT, RESULT, SUSPENSE, all_measures
+from piratedsl.analysis.compare.inputs import Question, RulesLike, Subject, Sweep, subjects
 from piratedsl.analysis.compare.planning import FEWEST_GAMES, Plan
-from piratedsl.analysis.compare.subjects import Question, RulesLike, Subject, Sweep, subjects
-from piratedsl.analysis.compare.survey import STAND_OFFS, Block, survey
-from piratedsl.analysis.compare.variant import Variant
+from piratedsl.analysis.compare.results.comparison import Comparison
+from piratedsl.analysis.compare.results.estimates import Figure, Sums
+from piratedsl.analysis.compare.results.measures import (
+    RANDOM_RESULT,
+    RESULT,
+    SUSPENSE,
+    all_measures,
+)
+from piratedsl.analysis.compare.results.variant import Variant
+from piratedsl.analysis.compare.simulation import STAND_OFFS, SimulationTask, simulate_task
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules
 from piratedsl.output.progress import OnProgress, progress_bar
 from piratedsl.players.finding import BotLike
 from piratedsl.players.spec import BotSpec
+from piratedsl.solver import limits
 from piratedsl.text import in_words
-from piratedsl.tournament.jobs import explain
-from piratedsl.tournament.workers.pool import Pool, open_pool
-from piratedsl.tournament.workers.worker import Limits, Worker, WorkerLostError
+from piratedsl.workers.factory import open_pool
+from piratedsl.workers.lost_bots import explain
+from piratedsl.workers.pool import Pool
+from piratedsl.workers.supervisor import TimeLimits, Worker, WorkerLostError
 
 _MOST_GAMES = 10**9
 
@@ -55,7 +61,7 @@ def compare(
     ):
         raise InputError(f"games must be from {FEWEST_GAMES} to {_MOST_GAMES:,}, not {games!r}.")
     limits.checked_memory(memory)
-    allowed = Limits.of(time_limit)
+    allowed = TimeLimits.of(time_limit)
     sources = [rules] if isinstance(rules, str | Path | Rules) else list(rules)
     questions = [*_questions(of, final=False), *_questions(final, final=True)]
     seed = secrets.randbelow(10**9) if seed is None else int(seed)
@@ -94,22 +100,22 @@ def _plans(
 
 @frozen
 class _Job:
-    block: Block
-    allowed: Limits
+    block: SimulationTask
+    allowed: TimeLimits
 
     def __call__(self, worker: Worker) -> Sums:
         bot = self.block.strong
         if not isinstance(bot, BotSpec):
-            return worker.watch(Limits(math.inf, math.inf), survey, self.block)
+            return worker.watch(TimeLimits(math.inf, math.inf), simulate_task, self.block)
         try:
-            return worker.watch(self.allowed, survey, self.block)
+            return worker.watch(self.allowed, simulate_task, self.block)
         except WorkerLostError as lost:
             cause = explain(lost, bot, self.allowed)
             raise InputError(f"{bot.label} failed in {self.block.subject.name}:\n{cause}") from None
 
 
 def _play(
-    pool: Pool, plans: Sequence[Plan], seed: int, allowed: Limits, report: OnProgress
+    pool: Pool, plans: Sequence[Plan], seed: int, allowed: TimeLimits, report: OnProgress
 ) -> dict[str, Sums]:
     sums = {plan.subject.name: Sums() for plan in plans}
     done, total = 0, sum(count for plan in plans for count in plan.deals.values())

@@ -9,9 +9,9 @@ from operator import or_
 from attrs import frozen
 
 from piratedsl.engine.actions import Action, IllegalAnswer, move_of
-from piratedsl.language.code import PLAYER, Variable
-from piratedsl.language.game import Game
-from piratedsl.records.moves import action_spelt, matching, spelt, word, words_of
+from piratedsl.ir.code import PLAYER, Variable
+from piratedsl.ir.game import Game
+from piratedsl.records.action_text import action_spelt, matching, spelt, word, words_of
 from piratedsl.text import closest
 
 _MOST_LISTED = 3  # handfuls of dice, where any will do

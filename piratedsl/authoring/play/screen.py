@@ -13,12 +13,12 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from piratedsl.authoring.play.menu import Menu
-from piratedsl.language.code import DICE, PLAYER, TRUTH, Read, Type
-from piratedsl.language.diagnostics import GameError
-from piratedsl.language.game import Probe
+from piratedsl.diagnostics import GameError
+from piratedsl.ir.code import DICE, PLAYER, TRUTH, Read, Type
+from piratedsl.ir.game import Probe
+from piratedsl.ir.walk import descendants
 from piratedsl.language.rules import Rules
-from piratedsl.language.walk import descendants
-from piratedsl.output.terminal import Column, Table, text
+from piratedsl.output.terminal import Column, TextTable, text
 from piratedsl.records.narrator import Narrator
 from piratedsl.records.steps import Dice, shown
 
@@ -130,12 +130,12 @@ def _players(players: list[Values], names: Sequence[str], seat: int) -> Iterator
             [text(names[at], "bold" * (at == seat)), *(text(shown(own.get(n, "-"))) for n in plain)]
             for at, own in enumerate(players)
         ]
-        yield Table([Column("", "left"), *map(Column, plain)], rows)
+        yield TextTable([Column("", "left"), *map(Column, plain)], rows)
         yield ""
 
 
 @frozen
-class _Entries:
+class _KeyedValues:
     """A table of the game's state."""
 
     name: str
@@ -148,25 +148,25 @@ def _tables(
 ) -> Iterator[RenderableType]:
     """Tables with the same keys are shown as one."""
     owned = [(n, at, own.get(n)) for n in players[0] for at, own in enumerate(players)]
-    groups: dict[tuple[str, ...], list[_Entries]] = {}
+    groups: dict[tuple[str, ...], list[_KeyedValues]] = {}
     for name, at, table in (*owned, *((name, None, value) for name, value in facts.items())):
         if isinstance(table, Mapping):
-            entries = _Entries(name, at, [_cell(value) for value in table.values()])
+            entries = _KeyedValues(name, at, [_cell(value) for value in table.values()])
             groups.setdefault(tuple(table), []).append(entries)
     for keys, group in groups.items():
         if sum(cell_len(key) + 2 for key in keys) <= _MOST_ACROSS:
             rows = [[_title(each, names, " "), *each.cells] for each in group]
-            yield from (Table([Column("", "left"), *map(Column, keys)], rows), "")
+            yield from (TextTable([Column("", "left"), *map(Column, keys)], rows), "")
             continue
         own = [each for each in group if each.seat in (seat, None)]
         rivals = [[e for e in group if e.seat == at] for at in range(len(names)) if at != seat]
         for part in filter(None, [own, *rivals] if whole else [own]):
             columns = [Column(_title(each, names, "\n")) for each in part]
             cells = list(zip(keys, *(each.cells for each in part), strict=True))
-            yield from (Table([Column("", "left"), *columns], cells), "")
+            yield from (TextTable([Column("", "left"), *columns], cells), "")
 
 
-def _title(entries: _Entries, names: Sequence[str], gap: str) -> str:
+def _title(entries: _KeyedValues, names: Sequence[str], gap: str) -> str:
     if entries.seat is None or len(names) == 1:
         return entries.name
     return f"{entries.name} of{gap}{names[entries.seat]}"

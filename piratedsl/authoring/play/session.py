@@ -12,29 +12,29 @@ from typing import TYPE_CHECKING
 from attrs import define, field
 from rich.console import Group
 
-from piratedsl.authoring.play.bot_seat import BotSeat, Seating
-from piratedsl.authoring.play.keeper import Keeper
-from piratedsl.authoring.play.person import Person, Quit
+from piratedsl.authoring.play.bot_seat import BotSeat, SeatRequest
+from piratedsl.authoring.play.prompt import Prompt, Quit
+from piratedsl.authoring.play.record_file import RecordFile
 from piratedsl.authoring.play.seats import Entrant, line_up
-from piratedsl.engine import streams
+from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action
 from piratedsl.engine.base import Stop
+from piratedsl.engine.factory import make_engine
 from piratedsl.engine.position import fork
-from piratedsl.engine.select import make_engine
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.terminal import show, text
 from piratedsl.players.finding import BotLike, Bots
-from piratedsl.records.display import in_brief
-from piratedsl.records.moves import spelt
+from piratedsl.records.action_text import spelt
 from piratedsl.records.narrator import Narrator
 from piratedsl.records.record import Chose, Event, Faulted, Outcome, RecordedGame, Rolled
 from piratedsl.records.replay import Replay, ReplayedGame
+from piratedsl.records.terminal_lines import in_brief
 from piratedsl.text import printable
-from piratedsl.tournament.workers.worker import Limits
+from piratedsl.workers.supervisor import TimeLimits
 
 if TYPE_CHECKING:
-    from piratedsl.analysis.advice import Advisor
+    from piratedsl.analysis.coach.hints import Advisor
 
 _WELCOME = "Where only one move is legal, it is made for you. Type help for more."
 
@@ -54,25 +54,25 @@ def play(
     """Play in the terminal. The keywords are the flags of `pirate-sim play`."""
     loaded = load_rules(rules)
     entrants = line_up(loaded, bots, [humans] if isinstance(humans, str) else humans, players, seat)
-    keeper, limits = Keeper.open(loaded, record), Limits.of(time_limit)
+    file, limits = RecordFile.open(loaded, record), TimeLimits.of(time_limit)
     seed = secrets.randbelow(10**9) if seed is None else seed
-    waiting, tables = iter(entrants), list[_Table]()
+    waiting, tables = iter(entrants), list[_TableSession]()
     for number, game in enumerate(loaded.tables(len(entrants)), 1):
         seated = list(islice(waiting, game.seats))
-        tables.append(_Table(loaded, seated, len(entrants), number, seed, hints))
+        tables.append(_TableSession(loaded, seated, len(entrants), number, seed, hints))
 
     with ExitStack() as workers:
         for table in tables:
             table.load_bots(limits, workers)
         show(text(f"{loaded.about}\n{_WELCOME} Seed {seed}.\n".lstrip(), "dim"))
-        _play_all(tables, keeper)
+        _play_all(tables, file)
     games = (ReplayedGame(t.number, t.narrator.names, tuple(t.narrator.steps)) for t in tables)
     return Replay(loaded.name, tuple(game for game in games if game.steps))
 
 
-def _play_all(tables: Sequence["_Table"], keeper: Keeper) -> None:
+def _play_all(tables: Sequence["_TableSession"], file: RecordFile) -> None:
     def save() -> None:
-        keeper.save([table.recorded() for table in tables if table.narrator.steps])
+        file.save([table.recorded() for table in tables if table.narrator.steps])
 
     try:
         with suppress(Quit):
@@ -81,8 +81,8 @@ def _play_all(tables: Sequence["_Table"], keeper: Keeper) -> None:
     finally:
         if tables[0].narrator.steps:
             save()
-        if keeper.saved:
-            print(printable(f"\nSaved. To see it again: pirate-sim replay {_quoted(keeper.path)}"))
+        if file.saved:
+            print(printable(f"\nSaved. To see it again: pirate-sim replay {_quoted(file.path)}"))
 
 
 def _quoted(path: Path) -> str:
@@ -90,7 +90,7 @@ def _quoted(path: Path) -> str:
 
 
 @define(slots=False)
-class _Table:
+class _TableSession:
     rules: Rules
     entrants: list[Entrant]
     players: int
@@ -107,12 +107,12 @@ class _Table:
     def __attrs_post_init__(self) -> None:
         game = self.rules.tables(self.players)[self.number - 1]
         names = [each if isinstance(each, str) else each.label for each in self.entrants]
-        self.narrator = Narrator(game, names, streams.key_from(self.seed, self.number))
+        self.narrator = Narrator(game, names, dice_streams.key_from(self.seed, self.number))
 
-    def load_bots(self, limits: Limits, workers: ExitStack) -> None:
+    def load_bots(self, limits: TimeLimits, workers: ExitStack) -> None:
         for seat, spec in enumerate(self.entrants):
             if not isinstance(spec, str):
-                seating = Seating(spec, self.rules, self.players, self.number, seat, self.seed)
+                seating = SeatRequest(spec, self.rules, self.players, self.number, seat, self.seed)
                 self._bots[seat] = workers.enter_context(closing(BotSeat(seating, limits)))
         for bot in self._bots.values():
             bot.load()
@@ -137,7 +137,7 @@ class _Table:
                 action = self._ask_bot(seat, actions)
             else:
                 save()
-                action = Person(self.rules, narrator, self._hint, self.hints).choose(seat, actions)
+                action = Prompt(self.rules, narrator, self._hint, self.hints).choose(seat, actions)
             self._events.append(Chose(seat, spelt(action)))
             narrator.choose(action)
         self._outcome = narrator.finish()
@@ -163,12 +163,12 @@ class _Table:
             self._faults[seat] = answer
             self._events.append(Faulted(seat))
             self.narrator.fault(seat, answer)
-        return actions[streams.random_choice(state, len(actions))]
+        return actions[dice_streams.random_choice(state, len(actions))]
 
     @cached_property
     def _advisor(self) -> "Advisor | None":
-        from piratedsl.analysis.advice import advisor
-        from piratedsl.analysis.limits import TooLargeError
+        from piratedsl.analysis.coach.hints import advisor
+        from piratedsl.solver.limits import TooLargeError
 
         try:
             show(text("Solving the game for hints. This may take minutes; Ctrl-C skips it.", "dim"))

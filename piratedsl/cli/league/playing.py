@@ -11,13 +11,13 @@ from piratedsl.cli import options
 from piratedsl.cli.league import shared
 
 if TYPE_CHECKING:
-    from piratedsl.league.client import RemoteLeague
+    from piratedsl.league.client.remote_league import RemoteLeague
 
 _place = click.argument("place", metavar="DIR|URL")
 
 
 def _remote(place: str, token: str | None = None) -> "RemoteLeague | None":
-    from piratedsl.league.client import RemoteLeague
+    from piratedsl.league.client.remote_league import RemoteLeague
 
     return None if Path(place).exists() else RemoteLeague(place, token)
 

@@ -1,1 +1,1 @@
-"""Compiles a game to machine code with LLVM."""
+"""Plays compiled games in a native loop that calls Python bots."""

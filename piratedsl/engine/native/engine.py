@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from piratedsl.codegen.structs import address_of
 from piratedsl.engine.actions import Action
 from piratedsl.engine.base import Buffer, Engine, Outcomes, Seat, Stop
-from piratedsl.engine.native.machine import Machine, address_of
-from piratedsl.engine.native.program import COUNT, DIGEST, ROWS
-from piratedsl.engine.native.table import BotTable, Table
+from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
+from piratedsl.engine.dice_streams import Key
+from piratedsl.engine.native.machine_code import MachineCode
+from piratedsl.engine.native.runners import BotRunner, PlayoutRunner
 from piratedsl.engine.state import State
-from piratedsl.engine.streams import Key
-from piratedsl.language.game import WORK, Game, Probe
+from piratedsl.ir.game import WORK, Game, Probe
 
 _STOPS = tuple(Stop)
 
@@ -23,17 +24,17 @@ class _Workspace(threading.local):
 
     def __init__(self, engine: "NativeEngine") -> None:
         self._engine = engine
-        self.scratch = Table(engine.machine)
+        self.scratch = PlayoutRunner(engine.machine)
 
     @cached_property
-    def bots(self) -> BotTable:
-        return BotTable(self._engine, self._engine.machine)
+    def bots(self) -> BotRunner:
+        return BotRunner(self._engine, self._engine.machine)
 
 
 class NativeEngine(Engine):
     def __init__(self, game: Game) -> None:
         super().__init__(game)
-        self.machine = Machine(game)
+        self.machine = MachineCode(game)
         self.workspace = _Workspace(self)
 
     def advance(self, state: State, rolls: bool = True) -> Stop:
@@ -70,9 +71,9 @@ class NativeEngine(Engine):
         return machine.observed(probe, output.words)
 
     def play(
-        self, seats: Sequence[Seat], key: Key, deals: range, beacon: Buffer = None
+        self, seats: Sequence[Seat], key: Key, deals: range, heartbeat: Buffer = None
     ) -> Outcomes:
-        return self.workspace.bots.play(seats, key, deals, beacon)
+        return self.workspace.bots.play(seats, key, deals, heartbeat)
 
     def playouts(self, origin: State, key: Key, count: int) -> Outcomes:
         return self.workspace.scratch.play_from(origin, key, range(count))

@@ -1,1 +1,1 @@
-"""Checks names and types, and lowers rules to the blocks that both engines run."""
+"""Checks names and types, and lowers the syntax tree to the basic blocks of `ir`."""

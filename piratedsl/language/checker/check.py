@@ -1,24 +1,24 @@
 """Checks the pieces in force for one table, and lays the result out as a `Game`."""
 
-from piratedsl.language import syntax
+from piratedsl.diagnostics import Problems, problem
+from piratedsl.ir.code import DICE, TRUTH, Const, Expr, Finish, Variable
+from piratedsl.ir.game import STEPS, Game, words_for_dice
 from piratedsl.language.checker.declarations import declare
-from piratedsl.language.checker.expressions import check_expression
-from piratedsl.language.checker.flow import Flow
-from piratedsl.language.checker.probes import view_contents
+from piratedsl.language.checker.expressions.dispatch import check_expression
 from piratedsl.language.checker.scope import LASTING, Scope
-from piratedsl.language.checker.skeleton import write_game
-from piratedsl.language.checker.steady_dice import with_steady_counts
+from piratedsl.language.checker.steps.block_builder import BlockBuilder
+from piratedsl.language.checker.steps.constant_dice_counts import with_constant_counts
+from piratedsl.language.checker.steps.game_loop import write_game
 from piratedsl.language.checker.unit import Seating, TooLarge, Unit
-from piratedsl.language.code import DICE, TRUTH, Const, Expr, Finish, Variable
-from piratedsl.language.diagnostics import Problems, problem
-from piratedsl.language.game import STEPS, Game, words_for_dice
+from piratedsl.language.checker.view_probes import view_contents
 from piratedsl.language.merge import Merged
-from piratedsl.language.parser import parse_ranking
+from piratedsl.language.parsing import syntax
+from piratedsl.language.parsing.parser import parse_ranking
 from piratedsl.text import closest
 
 
 def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) -> Game:
-    unit, flow = Unit(merged, seating, problems, check_expression), Flow()
+    unit, flow = Unit(merged, seating, problems, check_expression), BlockBuilder()
     settings = merged.section("settings")
     ranking = (seating.seats == 1 and settings.get("solo_ranking")) or settings["ranking"]
     try:
@@ -39,7 +39,7 @@ def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) 
     return Game(
         name=name,
         seats=unit.seats,
-        program=with_steady_counts(flow.program(), unit),
+        program=with_constant_counts(flow.program(), unit),
         actions=flow.actions,
         constants=constants,
         probes=probes,
@@ -79,7 +79,7 @@ def _scores(criteria: tuple[syntax.Criterion, ...], seat: int, scope: Scope) -> 
     return tuple(v.expr if v.type == TRUTH else player.number(node) for v, node in values)
 
 
-def _lay_out(unit: Unit, flow: Flow) -> tuple[dict[Variable, int], int, int]:
+def _lay_out(unit: Unit, flow: BlockBuilder) -> tuple[dict[Variable, int], int, int]:
     """The first word of each variable, the words of a move, and the words of all of them."""
     slots: dict[Variable, int] = {}
 

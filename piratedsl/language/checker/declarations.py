@@ -1,14 +1,14 @@
 """Checks the words, parameters and state that a game declares."""
 
-from piratedsl.language.checker import names
+from piratedsl.diagnostics import Snippet, error
+from piratedsl.ir.code import Const, Type
+from piratedsl.language.checker.expressions import names
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.unit import Unit
 from piratedsl.language.checker.values import Typed
-from piratedsl.language.code import Const, Type
-from piratedsl.language.diagnostics import Snippet, error
 from piratedsl.language.document import NAME, Piece, scalar
-from piratedsl.language.parser import is_keyword
-from piratedsl.language.yaml_tree import Items
+from piratedsl.language.parsing.parser import is_keyword
+from piratedsl.language.yaml_tree import ListNode
 
 _RESERVED = (*names.BUILT_INS, "player", "remove", "rng", "fork")
 
@@ -34,7 +34,7 @@ def _check_free(name: str, where: Snippet) -> None:
 
 
 def _declare_words(piece: Piece, unit: Unit) -> None:
-    if not isinstance(piece.value, Items) or not piece.value.items:
+    if not isinstance(piece.value, ListNode) or not piece.value.items:
         hint = f"Write them as in '{piece.name}: [first, second]'."
         raise error(piece.value.place, "this must be a list of words", hint)
     words = [scalar(item, "a word") for item in piece.value.items]

@@ -4,7 +4,10 @@ from collections.abc import Callable, Mapping
 
 from attrs import evolve, field, frozen
 
-from piratedsl.language import dice, limits, syntax
+from piratedsl.diagnostics import GameError, RuleError, Span, Where, error
+from piratedsl.ir import dice, limits
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, TRUTH, Check, Const, Expr, Local, Site, Type
+from piratedsl.ir.evaluate import TOP_FACE
 from piratedsl.language.checker.unit import Unit
 from piratedsl.language.checker.values import (
     NO_DICE,
@@ -22,20 +25,7 @@ from piratedsl.language.checker.values import (
     over_dice,
     staged,
 )
-from piratedsl.language.code import (
-    DICE,
-    NUMBER,
-    PLAYER,
-    TRUTH,
-    Check,
-    Const,
-    Expr,
-    Local,
-    Site,
-    Type,
-)
-from piratedsl.language.diagnostics import GameError, RuleError, Span, Where, error
-from piratedsl.language.evaluate import TOP_FACE
+from piratedsl.language.parsing import syntax
 
 LASTING = frozenset({"game", "player"})
 IN_ROUND = LASTING | {"round"}

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from attrs import define, field, frozen
 
-from piratedsl.language import limits, syntax
+from piratedsl.diagnostics import GameError, Problems, RuleError, Where, error
+from piratedsl.ir import limits
+from piratedsl.ir.code import NUMBER, PLAYER, Const, Expr, Type, Variable
+from piratedsl.ir.evaluate import Evaluator, NotConstant
 from piratedsl.language.checker.values import Typed, Value
-from piratedsl.language.code import NUMBER, PLAYER, Const, Expr, Type, Variable
-from piratedsl.language.diagnostics import GameError, Problems, RuleError, Where, error
 from piratedsl.language.document import VALUE_SECTIONS, Piece
-from piratedsl.language.evaluate import Evaluator, NotConstant
 from piratedsl.language.merge import Merged
+from piratedsl.language.parsing import syntax
 
 if TYPE_CHECKING:
     from piratedsl.language.checker.scope import Scope
@@ -48,7 +49,7 @@ class Unit:
     called_with: dict[str, tuple[Type, ...]] = field(factory=dict)
     decisions: set[str] = field(factory=set)  # those that some step asks for
     reached: set[str] = field(factory=set)  # the rules that have been written out
-    dice_sizes: dict[str, set[int | None]] = field(factory=dict)  # see steady_dice.py
+    dice_sizes: dict[str, set[int | None]] = field(factory=dict)  # see constant_dice_counts.py
     first_player: Variable = field(factory=lambda: Variable("first_player", PLAYER))
     round: Variable = field(factory=lambda: Variable("round", NUMBER))
     turns: Variable = field(init=False)

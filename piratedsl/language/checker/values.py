@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from attrs import evolve, frozen
 
-from piratedsl.language.code import DICE, NUMBER, Const, Expr, Fold, If, Let, Local, Op, Site, Type
+from piratedsl.ir.code import DICE, NUMBER, Const, Expr, Fold, If, Let, Local, Op, Site, Type
 
 ZERO, ONE = Const(0), Const(1)
 NO_DICE = Const(0, is_dice=True)

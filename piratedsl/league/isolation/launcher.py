@@ -16,13 +16,13 @@ import attrs
 from piratedsl import cache
 from piratedsl.errors import InputError, PirateError
 from piratedsl.league.isolation.channel import Channel, ClosedError
-from piratedsl.league.isolation.template import FORK, NUMBER
+from piratedsl.league.isolation.fork_server import FORK, NUMBER
 
 _PROGRAM = """
 import socket, sys
 sys.path[:] = {paths!r}
 {connect}
-from piratedsl.league.isolation.template import main
+from piratedsl.league.isolation.fork_server import main
 main(end)
 """
 _INHERIT = "end = socket.socket(fileno={})"
@@ -43,7 +43,7 @@ class NoIsolationError(InputError):
 
 
 @attrs.frozen
-class Process:
+class BotProcess:
     """A process that is restricted, unless bots are trusted, and waits for its bot."""
 
     pid: int
@@ -67,7 +67,7 @@ class Launcher:
         }
         self._template: subprocess.Popen[bytes] | None = None
 
-    def start(self) -> Process:
+    def start(self) -> BotProcess:
         try:
             process = self._fork() if self._order["forks"] else self._start_afresh()
             problem = Channel(process.socket).receive_json().get("problem")
@@ -83,13 +83,13 @@ class Launcher:
             return NoIsolationError.because(problem)
         return PirateError(f"A bot's process could not start: {problem}")
 
-    def _fork(self) -> Process:
+    def _fork(self) -> BotProcess:
         if self._template is None or self._template.poll() is not None:
             self._start_template()
         ours, theirs = socket.socketpair()
         with theirs:
             pid = _request(self._control, FORK, theirs)
-        return Process(pid, ours, partial(_end_child, self._control, pid, ours))
+        return BotProcess(pid, ours, partial(_end_child, self._control, pid, ours))
 
     def _start_template(self) -> None:
         self._control, theirs = socket.socketpair()
@@ -100,7 +100,7 @@ class Launcher:
         self._instruct(self._control)
         self._template = template
 
-    def _start_afresh(self) -> Process:
+    def _start_afresh(self) -> BotProcess:
         """Without fork, as on Windows, each trusted bot gets a whole new interpreter."""
         password = secrets.token_hex(16).encode()
         with socket.create_server(("127.0.0.1", 0)) as server:
@@ -115,7 +115,7 @@ class Launcher:
             _kill(ours, child)
             raise PirateError("Another program answered in place of a bot's process.")
         self._instruct(ours)
-        return Process(child.pid, ours, partial(_kill, ours, child))
+        return BotProcess(child.pid, ours, partial(_kill, ours, child))
 
     def _instruct(self, end: socket.socket) -> None:
         channel = Channel(end)

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 import attrs
 
-from piratedsl.league.refusals import NotFoundError, UnknownTokenError
+from piratedsl.league.errors import NotFoundError, UnknownTokenError
 from piratedsl.league.store import names
 from piratedsl.text import suggestion
 

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import attrs
 
-from piratedsl.league.refusals import NotFoundError
-from piratedsl.tournament.schedule import Lineup
-from piratedsl.tournament.standings import Standing
-from piratedsl.tournament.tally import Tally
+from piratedsl.league.errors import NotFoundError
+from piratedsl.ratings.deals import Lineup
+from piratedsl.ratings.standings import Standing
+from piratedsl.ratings.tally import Tally
 
 LineupKey: TypeAlias = tuple[int, Lineup]  # a table, and the versions at it
 Played: TypeAlias = Mapping[LineupKey, Mapping[int, int]]  # the deals in each block, by number

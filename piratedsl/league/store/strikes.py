@@ -9,7 +9,7 @@ import attrs
 from piratedsl.league.store import versions
 from piratedsl.league.store.versions import State, Version
 from piratedsl.text import in_words
-from piratedsl.tournament.faults import STRIKES
+from piratedsl.tournament.jobs.faults import STRIKES
 
 
 class Loss(enum.StrEnum):

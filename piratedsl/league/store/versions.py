@@ -10,8 +10,8 @@ from typing import Any
 import attrs
 
 from piratedsl.errors import InputError
-from piratedsl.league.entry import Entry
-from piratedsl.league.refusals import NotFoundError, NotYoursError, TooOftenError
+from piratedsl.league.bot_code import BotCode
+from piratedsl.league.errors import NotFoundError, NotYoursError, TooOftenError
 from piratedsl.league.settings import Limits
 from piratedsl.league.store import names
 from piratedsl.league.store.entrants import Entrant
@@ -54,7 +54,7 @@ class Version:
         return entrant is not None and entrant.id == self.entrant_id
 
 
-def add_house_bot(db: Connection, bot: Entry) -> None:
+def add_house_bot(db: Connection, bot: BotCode) -> None:
     name = bot.name
     if _select(db, "bots.folded = ?", names.folded(name)):
         raise InputError(f"two house bots are called '{name}'. Give one a label: LABEL={name}")
@@ -172,10 +172,10 @@ def listed(db: Connection) -> list[Version]:
     return list(last.values())
 
 
-def entry(db: Connection, version: Version) -> Entry:
+def entry(db: Connection, version: Version) -> BotCode:
     query = "SELECT source, json_remove(options, '$.warning') FROM versions WHERE id = ?"
     source, options = db.execute(query, (version.id,)).fetchone()
-    return Entry(version.id, version.bot, source, house=version.house, **json.loads(options))
+    return BotCode(version.id, version.bot, source, house=version.house, **json.loads(options))
 
 
 def uploaded(db: Connection, version: Version) -> bytes | None:

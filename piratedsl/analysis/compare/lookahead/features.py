@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from piratedsl.analysis.compare.lookahead.player import Integers, Values
 from piratedsl.analysis.compare.lookahead.records import ONE, Sum, Term
-from piratedsl.language.code import DICE, NOBODY, PLAYER, Variable
-from piratedsl.language.dice import FACES_IN_A_WORD
-from piratedsl.language.game import Game
+from piratedsl.ir.code import DICE, NOBODY, PLAYER, Variable
+from piratedsl.ir.dice import FACES_IN_A_WORD
+from piratedsl.ir.game import Game
 
 Floats = NDArray[np.float64]
 _MOST_VALUES = 8  # a number with no more than these gets a weight for each

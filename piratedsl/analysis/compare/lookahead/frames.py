@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from piratedsl.analysis.compare.lookahead.horizon import Fact, Horizon
 from piratedsl.analysis.compare.lookahead.leaves import least
 from piratedsl.analysis.compare.lookahead.records import Candidate, Search
+from piratedsl.codegen.builder import Memory, Module, Operand, Word
 from piratedsl.engine.base import Stop
-from piratedsl.engine.native.ir import Memory, Module, Operand, Word
-from piratedsl.engine.native.program import COUNT, ROWS, output_words
-from piratedsl.language.game import WORK
+from piratedsl.engine.compiler.program import COUNT, ROWS, output_words
+from piratedsl.ir.game import WORK
 
 NO_VALUE = -(1 << 62)
 _WIDEST = 256  # moves looked at, of one decision

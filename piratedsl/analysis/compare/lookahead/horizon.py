@@ -7,10 +7,10 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from piratedsl.analysis.liveness import targets
-from piratedsl.language import code
-from piratedsl.language.code import Block, Const, Note
-from piratedsl.language.game import ActionKind, Game
+from piratedsl.ir import code
+from piratedsl.ir.code import BasicBlock, Const, Note
+from piratedsl.ir.game import ActionKind, Game
+from piratedsl.ir.liveness import targets
 
 
 class Leads(IntEnum):
@@ -44,9 +44,9 @@ class Horizon:
         cut = steps.index(Note("turn start"))
         site = next(s.site for block in program for s in block.steps if isinstance(s, code.Tick))
         onward = code.Emit((Const(stop + 1),), site)
-        program[number] = Block(steps[:cut], code.Jump(stop))
-        program.append(Block((), code.Decide((onward, onward), (stop + 1,), site)))
-        program.append(Block(steps[cut:], exit))
+        program[number] = BasicBlock(steps[:cut], code.Jump(stop))
+        program.append(BasicBlock((), code.Decide((onward, onward), (stop + 1,), site)))
+        program.append(BasicBlock(steps[cut:], exit))
         actions = {**game.actions, stop + 1: ActionKind("", ())}
         return Horizon(evolve(game, program=tuple(program), actions=actions), stop)
 

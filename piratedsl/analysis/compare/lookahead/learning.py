@@ -13,8 +13,8 @@ from attrs import frozen
 from piratedsl.analysis.compare.lookahead.features import Features, Floats
 from piratedsl.analysis.compare.lookahead.player import Integers, Practice, Values, lookahead_for
 from piratedsl.analysis.compare.lookahead.records import Sum
-from piratedsl.engine.streams import key_from
-from piratedsl.language.game import Game
+from piratedsl.engine.dice_streams import key_from
+from piratedsl.ir.game import Game
 
 BREADTH = 32
 _PRACTICE_BREADTH = 12

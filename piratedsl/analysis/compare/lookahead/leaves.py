@@ -3,10 +3,10 @@
 import math
 
 from piratedsl.analysis.compare.lookahead.records import ONE, Search, Sum, Term
-from piratedsl.engine.native.ir import Memory, Module, Word
-from piratedsl.engine.native.loop import beats
-from piratedsl.engine.native.program import ROWS
-from piratedsl.language.game import Game
+from piratedsl.codegen.builder import Memory, Module, Word
+from piratedsl.engine.compiler.program import ROWS
+from piratedsl.engine.native.play_loop import beats
+from piratedsl.ir.game import Game
 
 CERTAIN = 1 << 40  # a whole win
 _REACH, _STEP = 16 * ONE, ONE // 8  # of the table of the logistic curve

@@ -11,18 +11,18 @@ from piratedsl.analysis.compare.lookahead.horizon import Horizon
 from piratedsl.analysis.compare.lookahead.leaves import write_leaves
 from piratedsl.analysis.compare.lookahead.records import DEPTH, MOST_CANDIDATES, Candidate, Search
 from piratedsl.analysis.compare.lookahead.search import SearchWriter
-from piratedsl.engine import streams
+from piratedsl.codegen.builder import Module
+from piratedsl.codegen.jit import Compiled
+from piratedsl.codegen.structs import Words, address_of
+from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action
 from piratedsl.engine.base import Stop
-from piratedsl.engine.native import streams as native_streams
-from piratedsl.engine.native.expressions import Sites
-from piratedsl.engine.native.ir import Module
-from piratedsl.engine.native.jit import Compiled
-from piratedsl.engine.native.machine import Words, address_of
-from piratedsl.engine.native.program import COUNT, ROWS, output_words, write_advance
+from piratedsl.engine.compiler import dice_code as native_streams
+from piratedsl.engine.compiler.expressions import Sites
+from piratedsl.engine.compiler.program import COUNT, ROWS, output_words, write_advance
 from piratedsl.engine.state import State, blank
-from piratedsl.language import limits
-from piratedsl.language.game import STEPS, Game
+from piratedsl.ir import limits
+from piratedsl.ir.game import STEPS, Game
 
 Integers = NDArray[np.int64]
 PATIENCE = limits.STEPS // 20  # after so many steps it plays at random, to break a stand-off
@@ -88,7 +88,7 @@ class Lookahead:
         self._check(self._words[Search.FAILURE])
         return actions[index]
 
-    def practise(self, key: streams.Key, rows: int, work: int, searching: bool) -> Practice:
+    def practise(self, key: dice_streams.Key, rows: int, work: int, searching: bool) -> Practice:
         """Plays until it has so many states or games, or has done so much work."""
         game, words = self.game, self._words
         states, output = np.empty((rows, game.state_words), np.int64), Words(output_words(game))
@@ -96,7 +96,7 @@ class Lookahead:
         words[Search.WORK] = words[Search.FAILURE] = 0
         words[Search.BREADTH] *= searching
         while max(used, len(lengths)) < rows and words[Search.WORK] < work:
-            streams.deal_into(state := blank(game.state_words), key, len(lengths))
+            dice_streams.deal_into(state := blank(game.state_words), key, len(lengths))
             places = (address_of(state), output.address, states[used:].ctypes.data)
             lengths.append(self._practise(self._record.address, *places, rows - used))
             self._check(words[Search.FAILURE])

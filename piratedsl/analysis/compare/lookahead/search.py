@@ -11,14 +11,14 @@ from piratedsl.analysis.compare.lookahead.frames import NO_VALUE, Frames
 from piratedsl.analysis.compare.lookahead.horizon import Fact, Leads
 from piratedsl.analysis.compare.lookahead.leaves import greatest
 from piratedsl.analysis.compare.lookahead.records import DEPTH, MOST_CANDIDATES, Candidate, Search
+from piratedsl.codegen.builder import Cell, Memory, Operand, Word
 from piratedsl.engine.base import Stop
-from piratedsl.engine.native import streams
-from piratedsl.engine.native.ir import Cell, Memory, Operand, Word
-from piratedsl.engine.native.program import COUNT, ROWS
-from piratedsl.engine.streams import GOLDEN
-from piratedsl.language import limits
-from piratedsl.language.dice import FACES_IN_A_WORD
-from piratedsl.language.game import KEY0, KEY1, STEPS, STREAM, WORK
+from piratedsl.engine.compiler import dice_code
+from piratedsl.engine.compiler.program import COUNT, ROWS
+from piratedsl.engine.dice_streams import GOLDEN
+from piratedsl.ir import limits
+from piratedsl.ir.dice import FACES_IN_A_WORD
+from piratedsl.ir.game import KEY0, KEY1, STEPS, STREAM, WORK
 
 _NARROW, _SECOND_SAMPLES = 3, 8  # with so few moves, a second roll is looked at too
 _FEWEST_SAMPLES = 2
@@ -76,10 +76,10 @@ class SearchWriter(Frames):
         game, state, salt = self._game, self._state(search, depth), search[Search.SALT] + depth
         state.copy_from(start, game.state_words)
         tail = state.at(game.state_words)
-        tail[KEY0] = tail[STREAM] = streams.mix(salt + sample * GOLDEN)
+        tail[KEY0] = tail[STREAM] = dice_code.mix(salt + sample * GOLDEN)
         tail[KEY1], tail[STEPS], tail[WORK] = salt, 0, 0
         with function.when(dice):
-            self._throw(search, state, dice, sample, streams.mix(salt))
+            self._throw(search, state, dice, sample, dice_code.mix(salt))
         function.start(onward := function.label())
         stop, output = self._advance(search, depth, rolls=1), self._output(search, depth)
         value = function.cell(self._leaf(search, depth, stop))
@@ -89,7 +89,7 @@ class SearchWriter(Frames):
             with function.when(mine & depth.equals(1) & (output[COUNT] <= _NARROW)):
                 self._roll_again(search, depth, sample, value)
             with function.when(value.value.equals(NO_VALUE)):
-                index = streams.random_word(tail).high_product(output[COUNT])
+                index = dice_code.random_word(tail).high_product(output[COUNT])
                 state.copy_from(output.at(index * game.move_words + ROWS), game.move_words)
                 function.jump(onward)
         function.give(value.value.equals(NO_VALUE).pick(0, value.value))
@@ -149,7 +149,7 @@ class SearchWriter(Frames):
         for word in range(self._game.dice_words):
             state[1 + word] = 0
         with function.counting(0, dice) as die:
-            phase = streams.mix(salt + die) + sample * strides[die]
+            phase = dice_code.mix(salt + die) + sample * strides[die]
             face = phase.high_product(sides)
             shift = face.apply("urem", FACES_IN_A_WORD) * 8
             state[face.apply("udiv", FACES_IN_A_WORD) + 1] += function.constant(1) << shift

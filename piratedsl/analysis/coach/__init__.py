@@ -1,0 +1,1 @@
+"""Measures play against perfect play: a bot's costly habits, and hints for people."""

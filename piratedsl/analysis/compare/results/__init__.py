@@ -1,0 +1,1 @@
+"""What a comparison found, as figures, sentences, a table and a page."""

@@ -1,0 +1,157 @@
+"""A comparison as one HTML page."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from piratedsl.analysis.compare.results import measures
+from piratedsl.analysis.compare.results.comparison import Comparison, sections
+from piratedsl.analysis.compare.results.estimates import Figure, Spread
+from piratedsl.analysis.compare.results.measures import Measure
+from piratedsl.analysis.compare.results.variant import Variant
+from piratedsl.web import page
+
+_COLOURS = (page.ACCENT, "#d9822b", "#5b8c5a", "#a8476b", "#6b5ca5", "#8a7a66", "#3aa6a6")
+_ACROSS = 3
+_LONGEST_LABEL = 28
+_MOST_BARS = 30
+_LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"}
+
+
+def report(comparison: Comparison) -> str:
+    return page.page(comparison.title, _parts(comparison))
+
+
+def _parts(comparison: Comparison) -> Iterator[str]:
+    variants = comparison.variants
+    titles = ["", *(variant.name for variant in variants)]
+    tables = {title: page.table(titles, rows) for title, rows in sections(variants)}
+    yield page.note(" ".join((*comparison.notes, f"Seed {comparison.seed}.")))
+    yield from map(page.paragraph, comparison.summary)
+    yield page.heading("In a game")
+    yield _panels(variants)
+    for title in {title: None for variant in variants for title in variant.expressions}:
+        yield page.heading(heading := f"Spread of {title}")
+        yield _distribution(variants, title)
+        yield tables.pop(heading)
+    if any(variant.seats > 1 for variant in variants):
+        yield page.heading("Advantage by seat")
+        yield page.note("Points of win chance above or below a fair share.")
+        yield _seats(variants)
+    for title, table in tables.items():
+        yield page.heading(f"{title or 'All figures'} in a game")
+        yield table
+
+
+def _label(name: str) -> str:
+    """The middle goes, since the names in a sweep differ at their ends."""
+    if len(name) > _LONGEST_LABEL:
+        name = f"{name[: _LONGEST_LABEL // 2 - 3]}...{name[-_LONGEST_LABEL // 2 :]}"
+    return page.chart_text(name)
+
+
+def _colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def _whiskers(figures: Sequence[Figure], scale: float = 1) -> dict[str, Any]:
+    return {
+        "array": [scale * (figure.high - figure.value) for figure in figures],
+        "arrayminus": [scale * (figure.value - figure.low) for figure in figures],
+        "visible": not all(figure.exact for figure in figures),
+        "thickness": 1,
+        "width": 2,
+    }
+
+
+def _panels(variants: Sequence[Variant]) -> str:
+    """A small bar chart for each figure."""
+    known = {key for variant in variants for key in variant.figures}
+    shown = [measure for measure in measures.all_measures(1) if measure.key in known]
+    rows = -(-len(shown) // _ACROSS)
+    layout: dict[str, Any] = {
+        "grid": {"rows": rows, "columns": _ACROSS, "pattern": "independent", "xgap": 0.08},
+        "height": rows * (50 + 24 * len(variants)),
+        "margin": {"t": 30, "b": 10, "r": 0},
+        "showlegend": False,
+        "annotations": [],
+    }
+    layout["grid"]["ygap"] = 50 / (50 + 24 * len(variants))
+    bars = []
+    for place, measure in enumerate(shown):
+        suffix = str(place + 1) if place else ""
+        bars.append(_bars(variants, measure) | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"})
+        ends = [0, *(v.figures[measure.key].high for v in variants if measure.key in v.figures)]
+        reach = (max(ends) - min(ends)) or 1
+        layout[f"xaxis{suffix}"] = {"visible": False, "range": [min(ends), max(ends) + 0.6 * reach]}
+        layout[f"yaxis{suffix}"] = {
+            "tickvals": list(range(len(variants))),
+            "ticktext": [f"{_label(variant.name)} " for variant in variants],
+            "showticklabels": place % _ACROSS == 0,
+            "range": [len(variants) - 0.5, -0.5],
+        }
+        axes = {"xref": f"x{suffix}", "yref": f"y{suffix}", "showarrow": False, "xanchor": "left"}
+        title = {"text": f"<b>{measure.label}</b>", "x": min(ends), "y": -0.5, "yanchor": "bottom"}
+        layout["annotations"].append(axes | title)
+        for row, variant in enumerate(variants):
+            if figure := variant.figures.get(measure.key):
+                words = {"text": measure.with_margin(figure), "font": {"size": 11}, "xshift": 2}
+                layout["annotations"].append(axes | words | {"x": max(figure.high, 0), "y": row})
+    return page.chart(bars, layout, broad=True)
+
+
+def _bars(variants: Sequence[Variant], measure: Measure) -> dict[str, Any]:
+    having = {row: v for row, v in enumerate(variants) if measure.key in v.figures}
+    figures = [variant.figures[measure.key] for variant in having.values()]
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": [figure.value for figure in figures],
+        "y": list(having),
+        "error_x": _whiskers(figures),
+        "marker": {"color": [_colour(row) for row in having]},
+        "hovertext": [page.chart_text(variant.name) for variant in having.values()],
+        "hoverinfo": "text",
+    }
+
+
+def _series(index: int, name: str, x: Sequence[object], y: Sequence[float]) -> dict[str, Any]:
+    marker = {"color": _colour(index)}
+    return {"type": "bar", "name": _label(name), "x": list(x), "y": list(y), "marker": marker}
+
+
+def _seats(variants: Sequence[Variant]) -> str:
+    data = []
+    for index, variant in enumerate(variants):
+        if variant.seats > 1:
+            shares = [variant.figures[measures.seat(n).key] for n in range(variant.seats)]
+            edges = [100 * (share.value - 1 / variant.seats) for share in shares]
+            bars = _series(index, variant.name, [f"seat {n}" for n in range(variant.seats)], edges)
+            data.append(bars | {"error_y": _whiskers(shares, 100)})
+    axis = {"zeroline": True, "hoverformat": ".2f"}
+    return page.chart(data, {"height": 280, "legend": _LEGEND, "yaxis": axis, "bargap": 0.4})
+
+
+def _distribution(variants: Sequence[Variant], title: str) -> str:
+    having: dict[int, Spread] = {
+        index: v.expressions[title] for index, v in enumerate(variants) if title in v.expressions
+    }
+    values = sorted({value for spread in having.values() for value in spread.distribution})
+    step = max(int(np.gcd.reduce(np.diff(values))), 1)
+    width = step * -(-((values[-1] - values[0]) // step + 1) // _MOST_BARS)
+    data = []
+    for index, spread in having.items():
+        shares = list(spread.distribution.values())
+        bins = (np.array(list(spread.distribution)) - values[0]) // width
+        heights = np.bincount(bins, [share.value for share in shares])[used := np.unique(bins)]
+        bars = _series(
+            index, variants[index].name, (values[0] + used * width).tolist(), heights.tolist()
+        )
+        data.append(bars | ({"error_y": _whiskers(shares)} if width == step else {}))
+    words = title if width == step else f"{title}, in groups of {width:,} from each mark up"
+    across = {"title": {"text": page.chart_text(words)}} | (
+        {"dtick": width} if len(values) < 20 else {}
+    )
+    up = {"tickformat": ".0%", "hoverformat": ".2%"}
+    return page.chart(data, {"height": 320, "legend": _LEGEND, "xaxis": across, "yaxis": up})

@@ -1,0 +1,1 @@
+"""The exact distribution of an expression at the end of the first turn."""

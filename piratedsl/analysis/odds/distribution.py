@@ -1,0 +1,142 @@
+"""The exact distribution of an expression at the end of a turn."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from attrs import frozen
+
+from piratedsl.analysis.odds.exact_fractions import fractions_of, mean_of
+from piratedsl.analysis.odds.first_turn import has_mean, play_turn
+from piratedsl.errors import InputError
+from piratedsl.language.rules import Rules, load_rules
+from piratedsl.output.formats import Result
+from piratedsl.players.finding import BotLike, find_bot
+from piratedsl.players.spec import BotSpec
+from piratedsl.records.action_text import word
+from piratedsl.solver import limits
+from piratedsl.solver.bot_supervision import supervised
+from piratedsl.solver.effort import Effort
+from piratedsl.solver.fixed_players import player_for
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_TAIL = 1e-18  # rarer values of a turn without bound are left out
+
+
+@frozen(repr=False)
+class Odds(Result):
+    """`distribution` gives the chance of each value, lowest value first.
+
+    The mean of a truth is its chance. What is neither a number nor a truth has no mean.
+    `fractions` and `exact_mean` are there if they were asked for. Endlessly many values have
+    no `fractions`.
+    """
+
+    title: str
+    mean: float | None
+    distribution: Mapping[Any, float]
+    fractions: Mapping[Any, Fraction] | None = None
+    exact_mean: Fraction | None = None
+
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {"value": value if type(value) is int else shown(value), "probability": chance}
+            | ({"fraction": str(self.fractions[value])} if self.fractions else {})
+            for value, chance in self.distribution.items()
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        data: dict[str, Any] = {
+            "mean": self.mean,
+            "distribution": {shown(value): chance for value, chance in self.distribution.items()},
+        }
+        if self.fractions or self.exact_mean is not None:
+            data["exact_mean"] = None if self.exact_mean is None else str(self.exact_mean)
+        if self.fractions:
+            data["fractions"] = {shown(value): str(f) for value, f in self.fractions.items()}
+        return data
+
+    def __rich__(self) -> "RenderableType":
+        from piratedsl.analysis.odds.histogram import histogram
+
+        return histogram(self)
+
+
+def shown(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(shown, value))}]"
+    return word(value)
+
+
+def odds(
+    rules: Rules | str | Path,
+    of: str,
+    bot: BotLike | None = None,
+    *,
+    players: int | None = None,
+    minimise: bool = False,
+    exact: bool = False,
+    memory: float = limits.MEMORY,
+    time_limit: float | None = None,
+    progress: bool = False,
+) -> Odds:
+    """The odds of an expression at the end of the first turn.
+
+    The bot plays the turn. With none it is played for the highest mean, or else the lowest.
+
+    >>> round(odds("ship-deck", "qualified").mean, 6)
+    0.794163
+    """
+    loaded = load_rules(rules)
+    if bot is not None and minimise:
+        raise InputError("--minimise says how to play the turn, and so does --bot: give one.")
+    spec = None if bot is None else find_bot(bot, loaded)
+    finding = partial(_odds, loaded, of, spec, players, minimise, exact)
+    return supervised(finding, [spec], memory, progress, time_limit)
+
+
+def _odds(
+    rules: Rules,
+    of: str,
+    spec: BotSpec | None,
+    players: int | None,
+    minimise: bool,
+    exact: bool,
+    effort: Effort,
+) -> Odds:
+    name, sign = _unused_name(rules), -1 if minimise else 1
+    game = rules.changed(terms={name: ("--of", of)}).tables(players)[0]
+    turn = play_turn(game, name, player_for(spec, rules, game, effort), sign, effort, exact)
+    has_fractions = exact and not (turn.best_play and turn.graph.expanded < len(turn.graph))
+    chances: list[Any] = fractions_of(turn, sign) if has_fractions else turn.chances()
+    least = _TAIL if turn.unfollowed else 0
+    pairs = sorted(zip(turn.outcomes, chances, strict=True), key=lambda pair: _order(pair[0]))
+    found: dict[Any, Any] = {value: chance for value, chance in pairs if chance > least}
+    mean: Any = sum(v * chance for v, chance in found.items()) if has_mean(game, name) else None
+    if exact and not has_fractions:
+        mean = mean_of(turn)
+    manner = f" for the {'lowest' if minimise else 'highest'} mean"
+    played = f", played by {spec.label}" if spec else f", played{manner}" * turn.has_choices
+    return Odds(
+        f"{rules.name}: {' '.join(of.split())} at the end of the first turn{played}",
+        None if mean is None else float(mean),
+        {value: min(float(chance), 1.0) for value, chance in found.items()},
+        found if has_fractions else None,
+        mean if exact else None,
+    )
+
+
+def _unused_name(rules: Rules) -> str:
+    name = "expression"
+    while any(name in file.document.source.text for file in rules.file.lineage()):
+        name += "_"
+    return name
+
+
+def _order(value: Any) -> Any:
+    """Nobody comes before the seats."""
+    return tuple(map(_order, value)) if isinstance(value, tuple) else -1 if value is None else value

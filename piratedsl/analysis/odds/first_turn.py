@@ -1,0 +1,141 @@
+"""The first turn of a game as a graph, and the value of an expression wherever it ends."""
+
+from collections.abc import Hashable, Mapping
+
+import numpy as np
+from attrs import evolve, frozen
+
+from piratedsl.analysis.odds.turn_rewards import BestPlay, best_for_rewards
+from piratedsl.engine.state import blank
+from piratedsl.errors import InputError
+from piratedsl.ir import limits as language_limits
+from piratedsl.ir.code import NUMBER, TRUTH
+from piratedsl.ir.game import Game
+from piratedsl.ir.liveness import variables_in, words_of
+from piratedsl.solver import limits, objectives
+from piratedsl.solver.bot_queries import native_engine
+from piratedsl.solver.effort import Effort
+from piratedsl.solver.explore import explore
+from piratedsl.solver.explorer import Player
+from piratedsl.solver.graph.game_graph import Choices, Graph
+from piratedsl.solver.graph.positions import Floats, Integers
+from piratedsl.solver.graph.reduction import Watched
+from piratedsl.solver.policy import Policy
+
+# With no more chance than this beyond a graph, nothing there can move a mean past the tolerance.
+_NEGLIGIBLE = limits.TOLERANCE / (20 * language_limits.NUMBER)
+
+
+@frozen
+class FirstTurn:
+    graph: Graph
+    outcomes: list[object]  # the different values of the expression
+    outcome_at: Integers  # for each end of the graph
+    worths: Floats  # by node; more is better
+    choices: Choices
+    visits: Floats
+    best_play: BestPlay | None = None  # if it was found first, and then followed
+
+    @property
+    def unfollowed(self) -> float:
+        return float(self.visits[self.graph.expanded :].sum())
+
+    @property
+    def has_choices(self) -> bool:
+        return self.best_play is not None or len(self.graph.decisions) > 0
+
+    def chances(self) -> list[float]:
+        """Of each outcome."""
+        at_ends = self.visits[self.graph.ends]
+        return list(np.bincount(self.outcome_at, at_ends, len(self.outcomes)).tolist())
+
+
+def play_turn(
+    game: Game, name: str, player: Player, sign: int, effort: Effort, exact: bool = False
+) -> FirstTurn:
+    """With no player, every choice serves the mean of what a view shows as `name`, times `sign`.
+
+    A turn with no bound on its states is followed until the rest cannot matter. If rewards are
+    the cause, and that is not near enough, best play is found without them and then followed.
+    """
+    cut = objectives.first_turn(game)
+    watched = dict(_deciding_variables(player) if isinstance(player, Policy) else {})
+    if name in game.probes:
+        watched[len(game.program)] = variables_in(game.probes[name].expr)
+
+    best: BestPlay | None = None
+    is_first_trial = True
+
+    def is_enough(part: Graph) -> bool:
+        nonlocal best, is_first_trial
+        is_near = _played(part, game, name, sign).unfollowed < _NEGLIGIBLE
+        if is_first_trial and len(part.decisions) and (exact or not is_near):
+            best, is_first_trial = best_for_rewards(cut, name, sign, effort), False
+        return is_near or best is not None
+
+    graph = explore(cut, [player] * game.seats, effort, watched=watched, is_enough=is_enough)
+    if best:
+        return evolve(play_turn(game, name, best.policy, sign, effort), best_play=best)
+    return _played(graph, game, name, sign)
+
+
+def _deciding_variables(policy: Policy) -> Watched:
+    game = policy.positions.game
+    masks = {b: sum(1 << word for word, _ in words) for b, words in policy.deciding_words.items()}
+    lasting = [v for v, word in game.slots.items() if word >= game.move_words]
+    return {b: frozenset(v for v in lasting if words_of(game, [v]) & m) for b, m in masks.items()}
+
+
+def _played(graph: Graph, game: Game, name: str, sign: int) -> FirstTurn:
+    outcomes, outcome_at = _outcomes(graph, game, name)
+    worths = np.zeros((len(graph), 1))
+    if len(graph.decisions):
+        if not has_mean(game, name):
+            raise InputError(
+                "--of is not a number or a truth, so it has no mean to play for. Give a --bot."
+            )
+        worths[graph.ends, 0] = sign * np.array(outcomes, np.float64)[outcome_at]
+        worths[graph.expanded :] = language_limits.NUMBER  # the unknown gets every benefit of doubt
+    choices, _ = graph.settle(worths)
+    return FirstTurn(graph, outcomes, outcome_at, worths[:, 0], choices, graph.visits(choices))
+
+
+def has_mean(game: Game, name: str) -> bool:
+    if probe := game.probes.get(name):
+        return probe.type in (NUMBER, TRUTH) and not probe.is_list
+    return isinstance(game.constants[name], int)
+
+
+def _outcomes(graph: Graph, game: Game, name: str) -> tuple[list[object], Integers]:
+    numbers: dict[Hashable, int] = {}
+    found = []
+    for ends in graph.positions.batches(graph.ends):
+        states = graph.positions.states(ends)
+        if (states[:, 0] != len(game.program)).any():
+            raise InputError(f"{game.name} can end before anyone has had a turn.")
+        values, value_at = _observed(graph, game, name, states)
+        known = [numbers.setdefault(_hashable(value), len(numbers)) for value in values]
+        found.append(np.array(known, np.int64)[value_at])
+    return list(numbers), np.concatenate(found)
+
+
+def _observed(
+    graph: Graph, game: Game, name: str, states: Integers
+) -> tuple[list[object], Integers]:
+    """The different values in these states, and which of them each state has."""
+    if name in game.constants:
+        return [game.constants[name]], np.zeros(len(states), np.int64)
+    engine, probe, actor = native_engine(game), game.probes[name], game.slots[game.actor]
+    states[:, actor] = states[:, game.slots[game.turn_seat]]
+    digests = graph.positions.digests(states, engine.machine, probe, offset=0)
+    _, examples, value_at = np.unique(digests, return_index=True, return_inverse=True)
+    state, values = blank(game.state_words), []
+    for example in examples:
+        np.asarray(memoryview(state))[:] = states[example]
+        values.append(engine.observe(state, probe, state[actor]))
+    return values, value_at
+
+
+def _hashable(value: object) -> Hashable:
+    """A table gives its values."""
+    return tuple(value.values()) if isinstance(value, Mapping) else value

@@ -1,0 +1,138 @@
+"""Steps that are legal, but seldom do what their author meant."""
+
+from collections.abc import Iterator
+
+import attrs
+
+from piratedsl.diagnostics import Problem, problem
+from piratedsl.language.document import Piece
+from piratedsl.language.parsing import syntax
+from piratedsl.language.parsing.parser import parse_expression, parse_rule, parse_steps
+from piratedsl.language.rules import Rules
+
+_BEFORE_TURN_END = ("at turn start", "after ")
+
+
+def pitfalls(rules: Rules) -> Iterator[Problem]:
+    """Warnings, for rules that have loaded."""
+    written = {piece: parse_rule(piece.value) for piece in rules.merged.section("rules").values()}
+    actions = {
+        piece: parse_steps(piece.value)
+        for piece in rules.merged.pieces.values()
+        if piece.section == "actions" and piece.part == "do"
+    }
+    for body in (*written.values(), *actions.values()):
+        yield from _mistaken_owners(body)
+    yield from _lost_changes(rules, written, actions)
+    yield from _free_rolls(rules, written, actions)
+
+
+def _mistaken_owners(body: syntax.Syntax) -> Iterator[Problem]:
+    for node, subject in _walk(body):
+        if isinstance(node, syntax.Pay):
+            source = _owned(node.source, subject)
+            if source and source == _owned(node.target, subject):
+                name = source[1]
+                hint = (
+                    f"Inside 'for each player', a bare '{name}' is that player's, and 'me.{name}' "
+                    "belongs to the one whose turn it is. Elsewhere both are the latter's."
+                )
+                yield problem(node.span, f"this pays from a player's '{name}' to itself", hint)
+        elif isinstance(node, syntax.ForStep) and _ignores_its_players(node):
+            name = node.binder.name.text
+            hint = f"Write '{name}.NAME' for their state, or call them 'player' to leave that out."
+            yield problem(node.binder.name, f"nothing in this loop uses '{name}'", hint)
+
+
+def _ignores_its_players(loop: syntax.ForStep) -> bool:
+    name, source = loop.binder.name.text, loop.binder.source
+    over_players = source is not None and source.span.text in ("others", "everyone")
+    return over_players and name != "player" and name not in _names(loop)
+
+
+def _lost_changes(
+    rules: Rules, written: dict[Piece, syntax.Rule], actions: dict[Piece, syntax.Step]
+) -> Iterator[Problem]:
+    """Changes during a turn to state that an inherited rule works out anew at its end."""
+    worked_out = {
+        step.target.span.text: piece
+        for piece, rule in written.items()
+        if _moment(rule) == "at turn end"
+        for step in _unconditional(rule.body)
+        if _works_out_anew(step, rules)
+    }
+    earlier = {
+        p: rule.body for p, rule in written.items() if _moment(rule).startswith(_BEFORE_TURN_END)
+    }
+    for piece, body in (earlier | actions).items():
+        if ("actions", piece.name, "decides") in rules.merged.pieces and piece.section == "actions":
+            continue
+        for node, _ in _walk(body):
+            if isinstance(node, syntax.Assign) and (name := node.target.span.text) in worked_out:
+                later = worked_out[name]
+                if later.key.place.source != piece.key.place.source:
+                    message = f"this change is lost when {later.title} sets '{name}' at turn end"
+                    hint = "Make it 'at turn end'. If need be, keep it till then in 'turn' state."
+                    yield problem(node.span, message, hint)
+
+
+def _works_out_anew(step: syntax.Assign, rules: Rules) -> bool:
+    """Whether it sets state from what changes in play, with no regard to its old value."""
+    values = {name: p for (kind, name, _), p in rules.merged.pieces.items() if kind == "values"}
+    used, waiting = set[str](), _names(step.value)
+    while waiting:
+        used.add(name := waiting.pop())
+        if name in values and values[name].section == "terms":
+            waiting |= _names(parse_expression(values[name].value)) - used
+    reads_state = any(name in values and values[name].section == "state" for name in used)
+    is_plain = step.operator.text == "=" and isinstance(step.target, syntax.Name)
+    return is_plain and reads_state and step.target.span.text not in used
+
+
+def _free_rolls(
+    rules: Rules, written: dict[Piece, syntax.Rule], actions: dict[Piece, syntax.Step]
+) -> Iterator[Problem]:
+    moments = {_moment(rule).partition(" of ")[0] for rule in written.values()}
+    for piece, body in actions.items():
+        steps = (node for node, _ in _walk(body) if isinstance(node, syntax.Step))
+        only_rolls = all(isinstance(step, syntax.Steps | syntax.Roll) for step in steps)
+        parts = (("actions", piece.name, part) for part in ("when", "decides"))
+        is_limited = any(part in rules.merged.pieces for part in parts)
+        if only_rolls and not is_limited and not moments & {"after roll", f"after {piece.name}"}:
+            message = f"{piece.title} lets a player roll for free until the dice suit them"
+            hint = "Count the rolls in 'turn' state, and give the action a 'when'."
+            yield problem(piece.value.place, message, hint)
+
+
+def _moment(rule: syntax.Rule) -> str:
+    return " ".join(rule.event.text.split())
+
+
+def _unconditional(step: syntax.Step) -> Iterator[syntax.Assign]:
+    if isinstance(step, syntax.Assign):
+        yield step
+    elif isinstance(step, syntax.Steps):
+        for part in step.steps:
+            yield from _unconditional(part)
+
+
+def _owned(place: syntax.Expression, subject: str) -> tuple[str, str] | None:
+    """Whose state this is, and its name."""
+    if isinstance(place, syntax.Attribute):
+        return place.owner.span.text, place.reference.span.text
+    return (subject, place.name.text) if isinstance(place, syntax.Name) else None
+
+
+def _names(node: syntax.Syntax) -> set[str]:
+    return {n.name.text for n, _ in _walk(node) if isinstance(n, syntax.Name | syntax.Call)}
+
+
+def _walk(node: syntax.Syntax, subject: str = "me") -> Iterator[tuple[syntax.Syntax, str]]:
+    """Every node, with the player whom a bare name in its step means."""
+    yield node, subject
+    if isinstance(node, syntax.ForStep) and node.binder.name.text == "player":
+        subject = "player"
+    for value in attrs.astuple(node, recurse=False):
+        for child in value if isinstance(value, tuple) else (value,):
+            if isinstance(child, syntax.Syntax):
+                yield from _walk(child, subject)

@@ -1,0 +1,172 @@
+"""Quick random games, to find what goes wrong only in play and what never happens at all."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from textwrap import indent
+
+from attrs import define, evolve, field
+
+from piratedsl.authoring.check.undefined_terms import (
+    fallible_terms,
+    is_used_by_the_rules,
+    undefined_terms,
+)
+from piratedsl.diagnostics import GameError, Problem, problem
+from piratedsl.engine import dice_streams
+from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.factory import make_engine
+from piratedsl.engine.interpreter import Interpreter
+from piratedsl.engine.state import blank
+from piratedsl.ir import code
+from piratedsl.ir.code import NUMBER, BasicBlock, Const, Note, Op, Read, Variable
+from piratedsl.ir.game import STEPS, Game
+from piratedsl.language.rules import Rules
+from piratedsl.records.narrator import Narrator
+
+Watched = tuple[str, str]  # "rules" or "actions", and a name
+
+# For each table. The budget is in steps and not seconds, so that every run says the same.
+_GAMES, _STEPS, _BATCH = 2_000, 1_000_000, 50
+_INTERPRETER_SHARE = 200
+_FAILED_BATCHES = 4
+_FLAGS = 40  # in one result, below the count of steps
+_MOST_RETOLD, _LEAD_UP = 2_000, 6
+
+
+@define
+class Playtest:
+    rules: Rules
+    games: int = 0
+    endless: bool = False
+    _undefined: dict[str, Problem] = field(factory=dict)  # terms that the rules may test first
+    _unseen: list[Watched] = field(init=False)
+    _separated: bool = False  # whether the ranking ever told two players apart
+    _contested: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        sections = ("rules", "actions")
+        self._unseen = [(s, name) for s in sections for name in self.rules.merged.section(s)]
+
+    def play(self, game: Game) -> list[Problem]:
+        """The errors met at this table."""
+        unseen = list(self._unseen)
+        for first in range(0, len(unseen) or 1, _FLAGS):
+            watched = unseen[first : first + _FLAGS]
+            terms = fallible_terms(self.rules, game)
+            engine = make_engine(evolve(_watching(game, watched), probes=terms))
+            if problems := list(self._play(game, engine, watched, first == 0)):
+                return problems
+        for name, found in undefined_terms(self.rules, engine):
+            if is_used_by_the_rules(self.rules, name):
+                self._undefined.setdefault(name, found)
+            else:
+                problems.append(found)
+        return problems
+
+    def warnings(self) -> Iterator[Problem]:
+        merged, games = self.rules.merged, f"in {self.games:,} random games"
+        yield from self._undefined.values()
+        for section, name in self._unseen:
+            piece = merged.pieces[section, name, ""]
+            what = "never did anything" if section == "rules" else "was never taken"
+            hint = "Check its condition. If it is only rare, or not needed here, all is well."
+            yield problem(piece.key, f"{piece.title} {what} {games}", hint)
+        if self._contested and not self._separated:
+            hint = "Rank by a value that each player has of their own, and that play changes."
+            ranking = merged.section("settings")["ranking"]
+            yield problem(ranking.key, f"everyone always tied {games}", hint)
+
+    def _play(
+        self, game: Game, engine: Engine, watched: list[Watched], counts: bool
+    ) -> Iterator[Problem]:
+        share = _INTERPRETER_SHARE if isinstance(engine, Interpreter) else 1
+        origin, size = blank(engine.game.state_words), _BATCH // share or 1
+        steps = failures = 0
+        for batch in range(_GAMES // share // size):
+            try:
+                played = engine.playouts(origin, (batch, 0), size)
+            except GameError as failure:
+                yield _with_lead_up(failure, game, engine, (batch, 0), size)
+                self.endless |= failure.endless
+                failures += _FAILED_BATCHES if failure.endless else 1
+            else:
+                results = played.results[:, 0].tolist()
+                seen = {w for bit, w in enumerate(watched) if any(r >> bit & 1 for r in results)}
+                self._unseen = [each for each in self._unseen if each not in seen]
+                self._contested |= not game.solo
+                self._separated |= bool(played.places.any())
+                self.games += size * counts
+                steps += sum(result >> _FLAGS for result in results)
+            if steps > _STEPS // share or failures >= _FAILED_BATCHES:
+                return
+
+
+def _watching(game: Game, watched: Sequence[Watched]) -> Game:
+    """The same game, whose result is its count of steps over a bit for each thing that happened.
+
+    Native code has no listener, so this is how it can tell which rules fired.
+    """
+    flags = {each: Variable("seen", NUMBER) for each in watched}
+    steps, first, words = Variable("steps", NUMBER), game.state_words + STEPS, len(flags)
+    slots = {flag: first + offset for offset, flag in enumerate(flags.values())}
+    result = Op("multiply", (Read(steps), Const(1 << _FLAGS)))
+    for bit, flag in enumerate(flags.values()):
+        result = Op("add", (result, Op("multiply", (Read(flag), Const(1 << bit)))))
+
+    def marks(section: str, name: str) -> list[code.Step]:
+        flag = flags.get((section, name))
+        return [code.Set(Read(flag), Const(1))] if flag else []
+
+    def rewritten(number: int, block: BasicBlock) -> BasicBlock:
+        body = marks("actions", game.actions[number].name) if number in game.actions else []
+        for step in block.steps:
+            if not isinstance(step, Note):
+                body.append(step)
+            elif step.kind == "effect":
+                body += marks("rules", step.rule)
+        if isinstance(block.exit, code.Finish):
+            return BasicBlock(
+                tuple(body), code.Finish(tuple((result, *s) for s in block.exit.scores))
+            )
+        return BasicBlock(tuple(body), block.exit)
+
+    return evolve(
+        game,
+        program=tuple(rewritten(number, block) for number, block in enumerate(game.program)),
+        slots={**game.slots, **slots, steps: first + words},
+        state_words=game.state_words + words,
+        lowest_first=(False, *game.lowest_first),
+    )
+
+
+def _with_lead_up(
+    failure: GameError, game: Game, engine: Engine, key: dice_streams.Key, count: int
+) -> Problem:
+    def fails_within(games: int) -> bool:
+        try:
+            engine.playouts(blank(engine.game.state_words), key, games)
+        except GameError:
+            return True
+        return False
+
+    found = failure.problems[0]
+    if failure.endless:
+        return found
+    deal = bisect_left(range(1, count + 1), True, key=fails_within)
+    if not (lead_up := _last_steps(game, key, deal)):
+        return found
+    return evolve(found, hint=f"{found.hint}\nA random game got there like this:\n{lead_up}")
+
+
+def _last_steps(game: Game, key: dice_streams.Key, deal: int) -> str:
+    narrator = Narrator(game, [f"seat {seat}" for seat in range(game.seats)], key, deal)
+    try:
+        for _ in range(_MOST_RETOLD):
+            if narrator.advance() == Stop.ROLL:
+                narrator.roll()
+            else:
+                actions = narrator.engine.actions(narrator.state)
+                narrator.choose(actions[dice_streams.random_choice(narrator.state, len(actions))])
+    except GameError:
+        return indent("\n".join(step.text for step in narrator.steps[-_LEAD_UP - 1 : -1]), "    ")
+    return ""

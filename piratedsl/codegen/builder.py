@@ -1,0 +1,301 @@
+"""Writes LLVM IR whose only values are 64-bit words, with Python's operators.
+
+It writes text directly: building the same through `llvmlite.ir` is several times slower, and
+that time is spent whenever a rule has been edited.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from ctypes import c_int64
+from typing import TypeAlias
+
+Operand: TypeAlias = "Word | int"
+_RARELY = ", !prof !0"
+
+
+def _text(operand: Operand) -> str:
+    return operand.name if isinstance(operand, Word) else str(c_int64(operand).value)
+
+
+class Word:
+    """`>>` shifts in zeros. Comparisons give 0 or 1, and are signed but for `below`."""
+
+    def __init__(self, function: "Function", name: str, bit: str | None = None) -> None:
+        self.function, self.name, self.bit = function, name, bit
+
+    def apply(self, instruction: str, other: Operand) -> "Word":
+        return self.function.word(f"{instruction} i64 {self.name}, {_text(other)}")
+
+    def _compare(self, predicate: str, other: Operand) -> "Word":
+        bit = self.function.assign(f"icmp {predicate} i64 {self.name}, {_text(other)}")
+        return Word(self.function, self.function.assign(f"zext i1 {bit} to i64"), bit)
+
+    def __add__(self, other: Operand) -> "Word":
+        return self.apply("add", other) if other != 0 else self
+
+    def __sub__(self, other: Operand) -> "Word":
+        return self.apply("sub", other) if other != 0 else self
+
+    def __mul__(self, other: Operand) -> "Word":
+        return self.apply("mul", other) if other != 1 else self
+
+    def __and__(self, other: Operand) -> "Word":
+        return self.apply("and", other)
+
+    def __or__(self, other: Operand) -> "Word":
+        return self.apply("or", other)
+
+    def __xor__(self, other: Operand) -> "Word":
+        return self.apply("xor", other)
+
+    def __lshift__(self, other: Operand) -> "Word":
+        return self.apply("shl", other)
+
+    def __rshift__(self, other: Operand) -> "Word":
+        return self.apply("lshr", other)
+
+    def __lt__(self, other: Operand) -> "Word":
+        return self._compare("slt", other)
+
+    def __le__(self, other: Operand) -> "Word":
+        return self._compare("sle", other)
+
+    def __gt__(self, other: Operand) -> "Word":
+        return self._compare("sgt", other)
+
+    def __ge__(self, other: Operand) -> "Word":
+        return self._compare("sge", other)
+
+    def equals(self, other: Operand) -> "Word":
+        return self._compare("eq", other)
+
+    def differs(self, other: Operand) -> "Word":
+        return self._compare("ne", other)
+
+    def below(self, other: Operand) -> "Word":
+        return self._compare("ult", other)
+
+    def is_constant(self, value: int) -> bool:
+        return self.name == _text(value)
+
+    def as_bit(self) -> str:
+        return self.bit or self.function.assign(f"icmp ne i64 {self.name}, 0")
+
+    def pick(self, then: Operand, otherwise: Operand) -> "Word":
+        choices = f"i64 {_text(then)}, i64 {_text(otherwise)}"
+        return self.function.word(f"select i1 {self.as_bit()}, {choices}")
+
+    def high_product(self, other: Operand) -> "Word":
+        """The upper word of the unsigned product."""
+        assign = self.function.assign
+        first, second = (assign(f"zext i64 {_text(x)} to i128") for x in (self, other))
+        upper = assign(f"lshr i128 {assign(f'mul i128 {first}, {second}')}, 64")
+        return self.function.word(f"trunc i128 {upper} to i64")
+
+    def bytewise(self, intrinsic: str, other: "Word") -> "Word":
+        """Applies an LLVM intrinsic, such as "umin", to each of the eight bytes."""
+        assign, name = self.function.assign, f"<8 x i8> @llvm.{intrinsic}.v8i8"
+        self.function.module.declare(f"{name}(<8 x i8>, <8 x i8>)")
+        first, second = (assign(f"bitcast i64 {x.name} to <8 x i8>") for x in (self, other))
+        result = assign(f"call {name}(<8 x i8> {first}, <8 x i8> {second})")
+        return self.function.word(f"bitcast <8 x i8> {result} to i64")
+
+    def memory(self) -> "Memory":
+        """The words at this address."""
+        return Memory(self.function, self.function.assign(f"inttoptr i64 {self.name} to ptr"))
+
+
+class Memory:
+    """An array of words."""
+
+    def __init__(self, function: "Function", name: str) -> None:
+        self.function, self.name = function, name
+
+    def at(self, index: Operand, unit: str = "i64") -> "Memory":
+        if index == 0:
+            return self
+        pointer = f"getelementptr inbounds {unit}, ptr {self.name}, i64 {_text(index)}"
+        return Memory(self.function, self.function.assign(pointer))
+
+    def __getitem__(self, index: Operand) -> Word:
+        return self.function.word(f"load i64, ptr {self.at(index).name}")
+
+    def __setitem__(self, index: Operand, value: Operand) -> None:
+        self.function.emit(f"store i64 {_text(value)}, ptr {self.at(index).name}")
+
+    def publish(self, index: Operand, value: Operand) -> None:
+        """A store that another process is watching for."""
+        self.function.emit(f"store volatile i64 {_text(value)}, ptr {self.at(index).name}")
+
+    def store_byte(self, index: Operand, value: Word) -> None:
+        byte = self.function.assign(f"trunc i64 {value.name} to i8")
+        self.function.emit(f"store i8 {byte}, ptr {self.at(index, 'i8').name}")
+
+    def copy_from(self, source: "Memory", words: int) -> None:
+        arguments = f"ptr {self.name}, ptr {source.name}, i64 {8 * words}, i1 false"
+        self.function.module.declare("void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)")
+        self.function.emit(f"call void @llvm.memcpy.p0.p0.i64({arguments})")
+
+    def address(self) -> Word:
+        return self.function.word(f"ptrtoint ptr {self.name} to i64")
+
+
+class Cell:
+    """A local variable."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+
+    @property
+    def value(self) -> Word:
+        return self._memory[0]
+
+    @value.setter
+    def value(self, value: Operand) -> None:
+        self._memory[0] = value
+
+
+class Function:
+    """A function that returns a word. Code that follows a jump goes to a block of its own."""
+
+    def __init__(self, module: "Module", header: str) -> None:
+        self.module = module
+        self._head = [f"define {header} {{", "entry:"]
+        self._lines: list[str] = []
+        self._names = 0
+        self._open = True
+
+    def text(self) -> str:
+        return "\n".join((*self._head, *self._lines, "unreachable\n}" if self._open else "}"))
+
+    def emit(self, instruction: str, ends_block: bool = False) -> None:
+        if not self._open:
+            self._lines.append(f"{self.label()}:")
+        self._lines.append(instruction)
+        self._open = not ends_block
+
+    def assign(self, instruction: str) -> str:
+        name = f"%{self.label()}"
+        self.emit(f"{name} = {instruction}")
+        return name
+
+    def word(self, instruction: str) -> Word:
+        return Word(self, self.assign(instruction))
+
+    def constant(self, value: int) -> Word:
+        return Word(self, _text(value))
+
+    def array(self, words: int) -> Memory:
+        name = f"%{self.label()}"
+        self._head.append(f"{name} = alloca i64, i64 {words}")
+        return Memory(self, name)
+
+    def table(self, name: str, words: Sequence[int]) -> Memory:
+        """Constant words, which all functions share under this name."""
+        listed = ", ".join(f"i64 {_text(word)}" for word in words)
+        self.module.globals[f"@{name} = private constant [{len(words)} x i64] [{listed}]"] = None
+        return Memory(self, f"@{name}")
+
+    def cell(self, initial: "Operand | None" = None) -> Cell:
+        cell = Cell(self.array(1))
+        if initial is not None:
+            cell.value = initial
+        return cell
+
+    def call(self, name: str, *arguments: "Operand | Memory") -> Word:
+        listed = (
+            f"ptr {x.name}" if isinstance(x, Memory) else f"i64 {_text(x)}" for x in arguments
+        )
+        return self.word(f"call i64 @{name}({', '.join(listed)})")
+
+    def call_outside(self, name: str, *arguments: Operand) -> Word:
+        """Calls an intrinsic, or a C function whose arguments are all pointers or 64-bit."""
+        self.module.declare(f"i64 @{name}({', '.join(['i64'] * len(arguments))})")
+        return self.call(name, *arguments)
+
+    def label(self) -> str:
+        self._names += 1
+        return f"n{self._names}"
+
+    def start(self, label: str) -> None:
+        """The block being written falls through to this one."""
+        if self._open:
+            self.jump(label)
+        self._lines.append(f"{label}:")
+        self._open = True
+
+    def jump(self, label: str) -> None:
+        self.emit(f"br label %{label}", ends_block=True)
+
+    def branch(self, condition: Word, then: str, otherwise: str, rarely: bool = False) -> None:
+        targets = f"label %{then}, label %{otherwise}{_RARELY * rarely}"
+        self.emit(f"br i1 {condition.as_bit()}, {targets}", ends_block=True)
+
+    def jump_if(self, condition: Word, label: str, rarely: bool = False) -> None:
+        self.branch(condition, label, onward := self.label(), rarely)
+        self.start(onward)
+
+    def switch(self, value: Word, targets: Mapping[int, str]) -> None:
+        """The value must be one of the keys."""
+        cases = " ".join(f"i64 {case}, label %{label}" for case, label in targets.items())
+        never = self.label()
+        self.emit(f"switch i64 {value.name}, label %{never} [{cases}]", ends_block=True)
+        self.start(never)
+        self.emit("unreachable", ends_block=True)
+
+    def give(self, value: Operand) -> None:
+        self.emit(f"ret i64 {_text(value)}", ends_block=True)
+
+    @contextmanager
+    def when(self, condition: Word, rarely: bool = False) -> Iterator[None]:
+        self.branch(condition, then := self.label(), done := self.label(), rarely)
+        self.start(then)
+        yield
+        self.start(done)
+
+    @contextmanager
+    def counting(self, start: Operand, stop: Operand) -> Iterator[Word]:
+        """A loop like `for ... in range(start, stop)`."""
+        cursor = self.cell(start)
+        self.start(top := self.label())
+        with self.when((current := cursor.value) < stop):
+            yield current
+            cursor.value = current + 1
+            self.jump(top)
+
+
+class Module:
+    def __init__(self) -> None:
+        self._functions: list[Function] = []
+        self.globals: dict[str, None] = {}
+
+    def function(
+        self,
+        name: str,
+        arrays: int = 0,
+        words: int = 0,
+        *,
+        alone: bool = False,
+        inline: bool = False,
+    ) -> tuple[Function, Sequence[Memory], Sequence[Word]]:
+        """A function of some arrays and then some words.
+
+        With `alone`, nothing else reaches those arrays while it runs.
+        """
+        parameters = [f"ptr {'noalias ' * alone}%array{index}" for index in range(arrays)]
+        parameters += [f"i64 %word{index}" for index in range(words)]
+        header = f"i64 @{name}({', '.join(parameters)}) nounwind"
+        function = Function(self, f"internal {header} alwaysinline" if inline else header)
+        self._functions.append(function)
+        return (
+            function,
+            [Memory(function, f"%array{index}") for index in range(arrays)],
+            [Word(function, f"%word{index}") for index in range(words)],
+        )
+
+    def declare(self, signature: str) -> None:
+        self.globals[f"declare {signature}"] = None
+
+    def text(self) -> str:
+        weights = '!0 = !{!"branch_weights", i32 1, i32 2000}'
+        return "\n".join((*self.globals, *(f.text() for f in self._functions), weights))

@@ -1,0 +1,45 @@
+"""Memory that Python and native code share: arrays of 64-bit words, with named fields."""
+
+from array import array
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Fields(IntEnum):
+    """Its fields count from 0."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[int]) -> int:
+        return count
+
+
+class Words:
+    """Zeroed memory, which costs nothing until it is used."""
+
+    def __init__(self, count: int) -> None:
+        zeros = np.zeros(count, np.int64)
+        self.address: int = zeros.ctypes.data
+        self.words: memoryview = memoryview(zeros.data).cast("B").cast("q")
+
+
+def address_of(words: "array[int]") -> int:
+    return words.buffer_info()[0]
+
+
+class Struct(Words):
+    """Keeps alive the arrays whose addresses it holds."""
+
+    def __init__(self, fields: type[Fields], **values: "int | NDArray[Any]") -> None:
+        super().__init__(len(fields))
+        self._fields = fields
+        self._arrays: dict[str, NDArray[Any]] = {}
+        self.set(**values)
+
+    def set(self, **values: "int | NDArray[Any]") -> None:
+        for name, value in values.items():
+            if isinstance(value, np.ndarray):
+                self._arrays[name], value = value, value.ctypes.data
+            self.words[self._fields[name]] = value

@@ -1,0 +1,1 @@
+"""Plays many games at once, and hands their decisions to bots in other processes."""

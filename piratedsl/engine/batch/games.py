@@ -1,0 +1,162 @@
+"""Games in flight, whose decisions are handed over together to bots that are elsewhere."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from piratedsl.codegen.jit import Compiled
+from piratedsl.codegen.structs import Words, address_of
+from piratedsl.diagnostics import GameError
+from piratedsl.engine.batch.loop import (
+    ASKING,
+    FREE,
+    MOST_CHOICES,
+    RESUMING,
+    SEATS_IN_A_LOG,
+    Flight,
+    Slot,
+    write_batch,
+)
+from piratedsl.engine.compiler.program import output_words
+from piratedsl.engine.native import structs
+from piratedsl.engine.native.runners import memo_root
+from piratedsl.engine.native.structs import Reading, Run
+from piratedsl.engine.stand_off import WATCH_WORDS, Watch
+from piratedsl.engine.state import State, blank, to_words
+from piratedsl.engine.view import argument_values
+from piratedsl.ir.game import SECRET_WORDS, Game
+
+Numbers = NDArray[np.int64]
+
+WIDEST = 256
+QUESTION_HEAD = 3  # a question is its slot, its game and its menu's digest, then a state
+_MOST_READINGS = 50_000
+
+
+@frozen
+class Ended:
+    """A game that was marked to be kept, or one that has stopped short of its end."""
+
+    game: int
+    slot: int  # which holds the game until the next `play_on`
+    status: int
+    choices: list[tuple[int, int]]  # each seat that was asked, with its answer
+    error: GameError | None
+
+
+class Batch:
+    """For one thread. It remembers pure bots' answers for as long as it lives."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        module, sites = write_batch(game)
+        compiled = Compiled(module.text())
+        self._sweep, self._learn = compiled.function("sweep", 2), compiled.function("learn", 5)
+        self._sites = {number: site for site, number in sites.items()}
+        self._probes = list(game.probes.values())
+        self._readings: dict[tuple[int, ...], State] = {}
+        self.slots: Numbers = np.zeros((WIDEST, Slot.STATE + game.state_words), np.int64)
+        self._run, self._flight = Words(len(Run)), Words(Flight.ROOTS + game.seats)
+        self._logs = Words(WIDEST * MOST_CHOICES)
+        self._watches = Words(WIDEST * WATCH_WORDS)
+        self._flight.words[Flight.WATCHES] = self._watches.address
+        self._memory = {
+            Run.ORIGIN: Words(game.state_words),
+            Run.MOVES: Words(output_words(game)),
+            Run.ITEMS: Words(output_words(game)),
+            Run.TRAIL: Words(2 * (structs.TRAIL_LIMIT + 1)),
+            Run.MEMO: Words(2 * structs.MEMO_MOST_SLOTS),
+        }
+        for name, words in self._memory.items():
+            self._run.words[name] = words.address
+        self._run.words[Run.MEMO_MASK] = structs.MEMO_FIRST_SLOTS - 1
+        self._flight.words[Flight.SLOTS] = self._first_slot = self.slots.ctypes.data
+        self._flight.words[Flight.LOGS] = self._logs.address
+
+    def deal(self, keys: Numbers, pure_keys: Sequence[str | None], check_bits: int) -> None:
+        """A game for each dice key. One recalled answer in 2**check_bits is asked anyway."""
+        self._keys = np.ascontiguousarray(keys, np.int64)
+        self.places = np.empty((len(keys), self.game.seats), np.int8)
+        self.results = np.zeros((len(keys), self.game.seats), np.int64)
+        self.slots[:, Slot.STATUS] = FREE
+        run, flight = self._run.words, self._flight.words
+        run[Run.GAME] = 0
+        run[Run.PLACES], run[Run.RESULTS] = self.places.ctypes.data, self.results.ctypes.data
+        flight[Flight.KEYS], flight[Flight.CHECK_SHIFT] = self._keys.ctypes.data, 64 - check_bits
+        flight[Flight.WIDTH] = 0
+        for seat, pure_key in enumerate(pure_keys):
+            flight[Flight.ROOTS + seat] = memo_root(pure_key)
+
+    @property
+    def begun(self) -> int:
+        return self._run.words[Run.GAME]
+
+    def play_on(self, width: int, games: int) -> list[Ended]:
+        """Plays until every slot is asking or free. Only the first `games` games may begin."""
+        flight = self._flight.words
+        flight[Flight.WIDTH] = min(max(width, flight[Flight.WIDTH]), WIDEST)
+        self._run.words[Run.GAMES] = min(games, len(self._keys))
+        self._sweep(self._run.address, self._flight.address)
+        status = self.slots[:, Slot.STATUS]
+        return [self._collect(slot) for slot in np.flatnonzero(status & ~ASKING).tolist()]
+
+    def state(self, slot: int) -> State:
+        return array("q", self.slots[slot, Slot.STATE :].tobytes())
+
+    def watch(self, slot: int) -> Watch:
+        return Watch(self.game, self._watches.words[slot * WATCH_WORDS :])
+
+    def resume(self, slot: int) -> None:
+        """Lets a game go on that its watch has stopped."""
+        self.slots[slot, Slot.STATUS] = RESUMING
+
+    def asking(self) -> Iterator[tuple[int, NDArray[np.intp]]]:
+        """Each seat that has decisions to make, with their slots. Fill in each `Slot.ANSWER`."""
+        seats = np.where(self.slots[:, Slot.STATUS] == ASKING, self.slots[:, Slot.SEAT], -1)
+        for seat in range(self.game.seats):
+            if len(slots := np.flatnonzero(seats == seat)):
+                yield seat, slots
+
+    def questions(self, slots: NDArray[np.intp]) -> bytes:
+        """All that a bot's process is sent about these games. The dice's secret stays here."""
+        rows = self.slots[slots]
+        head = (slots, rows[:, Slot.GAME], rows[:, Slot.MENU])
+        return np.column_stack((*head, rows[:, Slot.STATE : -SECRET_WORDS])).tobytes()
+
+    def trail(self, claimed: Any) -> "State | None":
+        """The readings that a bot says it made, or None unless all are real and may be kept."""
+        try:
+            readings = [self._reading(*reading) for reading in claimed]
+        except (TypeError, ValueError, LookupError):
+            return None
+        return array("q", readings) if len(readings) <= structs.TRAIL_LIMIT else None
+
+    def remember(self, seat: int, slot: int, trail: State) -> None:
+        if root := self._flight.words[Flight.ROOTS + seat]:
+            address = self._first_slot + slot * self.slots.strides[0]
+            self._learn(self._run.address, address, address_of(trail), len(trail), root)
+
+    def _reading(self, number: int, offset: int, *given: object) -> int:
+        number, offset = range(len(self._probes))[number], range(self.game.seats)[offset]
+        probe = self._probes[number]
+        values = argument_values(self.game, probe, given)
+        if (key := (number, offset, *values)) not in self._readings:
+            if values and len(self._readings) >= _MOST_READINGS:
+                raise LookupError
+            self._readings[key] = reading = blank(Reading.ARGUMENTS)
+            reading[Reading.PROBE], reading[Reading.OFFSET] = number, offset
+            for value, (_, type) in zip(values, probe.arguments, strict=True):
+                reading.extend(to_words(value, self.game.width(type)))
+        return address_of(self._readings[key])
+
+    def _collect(self, slot: int) -> Ended:
+        status, game, count = self.slots[slot, [Slot.STATUS, Slot.GAME, Slot.CHOICES]].tolist()
+        self.slots[slot, Slot.STATUS] = FREE
+        log = self._logs.words[slot * MOST_CHOICES :][:count]
+        choices = [(entry % SEATS_IN_A_LOG, entry // SEATS_IN_A_LOG) for entry in log]
+        error = self._sites[status].error() if status < 0 else None
+        return Ended(game, slot, status, choices, error)

@@ -1,0 +1,154 @@
+"""Native code that keeps many games in flight, each stopped where a bot has to be asked."""
+
+from enum import IntEnum
+
+from piratedsl.codegen.builder import Memory, Module, Word
+from piratedsl.engine.base import Stop
+from piratedsl.engine.compiler import dice_code, program
+from piratedsl.engine.compiler.expressions import Sites
+from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
+from piratedsl.engine.dice_streams import GOLDEN
+from piratedsl.engine.native import answer_cache, stand_off_watch
+from piratedsl.engine.native.answer_cache import UNKNOWN
+from piratedsl.engine.native.play_loop import store_outcome
+from piratedsl.engine.native.structs import Run
+from piratedsl.engine.stand_off import WATCH_WORDS
+from piratedsl.ir import limits
+from piratedsl.ir.game import WORK, Game
+
+# The words of a batch. A root is 0 unless that seat's bot is pure; one follows for each seat.
+Flight = IntEnum("Flight", "SLOTS WIDTH LOGS WATCHES KEYS LOT CHECK_SHIFT ROOTS", start=0)
+# The words of a game in flight, which its state follows.
+Slot = IntEnum(
+    "Slot", "STATUS GAME FAULTED KEEP CHOICES SEAT MENU OPTIONS RECALLED ANSWER STATE", start=0
+)
+# A status may also be the negative number of the site at which the game failed.
+# WATCHED: the watch for stand-offs has stopped the game, which goes on if it is made RESUMING.
+FREE, ASKING, KEPT, TOO_LONG, WATCHED, RESUMING = range(6)
+FORFEIT = -1  # in place of an answer
+MOST_CHOICES = 10_000
+SEATS_IN_A_LOG = limits.PLAYERS  # a log's entry is the answer times this, plus the seat
+
+
+def write_batch(game: Game) -> tuple[Module, Sites]:
+    module, sites = Module(), Sites()
+    program.write_advance(module, game, sites)
+    program.write_observe(module, game, sites)
+    answer_cache.write_recall(module, game)
+    answer_cache.write_remember(module)
+    _write_step(module, game)
+    _write_sweep(module, game)
+    _write_learn(module, game)
+    return module, sites
+
+
+def _write_sweep(module: Module, game: Game) -> None:
+    """sweep(run, flight) steps every slot. Each one that was asking must have its answer."""
+    function, (run, flight), _ = module.function("sweep", 2)
+    with function.counting(0, flight[Flight.WIDTH]) as number:
+        slot = flight[Flight.SLOTS].memory().at(number * (Slot.STATE + game.state_words))
+        log = flight[Flight.LOGS].memory().at(number * MOST_CHOICES)
+        watched = flight[Flight.WATCHES].memory().at(number * WATCH_WORDS)
+        function.call("step", run, flight, slot, log, watched)
+    function.give(0)
+
+
+def _write_step(module: Module, game: Game) -> None:
+    """step(run, flight, slot, log, watched) plays game after game until Python is needed."""
+    function, (run, flight, slot, log, watched), _ = module.function("step", 5, inline=True)
+    state, moves = slot.at(Slot.STATE), run[Run.MOVES].memory()
+    tail, index = state.at(game.state_words), function.cell()
+    next_game, onward, decide, answered, stand_in, take = (function.label() for _ in range(6))
+
+    def stop(status: Word | int) -> None:
+        slot[Slot.STATUS] = status
+        function.give(0)
+
+    function.jump_if(slot[Slot.STATUS].equals(FREE), next_game)
+    # The legal moves are listed again, which must not count as more of the game's work.
+    work, tail[WORK] = tail[WORK], 0
+    function.call("advance", state, moves, 1)
+    tail[WORK], index.value = work, slot[Slot.ANSWER]
+    function.jump_if(slot[Slot.STATUS].equals(RESUMING), decide, rarely=True)
+    function.jump(answered)
+
+    function.start(next_game)
+    with function.when(run[Run.GAME] >= run[Run.GAMES], rarely=True):
+        stop(FREE)
+    _begin(game, run, flight, slot)
+    stand_off_watch.begin(game, watched, unwatched=function.constant(0))
+
+    function.start(onward)
+    reached = function.call("advance", state, moves, 1)
+    function.jump_if(reached.equals(Stop.DECISION), decide)
+    with function.when(reached < 0, rarely=True):
+        stop(reached)
+    store_outcome(game, moves, slot[Slot.FAULTED], run, slot[Slot.GAME])
+    function.jump_if(slot[Slot.KEEP].equals(0), next_game)
+    stop(KEPT)
+
+    function.start(decide)
+    with function.when(stand_off_watch.is_due(game, watched, state), rarely=True):
+        must_look = stand_off_watch.sample(game, watched, state)
+        with function.when(must_look):
+            stop(WATCHED)
+    slot[Slot.SEAT] = seat = state[game.slots[game.actor]]
+    function.jump_if((slot[Slot.FAULTED] >> seat) & 1, stand_in, rarely=True)
+    with function.when(slot[Slot.CHOICES] >= MOST_CHOICES, rarely=True):
+        stop(TOO_LONG)
+    index.value = UNKNOWN
+    with function.when(root := flight[seat + Flight.ROOTS]):
+        recalled = function.call("recall", run, state, dice_code.chain(root, moves[DIGEST]))
+        index.value = recalled.below(moves[COUNT]).pick(recalled, UNKNOWN)
+        function.jump_if(index.value.differs(UNKNOWN) & _unchecked(flight), answered)
+    slot[Slot.MENU], slot[Slot.OPTIONS] = moves[DIGEST], moves[COUNT]
+    slot[Slot.RECALLED] = index.value
+    stop(ASKING)
+
+    function.start(answered)
+    log[slot[Slot.CHOICES]] = index.value * SEATS_IN_A_LOG + slot[Slot.SEAT]
+    slot[Slot.CHOICES] += 1
+    function.jump_if(index.value.below(moves[COUNT]), take)
+    slot[Slot.FAULTED] |= function.constant(1) << slot[Slot.SEAT]
+
+    function.start(stand_in)
+    index.value = dice_code.random_word(tail).high_product(moves[COUNT])
+
+    function.start(take)
+    state.copy_from(moves.at(index.value * game.move_words + ROWS), game.move_words)
+    function.jump(onward)
+
+
+def _begin(game: Game, run: Memory, flight: Memory, slot: Memory) -> None:
+    number, state = run[Run.GAME], slot.at(Slot.STATE)
+    run[Run.GAME] = number + 1
+    slot[Slot.GAME], slot[Slot.KEEP] = number, number.equals(0)
+    slot[Slot.FAULTED] = slot[Slot.CHOICES] = 0
+    state.copy_from(run[Run.ORIGIN].memory(), game.state_words)
+    key = flight[Flight.KEYS].memory().at(number * 2)
+    dice_code.deal_into(state.at(game.state_words), key[0], key[1], run.function.constant(0))
+
+
+def _unchecked(flight: Memory) -> Word:
+    """The lot owes nothing to the dice keys, since a bot sees when it is checked."""
+    flight[Flight.LOT] = lot = flight[Flight.LOT] + GOLDEN
+    return (dice_code.mix(lot) >> flight[Flight.CHECK_SHIFT]).differs(0)
+
+
+def _write_learn(module: Module, game: Game) -> None:
+    """learn(run, slot, readings, count, root) remembers a slot's answer.
+
+    The bot says only what it read. The values are taken from the real state.
+    """
+    function, (run, slot, readings), (count, root) = module.function("learn", 3, 2)
+    trail = run[Run.TRAIL].memory()
+    with function.counting(0, count) as step:
+        failure = answer_cache.observe_reading(
+            function, game, run, slot.at(Slot.STATE), readings[step]
+        )
+        with function.when(failure, rarely=True):
+            function.give(0)
+        trail[step * 2], trail[step * 2 + 1] = readings[step], run[Run.ITEMS].memory()[DIGEST]
+    run[Run.TRAIL_LENGTH] = count
+    key = dice_code.chain(root, slot[Slot.MENU])
+    function.give(function.call("remember", run, key, slot[Slot.ANSWER]))

@@ -1,0 +1,92 @@
+"""The other end of a batch: turns its questions into views and legal actions."""
+
+import ctypes
+from collections import Counter
+from collections.abc import Callable, Iterator
+from random import Random
+from typing import TypeAlias
+
+from attrs import frozen
+
+from piratedsl.engine.actions import Action
+from piratedsl.engine.batch.games import QUESTION_HEAD
+from piratedsl.engine.native.engine import NativeEngine
+from piratedsl.engine.native.runners import BotRunner
+from piratedsl.engine.native.structs import TRAIL_LIMIT, Reading, Run
+from piratedsl.engine.position import Position, fork
+from piratedsl.engine.state import from_words
+from piratedsl.engine.view import View, ViewSource, views_around
+from piratedsl.ir.game import SECRET_WORDS, to_python
+
+# The legal actions, and the index that each of the usual answers means, by the answer's `id`.
+LegalActions: TypeAlias = tuple[tuple[Action, ...], dict[int, int]]
+_MOST_MENUS = 20_000
+_CALL, _TRAIL_LENGTH, _TRAIL = int(Run.CALL), int(Run.TRAIL_LENGTH), int(Run.TRAIL)
+
+
+class BatchViews:
+    def __init__(self, engine: NativeEngine) -> None:
+        self._engine, self._table = engine, BotRunner(engine, engine.machine)
+        self._classes = self._table.readings.view_classes
+        self._probes = list(engine.game.probes.values())
+        self._menus: dict[int, LegalActions] = {}
+        self._run = self._table.run.words
+        self._trail = _words_at(self._run[_TRAIL], 2 * TRAIL_LIMIT)
+
+    def view(self, rng: Callable[[], Random]) -> View:
+        """A view that shows whichever question is current."""
+        return views_around(self._classes, _BatchSource(self._table, rng))[0]
+
+    def each(self, questions: bytearray) -> Iterator[tuple[int, int, LegalActions]]:
+        """Makes each question current in turn, and gives its slot, its game and its menu."""
+        words, run, menus = memoryview(questions).cast("q"), self._run, self._menus
+        state = memoryview(self._table.state)[:-SECRET_WORDS]
+        stride = QUESTION_HEAD + len(state)
+        for start in range(0, len(words), stride):
+            state[:] = words[start + QUESTION_HEAD : start + stride]
+            run[_CALL] += 1
+            run[_TRAIL_LENGTH] = 0
+            digest = words[start + 2]
+            yield words[start], words[start + 1], menus.get(digest) or self._menu(digest)
+
+    def trail(self) -> tuple[int, ...] | None:
+        """What has been read for the current question, or None if the answer rests on more."""
+        length = self._run[_TRAIL_LENGTH]
+        return tuple(self._trail[: 2 * length : 2]) if length <= TRAIL_LIMIT else None
+
+    def describe(self, reading: int) -> list[object]:
+        """One of a trail's readings, as `Batch.trail` takes it."""
+        head = _words_at(reading, Reading.ARGUMENTS)
+        described: list[object] = [head[Reading.PROBE], head[Reading.OFFSET]]
+        address = reading + head.nbytes
+        for _, type in self._probes[head[Reading.PROBE]].arguments:
+            words = _words_at(address, self._engine.game.width(type))
+            described.append(to_python(type, from_words(words)))
+            address += words.nbytes
+        return described
+
+    def _menu(self, digest: int) -> LegalActions:
+        if len(self._menus) > _MOST_MENUS:
+            self._menus.clear()
+        actions = self._engine.actions(self._table.state)
+        uses = Counter(action.name for action in actions)
+        meanings = {id(action): index for index, action in enumerate(actions)}
+        meanings |= {id(a.name): index for index, a in enumerate(actions) if uses[a.name] == 1}
+        return self._menus.setdefault(digest, (actions, meanings))
+
+
+def _words_at(address: int, count: int) -> memoryview:
+    return memoryview((ctypes.c_int64 * count).from_address(address)).cast("B").cast("q")
+
+
+@frozen
+class _BatchSource(ViewSource):
+    table: BotRunner
+    current_rng: Callable[[], Random]
+
+    def rng(self) -> Random:
+        self.table.readings.forget_this_answer()
+        return self.current_rng()
+
+    def fork(self) -> Position:
+        return fork(self.table.engine, self.table.state, self.rng())

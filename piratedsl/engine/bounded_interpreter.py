@@ -1,0 +1,63 @@
+"""Keeps the interpreter from taking minutes over a game that runs into a limit.
+
+The limits allow a game a hundred million list items: a second of native code, and ten minutes
+of the interpreter. So once a game has cost far more than any ordinary one, the native engine,
+which plays it alike, does the rest.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from piratedsl.engine.actions import Action
+from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.dice_streams import Key
+from piratedsl.engine.interpreter import Interpreter, Listener, Reader
+from piratedsl.engine.state import State
+from piratedsl.ir.game import Game
+
+_LONG_GAME = 1_500_000  # expressions evaluated, which takes about a second
+
+
+class _TooLong(Exception):
+    pass
+
+
+class BoundedInterpreter(Interpreter):
+    """A listener must hear all that happens, so for one the native engine only finds errors."""
+
+    def __init__(
+        self, game: Game, listener: Listener | None, native: Callable[[Game], Engine | None]
+    ) -> None:
+        super().__init__(game, listener)
+        self._is_heard, self._load_native = listener is not None, native
+        self._before: State | None = None  # the state from which `advance` set out
+        self._rolls = True
+
+    def start(self, key: Key, deal: int = 0, origin: "State | None" = None) -> State:
+        self.evaluated = 0
+        return super().start(key, deal, origin)
+
+    def advance(self, state: State, rolls: bool = True) -> Stop:
+        self._before, self._rolls = (before := state[:]), rolls
+        try:
+            return super().advance(state, rolls)
+        except _TooLong:
+            assert self._native
+            state[:], self.evaluated = before, _LONG_GAME + 1
+            return self._native.advance(state, rolls)
+
+    def actions(self, state: State) -> tuple[Action, ...]:
+        if self.evaluated > _LONG_GAME and self._native:
+            return self._native.actions(state)
+        return super().actions(state)
+
+    def before_block(self, reader: Reader) -> None:
+        if self.evaluated + reader.evaluated > _LONG_GAME and self._before and self._native:
+            if not self._is_heard:
+                raise _TooLong
+            ahead, self._before = self._before, None
+            self._native.advance(ahead, self._rolls)
+
+    @cached_property
+    def _native(self) -> Engine | None:
+        return self._load_native(self.game)

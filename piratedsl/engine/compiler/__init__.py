@@ -1,0 +1,1 @@
+"""Translates a game's blocks to LLVM IR, for the native engine and the solvers."""

@@ -1,0 +1,199 @@
+"""Compiles a game to the two functions on which all native play rests.
+
+    advance(state, output, rolls) -> a Stop, or a site's number
+    observe(state, output, probe, seat, arguments) -> 0, or a site's number
+
+Both leave their findings in `output`: a count, a digest, and then rows of words. At a decision
+the rows are the legal moves; at a roll the count is that of the dice; at the end the rows are
+each seat's ranking values. A probe's rows are its items, or its one value.
+"""
+
+from collections.abc import Callable
+from typing import assert_never
+
+from piratedsl.codegen.builder import Memory, Module, Word
+from piratedsl.engine.base import Stop
+from piratedsl.engine.compiler import dice_code
+from piratedsl.engine.compiler.expressions import Expressions, Rows, Sites
+from piratedsl.engine.dice_streams import GOLDEN
+from piratedsl.ir import code, limits
+from piratedsl.ir.game import STEPS, WORK, WORK_IN_A_STEP, Game, Probe
+
+COUNT, DIGEST, ROWS = range(3)
+
+
+def output_words(game: Game) -> int:
+    return ROWS + max(limits.LIST_LENGTH * game.move_words, game.seats * len(game.lowest_first))
+
+
+# Given `rolls` as an array, the state and the digest of the moves: a move's index, or less than 0.
+Answer = Callable[[Memory, Memory, Word], Word]
+
+
+def write_advance(module: Module, game: Game, sites: Sites, answer: Answer | None = None) -> None:
+    """If `rolls` is an address, and not just 0 or 1, `answer` may spare play from stopping."""
+    _Advance(module, game, sites, answer).write()
+
+
+class _Advance:
+    def __init__(self, module: Module, game: Game, sites: Sites, answer: Answer | None) -> None:
+        self._answer = answer
+        function, (state, output), (rolls,) = module.function("advance", 2, 1, alone=True)
+        self._function, self._state, self._output, self._rolls = function, state, output, rolls
+        self._game, self._tail = game, state.at(game.state_words)
+        self._work = function.cell(self._tail[WORK])
+        self._code = Expressions(function, game, state, sites, self._work)
+        self._labels: dict[int, str] = {}
+        self._unwritten: list[int] = []
+
+    def write(self) -> None:
+        """Writes the blocks that play can reach, then the way in to those where it can resume."""
+        function, program = self._function, self._game.program
+        function.jump(resume := function.label())
+        entries = {0: self._label(0)}
+        while self._unwritten:
+            number = self._unwritten.pop()
+            block = program[number]
+            function.start(self._labels[number])
+            for step in block.steps:
+                self._step(step)
+            self._exit(block.exit, number)
+            entries.update((entry, self._label(entry)) for entry in _entries(block.exit, number))
+        function.start(resume)
+        function.switch(self._state[0], entries)
+
+    def _label(self, block: int) -> str:
+        if block not in self._labels:
+            self._labels[block] = self._function.label()
+            self._unwritten.append(block)
+        return self._labels[block]
+
+    def _step(self, step: code.Step) -> None:
+        tail = self._tail
+        match step:
+            case code.Set(target, value):
+                place = self._code.place(target, {})
+                for offset, word in enumerate(self._code.value(value, {})):
+                    place[offset] = word
+            case code.Tick(limit, site):
+                steps = tail[STEPS] + self._work.value.apply("udiv", WORK_IN_A_STEP) + 1
+                tail[STEPS] = steps
+                self._work.value = 0
+                self._code.fail_if(steps > limit, site)
+            case code.Reseed(stream):
+                dice_code.reseed(tail, self._code.word(stream, {}))
+
+    def _exit(self, exit: code.Exit, number: int) -> None:
+        function = self._function
+        match exit:
+            case code.Jump(target):
+                function.jump(self._label(target))
+            case code.Branch(condition, then, otherwise):
+                holds = self._code.word(condition, {})
+                function.branch(holds, self._label(then), self._label(otherwise))
+            case code.Roll():
+                self._roll(exit, number)
+            case code.Decide():
+                self._decide(exit, number)
+            case code.Finish(scores):
+                work, self._work.value = self._work.value, 0
+                for index, score in enumerate(score for seat in scores for score in seat):
+                    self._output[ROWS + index] = self._code.word(score, {})
+                self._work.value = work
+                self._stop(Stop.OVER, number)
+            case _:
+                assert_never(exit)
+
+    def _roll(self, roll: code.Roll, number: int) -> None:
+        count = self._code.word(roll.count, {})
+        with self._function.when(self._rolls.equals(0) & (count > 0)):
+            self._output[COUNT] = count
+            self._stop(Stop.ROLL, number)
+        rolled = dice_code.roll(self._function, self._game, self._tail, count, roll.sides)
+        for offset, word in enumerate(rolled):
+            self._state[self._game.slots[roll.outcome] + offset] = word
+        self._function.jump(self._label(roll.target))
+
+    def _decide(self, decision: code.Decide, number: int) -> None:
+        function, game = self._function, self._game
+        self._code.rows = rows = Rows(function, self._output.at(ROWS), game.move_words)
+        for offer in decision.offers:
+            self._code.value(offer, {})
+        take, index = function.label(), function.cell(0)
+        with function.when(rows.count.value > 1):
+            if self._answer:
+                with function.when(self._rolls > 1):
+                    index.value = self._answer(self._rolls.memory(), self._state, rows.digest.value)
+                    function.jump_if(index.value >= 0, take)
+            self._output[COUNT], self._output[DIGEST] = rows.count.value, rows.digest.value
+            self._stop(Stop.DECISION, number)
+        self._code.fail_if(rows.count.value.equals(0), decision.site)
+        function.start(take)
+        move = rows.memory.at(index.value * game.move_words)
+        if any(game.actions[target].arguments for target in decision.targets):
+            for word in range(1, game.move_words):
+                self._state[word] = move[word]
+        else:  # with all of them legal, the index tells the move without a look at the rows
+            with function.when(rows.count.value.equals(len(decision.targets))):
+                function.switch(index.value, dict(enumerate(map(self._label, decision.targets))))
+        function.switch(move[0], {t: self._label(t) for t in decision.targets})
+
+    def _stop(self, stop: Stop, number: int) -> None:
+        self._state[0], self._tail[WORK] = number, self._work.value
+        self._function.give(stop)
+
+
+def _entries(exit: code.Exit, number: int) -> tuple[int, ...]:
+    match exit:
+        case code.Roll():
+            return number, exit.target
+        case code.Decide():
+            return number, *exit.targets
+        case code.Finish():
+            return (number,)
+    return ()
+
+
+def write_observe(module: Module, game: Game, sites: Sites) -> None:
+    function, (state, output), (number, seat, arguments) = module.function(
+        "observe", 2, 3, alone=True
+    )
+    expressions = Expressions(function, game, state, sites, function.cell(0))
+    labels = {index: function.label() for index in range(len(game.probes) + 1)}
+    function.switch(number, labels)
+    function.start(labels.pop(len(game.probes)))
+    output[DIGEST] = _digest_of_words(state, arguments.memory())
+    function.give(0)
+    for label, probe in zip(labels.values(), game.probes.values(), strict=True):
+        function.start(label)
+        expressions.rows = rows = Rows(function, output.at(ROWS), game.width(probe.type))
+        value = expressions.value(probe.expr, _bound(game, probe, seat, arguments.memory()))
+        if has_rows(game, probe):
+            if not probe.is_list:
+                rows.add(value)
+            output[COUNT], output[DIGEST] = rows.count.value, rows.digest.value
+        else:
+            output[DIGEST] = value[0]
+        function.give(0)
+
+
+def _digest_of_words(state: Memory, listed: Memory) -> Word:
+    """The probe after the last. Its arguments are a count, then words with their ceilings."""
+    digest = state.function.cell(GOLDEN)
+    with state.function.counting(0, listed[0]) as pair:
+        value, ceiling = state[listed[pair * 2 + 1]], listed[pair * 2 + 2]
+        digest.value = dice_code.chain(digest.value, (value < ceiling).pick(value, ceiling))
+    return digest.value
+
+
+def has_rows(game: Game, probe: Probe) -> bool:
+    """If not, the digest is the value itself."""
+    return probe.is_list or game.width(probe.type) > 1
+
+
+def _bound(game: Game, probe: Probe, seat: Word, words: Memory) -> dict[code.Local, list[Word]]:
+    bound, position = {probe.subject: [seat]}, 0
+    for local, type in probe.arguments:
+        bound[local] = [words[position + offset] for offset in range(game.width(type))]
+        position += game.width(type)
+    return bound

@@ -1,0 +1,90 @@
+"""The remembered answers of pure bots.
+
+They form a decision tree, kept in a hash table. The key of the root is a digest of the bot and
+the legal moves. Under a key stands either the answer, as ~index, or the address of the
+`Reading` that the bot made next, whose value leads to the next key. So a bot is asked again
+only if something that it really looked at has changed.
+
+The table is a cache: any entry may be overwritten or, when the table grows, lost.
+"""
+
+from piratedsl.codegen.builder import Function, Memory, Module, Word
+from piratedsl.engine.compiler.dice_code import chain
+from piratedsl.engine.compiler.program import DIGEST
+from piratedsl.engine.native.structs import (
+    MEMO_FIRST_SLOTS,
+    MEMO_MOST_SLOTS,
+    TRAIL_LIMIT,
+    Reading,
+    Run,
+)
+from piratedsl.ir.game import Game
+
+UNKNOWN = -1
+
+
+def observe_reading(function: Function, game: Game, run: Memory, state: Memory, at: Word) -> Word:
+    """Calls `observe` for the `Reading` at an address."""
+    reading = at.memory()
+    seat = state[game.slots[game.actor]] + reading[Reading.OFFSET]
+    seat -= (seat >= game.seats).pick(game.seats, 0)
+    items, arguments = run[Run.ITEMS].memory(), at + 8 * Reading.ARGUMENTS
+    return function.call("observe", state, items, reading[Reading.PROBE], seat, arguments)
+
+
+def write_recall(module: Module, game: Game) -> None:
+    """recall(run, state, root key) -> the index of the remembered answer, or UNKNOWN."""
+    function, (run, state), (root,) = module.function("recall", 2, 1, inline=True)
+    key = function.cell(root)
+    function.start(deeper := function.label())
+    with function.when((stored := look_up(run, key.value)).equals(0), rarely=True):
+        function.give(UNKNOWN)
+    with function.when(stored < 0):
+        function.give(stored ^ -1)
+    with function.when(observe_reading(function, game, run, state, stored), rarely=True):
+        function.give(UNKNOWN)
+    key.value = chain(key.value, run[Run.ITEMS].memory()[DIGEST])
+    function.jump(deeper)
+
+
+def write_remember(module: Module) -> None:
+    """remember(run, root key, index) stores an answer under the trail of what was read."""
+    function, (run,), (root, index) = module.function("remember", 1, 2)
+    length, trail = run[Run.TRAIL_LENGTH], run[Run.TRAIL].memory()
+    with function.when(length > TRAIL_LIMIT):
+        function.give(0)
+    key = function.cell(root)
+    with function.counting(0, length + 1) as step:
+        store(run, key.value, (step < length).pick(trail[step * 2], index ^ -1))
+        key.value = chain(key.value, trail[step * 2 + 1])
+    function.give(0)
+
+
+def look_up(run: Memory, key: Word) -> Word:
+    """What is stored under a key, or 0."""
+    first, second = _entries(run, key)
+    stored, done = run.function.cell(first[1]), run.function.label()
+    run.function.branch(first[0].differs(key), other := run.function.label(), done, rarely=True)
+    run.function.start(other)
+    stored.value = second[0].equals(key).pick(second[1], 0)
+    run.function.start(done)
+    return stored.value
+
+
+def store(run: Memory, key: Word, stored: Word) -> None:
+    function = run.function
+    first, second = _entries(run, key)
+    with function.when(first[0].differs(key) & second[0].differs(key)):
+        run[Run.MEMO_STORED] += 1
+    with function.when(first[0].differs(key) & (first[0].differs(0) | second[0].equals(key))):
+        second.copy_from(first, 2)  # the older of the two makes way
+    first[0], first[1] = key, stored
+    mask = run[Run.MEMO_MASK]
+    with function.when((run[Run.MEMO_STORED] > (mask >> 3)) & (mask < MEMO_MOST_SLOTS - 1)):
+        run[Run.MEMO_MASK], run[Run.MEMO_STORED] = mask * 2 + 1, 0
+
+
+def _entries(run: Memory, key: Word) -> tuple[Memory, Memory]:
+    """The two that may hold a key. They lie apart, as the shortcut's keys come in runs."""
+    offset, apart = (key & run[Run.MEMO_MASK]) * 16, MEMO_FIRST_SLOTS // 2 * 16
+    return (run[Run.MEMO] + offset).memory(), (run[Run.MEMO] + (offset ^ apart)).memory()

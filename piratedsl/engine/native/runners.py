@@ -1,0 +1,233 @@
+"""Runs the native loop: the memory that it works in, and the Python side of asking bots."""
+
+import ctypes
+from array import array
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from random import Random
+
+import numpy as np
+from attrs import frozen
+
+from piratedsl.codegen.structs import Words, address_of
+from piratedsl.diagnostics import is_fault_of_the_rules
+from piratedsl.engine import dice_streams
+from piratedsl.engine.actions import Action, chosen
+from piratedsl.engine.base import (
+    WAITING_FOR,
+    Bots,
+    Buffer,
+    Engine,
+    Fault,
+    ImpureBotError,
+    Outcomes,
+    Seat,
+    shared_places,
+)
+from piratedsl.engine.compiler.program import DIGEST
+from piratedsl.engine.dice_streams import Key
+from piratedsl.engine.native import answer_shortcut, structs
+from piratedsl.engine.native.machine_code import MachineCode
+from piratedsl.engine.native.structs import MoveList, Run, SeatData
+from piratedsl.engine.native.tracked_views import TrackedViews
+from piratedsl.engine.position import Position, fork
+from piratedsl.engine.stand_off import WATCH_WORDS, Watch
+from piratedsl.engine.state import State, blank
+from piratedsl.engine.view import View, ViewSource, WordsRead, views_around
+
+_EARLY_CHECKS = 500
+
+
+class PlayoutRunner:
+    """Plays with random choices. Only one run can use a table at a time."""
+
+    def __init__(self, machine: MachineCode) -> None:
+        self.machine = machine
+        self.run, self.moves = Words(Run.WATCH + WATCH_WORDS), machine.output()
+        self.state, self._no_heartbeat = blank(machine.game.state_words), blank(3)
+        self._set(
+            STATE=address_of(self.state),
+            MOVES=self.moves.address,
+            HEARTBEAT=address_of(self._no_heartbeat),
+            NO_BOTS=1,
+            UNWATCHED=1,
+        )
+
+    def play_from(self, origin: State, key: Key, deals: range) -> Outcomes:
+        shape = (len(deals), self.machine.game.seats)
+        outcomes = Outcomes(np.empty(shape, np.int8), np.empty(shape, np.int64), {})
+        self._set(
+            ORIGIN=address_of(origin),
+            KEY0=dice_streams.signed(key[0]),
+            KEY1=dice_streams.signed(key[1]),
+            FIRST_DEAL=deals.start,
+            DEAL_STEP=deals.step,
+            GAME=0,
+            GAMES=len(deals),
+            PLACES=outcomes.places.ctypes.data,
+            RESULTS=outcomes.results.ctypes.data,
+        )
+        if status := self._play(deals, outcomes):
+            self.machine.fail(status)
+        return outcomes
+
+    def _play(self, deals: range, outcomes: Outcomes) -> int:
+        return self.machine.play(self.run.address, 0)
+
+    def _set(self, **words: int) -> None:
+        for name, word in words.items():
+            self.run.words[Run[name]] = word
+
+
+class BotRunner(PlayoutRunner):
+    """Plays with bots, and remembers the answers of the pure ones for as long as it lives."""
+
+    ends_stand_offs = True
+
+    def __init__(self, engine: Engine, machine: MachineCode) -> None:
+        super().__init__(machine)
+        self.engine = engine
+        self._items, self._trail = machine.output(), Words(2 * (structs.TRAIL_LIMIT + 1))
+        self._menus, self._memo = (
+            Words(structs.MENU_SLOTS * len(MoveList)),
+            Words(2 * structs.MEMO_MOST_SLOTS),
+        )
+        self._on_menus: dict[int, tuple[tuple[Action, ...], State]] = {}
+        self._habits: dict[str | None, tuple[int, int]] = {}  # early checks left, probes read
+        self._seats: Sequence[Seat] = ()
+        self._seat_data: list[memoryview] = []
+        self._heartbeat = memoryview(self._no_heartbeat)
+        self._callbacks = {"LOAD_MENU": self._load_menu, "RESOLVE": chosen, "FAIL": machine.fail}
+        self._set(
+            NO_BOTS=0,
+            UNWATCHED=not self.ends_stand_offs,
+            ITEMS=self._items.address,
+            TRAIL=self._trail.address,
+            MENUS=self._menus.address,
+            MEMO=self._memo.address,
+            MEMO_MASK=structs.MEMO_FIRST_SLOTS - 1,
+            FALSE=id(False),
+            TRUE=id(True),
+            **{name: id(callback) for name, callback in self._callbacks.items()},
+        )
+
+    @cached_property
+    def readings(self) -> TrackedViews:
+        return TrackedViews(self.machine, self.run, self._items, owner=self)
+
+    def play(self, seats: Sequence[Seat], key: Key, deals: range, heartbeat: Buffer) -> Outcomes:
+        assert len(seats) == self.machine.game.seats
+        views = [
+            views_around(self.readings.view_classes, _RunnerSource(self, s.rng))[0] for s in seats
+        ]
+        self._seats = seats
+        all_seats = blank(len(seats) * SeatData.SIZE)
+        self._seat_data = [
+            memoryview(all_seats)[number * SeatData.SIZE :] for number in range(len(seats))
+        ]
+        for number, (seat, view) in enumerate(zip(seats, views, strict=True)):
+            self._seat(number, seat, view)
+        shared = self._no_heartbeat if heartbeat is None else heartbeat
+        with memoryview(shared).cast("B").cast("q") as self._heartbeat:
+            self._heartbeat[WAITING_FOR] = -1
+            address = ctypes.addressof((ctypes.c_int64 * 3).from_buffer(self._heartbeat))
+            self._set(SEATS=address_of(all_seats), HEARTBEAT=address)
+            try:
+                return self.play_from(blank(len(self.state)), key, deals)
+            finally:
+                for seat, seat_data in zip(seats, self._seat_data, strict=True):
+                    self._habits[seat.pure_key] = (
+                        seat_data[SeatData.EARLY_CHECKS],
+                        seat_data[SeatData.PROBES_READ],
+                    )
+
+    def _seat(self, number: int, seat: Seat, view: View) -> None:
+        seat_data = self._seat_data[number]
+        seat_data[SeatData.CHOOSE], seat_data[SeatData.VIEW] = id(seat.choose), id(view)
+        seat_data[SeatData.MEMO_ROOT] = memo_root(seat.pure_key)
+        checks, probes = self._habits.get(seat.pure_key, (_EARLY_CHECKS, 0))
+        seat_data[SeatData.EARLY_CHECKS] = checks
+        seat_data[SeatData.PROBES_READ] = seat_data[SeatData.SHORTCUT_PROBES] = probes
+        if checks <= 0 and (slots := answer_shortcut.slots_for(self.machine.game, probes, number)):
+            seat_data[SeatData.SHORTCUT_ROOT] = memo_root(repr((seat.pure_key, number, slots)))
+            seat_data[SeatData.SHORTCUT_SLOTS : SeatData.SIZE] = array("q", slots)
+
+    def _play(self, deals: range, outcomes: Outcomes) -> int:
+        resuming = 0
+        while True:
+            try:
+                if (status := self.machine.play(self.run.address, resuming)) <= 0:
+                    return status
+                if status == structs.WATCHED:
+                    resuming = not self._ends_in_stand_off(deals, outcomes)
+                    continue
+                message = "it is marked @pure, but gave two different answers to the same view"
+                error: BaseException = ImpureBotError(message)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as raised:
+                if self._heartbeat[WAITING_FOR] < 0:
+                    raise  # it did not come from a bot
+                if is_fault_of_the_rules(raised):
+                    self._heartbeat[WAITING_FOR] = -1
+                    raise
+                error = raised
+            seat, resuming = self.engine.actor(self.state), 1
+            self._heartbeat[WAITING_FOR] = -1
+            self._fault(seat, Fault(deals[self.run.words[Run.GAME]], error), outcomes)
+
+    def _fault(self, seat: int, fault: Fault, outcomes: Outcomes) -> None:
+        self.run.words[Run.FAULTED] |= 1 << seat
+        self._seat_data[seat][SeatData.SHORTCUT_ROOT] = 0  # it would answer for the stand-in
+        outcomes.faults.setdefault(seat, fault)
+
+    def _ends_in_stand_off(self, deals: range, outcomes: Outcomes) -> bool:
+        run, game = self.run.words, self.machine.game
+        number = run[Run.GAME]
+        faults = {s: fault for s, fault in outcomes.faults.items() if run[Run.FAULTED] >> s & 1}
+        bots = Bots(self.engine, self._seats, deals[number], self._heartbeat, faults)
+        if not bots.stand_off(Watch(game, run[Run.WATCH :]), self.state):
+            for seat, fault in faults.items():
+                self._fault(seat, fault, outcomes)
+            return False
+        outcomes.places[number], outcomes.results[number] = shared_places(game.seats, faults), 0
+        outcomes.stand_offs.append(deals[number])
+        run[Run.GAME] += 1
+        return True
+
+    def _load_menu(self) -> None:
+        actions, digest = self.machine.actions(self.moves.words), self.moves.words[DIGEST]
+        uses = Counter(action.name for action in actions)
+        replies = array("q")
+        for action in actions:
+            replies.extend((id(action), id(action.name) if uses[action.name] == 1 else 0))
+        slot = digest % structs.MENU_SLOTS
+        self._on_menus[slot] = actions, replies
+        menu = self._menus.words[slot * len(MoveList) :]
+        menu[MoveList.DIGEST], menu[MoveList.ACTIONS] = digest, id(actions)
+        menu[MoveList.REPLIES] = address_of(replies)
+
+
+def memo_root(pure_key: str | None) -> int:
+    return 0 if pure_key is None else dice_streams.signed(dice_streams.key_from(pure_key)[0] | 1)
+
+
+@frozen
+class _RunnerSource(ViewSource):
+    """An answer that rests on chance is never remembered."""
+
+    table: BotRunner
+    own_rng: Random
+
+    def rng(self) -> Random:
+        self.table.readings.forget_this_answer()
+        return self.own_rng
+
+    def fork(self) -> Position:
+        return fork(self.table.engine, self.table.state, self.rng())
+
+    def state(self, words_read: Mapping[int, WordsRead]) -> State:
+        state = self.table.state
+        self.table.readings.note_words(words_read[state[0]])  # the legal moves tell the block
+        return state

@@ -1,0 +1,133 @@
+"""Views whose properties are native functions, and which note what a bot reads."""
+
+import ctypes
+from array import array
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+
+from piratedsl.codegen.structs import Words, address_of
+from piratedsl.engine.native.answer_shortcut import probe_bit
+from piratedsl.engine.native.machine_code import MachineCode
+from piratedsl.engine.native.structs import AS_NUMBER, AS_TRUTH, TRAIL_LIMIT, Reading, Run
+from piratedsl.engine.state import State
+from piratedsl.engine.view import View, WordsRead, argument_values, view_class
+from piratedsl.ir.code import NUMBER, TRUTH
+from piratedsl.ir.game import Probe
+
+Read = Callable[[object], object]
+_ONE_ARGUMENT = 8  # METH_O
+_MOST_KEPT = 20_000
+_new_function = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+)(("PyCFunction_NewEx", ctypes.pythonapi))
+
+
+class _MethodDefinition(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("function", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+# Python reads a function's definition while freeing it, when its owner may be gone already.
+_DEFINITIONS: list[_MethodDefinition] = []
+
+
+class _Shown(dict[int, object]):
+    """The Python values of a probe, by digest."""
+
+    def __init__(self, decode: Callable[[], object]) -> None:
+        self._decode = decode
+
+    def __missing__(self, digest: int) -> object:
+        if len(self) > _MOST_KEPT:
+            self.clear()
+        return self.setdefault(digest, self._decode())
+
+
+class _Address(int):
+    """The `self` of a native function, which keeps alive all that the function uses."""
+
+    keeps: object
+
+
+class TrackedViews:
+    def __init__(self, machine: MachineCode, run: Words, items: Words, owner: object) -> None:
+        """The `owner` of the memory is kept alive, as a bot may hold on to its view."""
+        self._machine, self._run, self._owner = machine, run, owner
+        address = machine.compiled.address("read_view")
+        self._method = _MethodDefinition(b"read", address, _ONE_ARGUMENT, None)
+        _DEFINITIONS.append(self._method)
+        game = machine.game
+        self._shown = {
+            probe: _Shown(partial(machine.observed, probe, items.words))
+            for probe in game.probes.values()
+        }
+        self._reads: dict[tuple[Probe, int, tuple[int, ...]], Read] = {}
+        self._word_reads: dict[WordsRead, Read] = {}
+        self.view_classes: list[type[View]] = [
+            view_class(game, partial(self._reader, offset=offset)) for offset in range(game.seats)
+        ]
+
+    def forget_this_answer(self) -> None:
+        self._run.words[Run.TRAIL_LENGTH] = TRAIL_LIMIT + 1
+
+    def note_words(self, words: WordsRead) -> None:
+        """Counts some words of the state as one thing that the bot has read."""
+        if (read := self._word_reads.get(words)) is None:
+            number, listed = len(self._machine.game.probes), chain([len(words)], *words)
+            reading = self._reading(number, 0, listed, AS_NUMBER)
+            reading[Reading.PROBE_BIT] = probe_bit(number, offset=-1)
+            read = self._word_reads[words] = self._function(reading)
+        read(None)
+
+    def _reader(self, probe: Probe, offset: int) -> Callable[..., object]:
+        if not probe.arguments:
+            return self._read(probe, offset, ())
+        by_arguments: dict[tuple[object, ...], Read] = {}
+
+        def term(view: View, *given: object) -> object:
+            try:
+                read = by_arguments[given]
+            except (KeyError, TypeError):
+                read = self._read(probe, offset, argument_values(self._machine.game, probe, given))
+                if len(self._reads) < _MOST_KEPT:
+                    with suppress(TypeError):  # dice given as a list
+                        by_arguments[given] = read
+            return read(view)
+
+        return term
+
+    def _read(self, probe: Probe, offset: int, arguments: tuple[int, ...]) -> Read:
+        """Remembered answers point at readings, so one that is not kept cannot be part of any."""
+        if read := self._reads.get((probe, offset, arguments)):
+            return read
+        plain = {} if probe.is_list else {NUMBER: AS_NUMBER, TRUTH: AS_TRUTH}
+        shown_as = plain.get(probe.type, id(self._shown[probe]))
+        number = self._machine.probe_numbers[probe]
+        words = self._machine.argument_words(probe, arguments)
+        made = self._function(self._reading(number, offset, words, shown_as))
+        if arguments and len(self._reads) >= _MOST_KEPT:
+            self.forget_this_answer()
+        else:
+            self._reads[probe, offset, arguments] = made
+        return made
+
+    def _function(self, reading: State) -> Read:
+        address = _Address(address_of(reading))
+        address.keeps = reading, self
+        made: Read = _new_function(ctypes.addressof(self._method), address, None)
+        return made
+
+    def _reading(self, number: int, offset: int, arguments: Iterable[int], shown_as: int) -> State:
+        reading = array("q", [0] * Reading.ARGUMENTS + [*arguments])
+        reading[Reading.RUN] = self._run.address
+        reading[Reading.PROBE] = number
+        reading[Reading.OFFSET] = offset
+        reading[Reading.PROBE_BIT] = probe_bit(number, offset)
+        reading[Reading.SHOWN_AS] = shown_as
+        return reading

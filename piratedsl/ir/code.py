@@ -1,0 +1,242 @@
+"""What a checked game is made of: expressions over integers, in blocks with no call stack.
+
+Every value is an integer. A truth is 0 or 1, a player is a seat or -1 for nobody, a word is its
+place in its list, and dice are packed as dice.py describes.
+"""
+
+from attrs import field, frozen
+
+from piratedsl.diagnostics import GameError, Where, problem
+
+NOBODY = -1
+
+
+@frozen
+class Type:
+    kind: str  # number, truth, player, dice, or the name of a list of words
+    words: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        if self.words:
+            return f"one of the {self.kind}"
+        return {"truth": "true or false", "dice": "dice"}.get(self.kind, f"a {self.kind}")
+
+
+NUMBER, TRUTH, PLAYER, DICE = Type("number"), Type("truth"), Type("player"), Type("dice")
+
+
+@frozen
+class Keys:
+    """The keys of a table: `count` values of one type, from `low` up."""
+
+    type: Type
+    low: int
+    count: int
+
+
+@frozen(eq=False)
+class Variable:
+    """Part of the state: a value, or a table of them, once or for each seat (seat by seat).
+
+    The scope is game, round, player or turn for the state that a rule file declares, and
+    "engine" for the rest.
+    """
+
+    name: str
+    type: Type
+    scope: str = "engine"
+    keys: Keys | None = None
+    copies: int = 1
+    sides: int = 0  # of dice that can be rolled
+
+    @property
+    def length(self) -> int:
+        return self.keys.count if self.keys else 1
+
+    @property
+    def size(self) -> int:
+        return self.length * self.copies
+
+
+@frozen(eq=False)
+class Site:
+    """A place where play can go wrong, and what to say then."""
+
+    where: Where = field(repr=False)
+    message: str
+    hint: str = ""
+    endless: bool = False
+
+    def error(self) -> GameError:
+        failure = GameError(problem(self.where, self.message, self.hint))
+        failure.endless = self.endless
+        return failure
+
+
+# Expressions. Operands are evaluated from left to right, and only `If` skips any.
+
+
+@frozen
+class Const:
+    value: int
+    is_dice: bool = False
+
+
+@frozen(eq=False)
+class Local:
+    """A name that a `Let`, a `Fold` or a probe binds."""
+
+
+@frozen
+class Read:
+    variable: Variable
+    index: "Expr" = Const(0)
+
+
+@frozen
+class Op:
+    """One of the operations in evaluate.py. None of them can fail."""
+
+    name: str
+    operands: tuple["Expr", ...]
+
+
+@frozen
+class If:
+    condition: "Expr"
+    then: "Expr"
+    otherwise: "Expr"
+
+
+@frozen
+class Let:
+    local: Local
+    value: "Expr"
+    body: "Expr"
+
+
+@frozen
+class Check:
+    """Stops the game at `site` unless the condition holds, and only then evaluates `value`."""
+
+    condition: "Expr"
+    site: Site
+    value: "Expr"
+
+
+@frozen
+class Fold:
+    """Sets `total` to `step` for each cursor from `low` to `high`. `site` guards the work."""
+
+    cursor: Local
+    low: "Expr"
+    high: "Expr"
+    total: Local
+    initial: "Expr"
+    step: "Expr"
+    site: Site
+
+
+@frozen
+class Emit:
+    """Adds a row to the list being made, of legal moves or of a probe's items, and gives 0."""
+
+    values: tuple["Expr", ...]
+    site: Site
+
+
+Expr = Const | Local | Read | Op | If | Let | Check | Fold | Emit
+
+
+# The steps of a block.
+
+
+@frozen
+class Set:
+    """Evaluates the index, then the value."""
+
+    target: Read
+    value: Expr
+
+
+@frozen
+class Tick:
+    """Counts a step of the game, and stops it at `site` once past the limit."""
+
+    limit: int
+    site: Site
+
+
+@frozen
+class Reseed:
+    """Starts the stream of dice with this number. No part of a position's identity."""
+
+    stream: Expr
+
+
+@frozen
+class Note:
+    """Changes nothing, and tells a listener where play is.
+
+    The kinds: "round start", "turn start", "turn end" and "round end" (the last two once their
+    rules have run), "rule" where a rule starts, and "effect" before each step that does
+    something. The rule of an effect is "" in an action, or where state gets its starting value.
+    """
+
+    kind: str
+    rule: str = ""
+
+
+Step = Set | Tick | Reseed | Note
+
+
+# The exits of a block. A block that rolls or decides has no steps, so play can stop there.
+# It goes on by a move: the number of the next block, then the values that that block reads.
+
+
+@frozen
+class Jump:
+    target: int
+
+
+@frozen
+class Branch:
+    condition: Expr
+    then: int
+    otherwise: int
+
+
+@frozen
+class Roll:
+    """Rolls `count` dice into `outcome`, which is the value of the move to `target`."""
+
+    count: Expr
+    sides: int
+    outcome: Variable
+    target: int
+    label: str  # the name of the dice
+
+
+@frozen
+class Decide:
+    """The seat in `Game.actor` picks one of the moves that the offers emit."""
+
+    offers: tuple[Expr, ...]
+    targets: tuple[int, ...]
+    site: Site  # of having no legal action
+
+
+@frozen
+class Finish:
+    """For each seat, the values that rank it. `Game.lowest_first` has their directions."""
+
+    scores: tuple[tuple[Expr, ...], ...]
+
+
+Exit = Jump | Branch | Roll | Decide | Finish
+
+
+@frozen
+class BasicBlock:
+    steps: tuple[Step, ...]
+    exit: Exit

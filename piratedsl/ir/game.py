@@ -1,0 +1,130 @@
+"""A checked game for one table: all that an engine needs."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from attrs import field, frozen
+
+from piratedsl.ir import dice
+from piratedsl.ir.code import (
+    DICE,
+    NOBODY,
+    PLAYER,
+    TRUTH,
+    BasicBlock,
+    Expr,
+    Keys,
+    Local,
+    Type,
+    Variable,
+)
+from piratedsl.ir.walk import descendants
+
+# A state is a flat array of 64-bit words: the block to run, the values of the last move, the
+# variables, and then these, counted from the end. The last three hold the secret of the dice.
+STEPS, WORK, STREAM, KEY0, KEY1 = range(-5, 0)
+SECRET_WORDS = 3
+WORK_IN_A_STEP = 1024  # so many list items count as one more step
+
+
+@frozen
+class ActionKind:
+    """An action, as one decision offers it. The move to its block fills `arguments`."""
+
+    name: str
+    arguments: tuple[Variable, ...]
+
+
+@frozen(eq=False)
+class Probe:
+    """How to compute what a view shows under one name, for the seat bound to `subject`.
+
+    A list or a table emits its items; anything else is the value of the expression.
+    """
+
+    name: str
+    type: Type
+    expr: Expr = field(repr=False)
+    subject: Local = field(factory=Local)
+    arguments: tuple[tuple[Local, Type], ...] = ()
+    is_list: bool = False
+    keys: Keys | None = None
+
+    @property
+    def has_subject(self) -> bool:
+        """Whether it can say something else of each player."""
+        return any(expr is self.subject for expr, _ in descendants(self.expr))
+
+
+@frozen(eq=False, repr=False)
+class Game:
+    name: str
+    seats: int
+    program: tuple[BasicBlock, ...]  # play starts at block 0
+    actions: Mapping[int, ActionKind]  # by the block that carries them out
+    constants: Mapping[str, object]  # what a view shows that never changes
+    probes: Mapping[str, Probe]
+    rule_names: tuple[str, ...]
+    lowest_first: tuple[bool, ...]  # for each ranking value
+    result_name: str
+    counts_turns: bool  # the ranking is "fewest turns" alone
+    top_face: int
+    slots: Mapping[Variable, int]
+    move_words: int
+    state_words: int
+    size: int  # a rough measure: its expressions and steps
+    actor: Variable  # the seat that is deciding
+    turn_seat: Variable
+    round: Variable
+    turns: Variable
+    # The digest of the rules, the players and the table. `evolve` makes another game, without it.
+    origin: tuple[str, int, int] | None = field(default=None, init=False)
+
+    @property
+    def solo(self) -> bool:
+        return self.seats == 1
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.lowest_first[0]
+
+    @property
+    def dice_words(self) -> int:
+        return words_for_dice(self.top_face)
+
+    def width(self, type: Type) -> int:
+        """The words that one value takes."""
+        return self.dice_words if type == DICE else 1
+
+    def set_origin(self, digest: str, players: int, table: int) -> None:
+        object.__setattr__(self, "origin", (digest, players, table))
+
+    def __deepcopy__(self, _memo: object) -> "Game":
+        return self  # it never changes, and engines are cached by its identity
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name!r} for {self.seats}>"
+
+
+def words_for_dice(top_face: int) -> int:
+    return -(-top_face // dice.FACES_IN_A_WORD)
+
+
+def to_python(type: Type, value: int) -> object:
+    """A value as a bot sees it."""
+    if type.words:
+        return type.words[value]
+    if type == DICE:
+        return dice.faces(value)
+    if type == PLAYER:
+        return None if value == NOBODY else value
+    return bool(value) if type == TRUTH else value
+
+
+def list_to_python(type: Type, keys: Keys | None, values: list[int]) -> object:
+    """A list as a tuple, and a table as a read-only mapping."""
+    items = tuple(to_python(type, value) for value in values)
+    if keys is None:
+        return items
+    named = (to_python(keys.type, keys.low + offset) for offset in range(keys.count))
+    return MappingProxyType(dict(zip(named, items, strict=True)))

@@ -1,0 +1,95 @@
+"""Checks an expression by handing it to the module for its kind."""
+
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from attrs import evolve
+
+from piratedsl.diagnostics import error
+from piratedsl.ir import limits
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const
+from piratedsl.ir.walk import descendants
+from piratedsl.language.checker.expressions import lists, names, operators
+from piratedsl.language.checker.expressions.functions import FUNCTIONS
+from piratedsl.language.checker.scope import Scope
+from piratedsl.language.checker.values import NO_DICE, Bind, Seq, Typed, Value, named, under
+from piratedsl.language.parsing import syntax
+from piratedsl.language.parsing.parser import too_deep
+
+_CODE_DEPTH = 200  # keeps the engines well inside Python's recursion limit
+
+
+def check_expression(node: syntax.Expression, scope: Scope) -> Value:
+    if scope.depth > limits.NESTING:
+        raise too_deep(node.span)
+    value = _CHECKS[type(node)](node, evolve(scope, depth=scope.depth + 1))
+    parts = value.parts() if isinstance(value, Seq) else [value.expr]
+    depths = [depth for _, depth in islice(descendants(*parts), 8 * limits.GAME_SIZE)]
+    if max(depths) + len(parts) > _CODE_DEPTH:
+        raise too_deep(node.span)
+    # Code can be used twice without being checked twice, so large results count again.
+    scope.unit.grow(1 + len(depths) // 32, scope.used_at or node.span)
+    if isinstance(value, Seq):
+        return value
+    return evolve(value, expr=scope.unit.folded(value.expr, value.type == DICE))
+
+
+def _number(node: syntax.Number, scope: Scope) -> Value:
+    digits = node.digits.text.replace("_", "").lstrip("0") or "0"
+    if len(digits) > len(str(limits.NUMBER)) or int(digits) > limits.NUMBER:
+        raise error(node.span, "this number is too large", f"The largest is {limits.NUMBER:,}.")
+    return Typed(Const(int(digits)), NUMBER)
+
+
+def _name(node: syntax.Name, scope: Scope) -> Value:
+    return names.look_up(node.name.text, node.span, scope)
+
+
+def _call(node: syntax.Call, scope: Scope, owner: Scope | None = None) -> Value:
+    name = node.name.text
+    piece = scope.unit.values.get(name)
+    if piece and piece.section == "terms" and ("(" in piece.key.text or name not in FUNCTIONS):
+        arguments = [(scope.value(argument), argument.span) for argument in node.arguments]
+        return names.expand_term(piece, arguments, node.span, owner or scope)
+    if name in FUNCTIONS and not owner:
+        return FUNCTIONS[name](node, scope)
+    if piece or name in FUNCTIONS:
+        hint = "Only terms and functions take round brackets. A table takes square ones."
+        raise error(node.span, f"'{name}' cannot be used like this", hint)
+    if name in ("len", "size"):
+        raise error(node.name, f"unknown name '{name}'", "Write count(...).")
+    raise names.unknown_name(name, node.name, scope, tuple(FUNCTIONS))
+
+
+def _attribute(node: syntax.Attribute, scope: Scope) -> Value:
+    setup: list[Bind] = []
+    seat = named(Typed(scope.somebody(node.owner), PLAYER), setup).expr
+    owner = evolve(scope.for_player(seat), locals={})
+    if isinstance(node.reference, syntax.Call):
+        return under(setup, _call(node.reference, scope, owner))
+    return under(setup, _name(node.reference, owner))
+
+
+def _unrolled(node: syntax.Unrolled, scope: Scope) -> Value:
+    hint = "Keep them in the state, as in 'cup: 2 d 6', and then 'roll cup'."
+    raise error(node.span, "these dice have not been rolled", hint)
+
+
+_CHECKS: dict[type, Callable[[Any, Scope], Value]] = {
+    syntax.Number: _number,
+    syntax.NoDice: lambda _node, _scope: Typed(NO_DICE, DICE),
+    syntax.Name: _name,
+    syntax.Call: _call,
+    syntax.Attribute: _attribute,
+    syntax.Unrolled: _unrolled,
+    syntax.Unary: operators.unary,
+    syntax.Binary: operators.binary,
+    syntax.Conditional: operators.conditional,
+    syntax.Listing: lists.written_list,
+    syntax.Range: lists.range_list,
+    syntax.Index: lists.index,
+    syntax.Each: lists.each,
+    syntax.TheOnly: lists.the_only,
+    syntax.Comprehension: lists.comprehension,
+}

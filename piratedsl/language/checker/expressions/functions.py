@@ -1,0 +1,126 @@
+"""The built-in functions."""
+
+from collections.abc import Callable
+from functools import reduce
+
+from piratedsl.diagnostics import error
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, TRUTH, Expr, Type
+from piratedsl.language.checker.expressions.lists import distinct_faces, extreme_of
+from piratedsl.language.checker.expressions.operators import occurrences
+from piratedsl.language.checker.scope import Scope, mismatch
+from piratedsl.language.checker.values import (
+    ONE,
+    ZERO,
+    Seq,
+    Typed,
+    Value,
+    counting,
+    let,
+    mapped,
+    op,
+    over_dice,
+    unordered,
+)
+from piratedsl.language.parsing import syntax
+
+
+def _only_argument(call: syntax.Call) -> syntax.Expression:
+    if len(call.arguments) != 1:
+        message = f"'{call.name.text}' takes 1 in its brackets, not {len(call.arguments)}"
+        raise error(call.span, message, "For several values, write a list: [a, b].")
+    return call.arguments[0]
+
+
+def _items(value: Value, type: Type, call: syntax.Call, scope: Scope) -> Seq:
+    seq = scope.as_list(value, call.arguments[0].span)
+    if seq.element.type != type:
+        raise mismatch(seq.element, type, call.arguments[0].span)
+    return seq
+
+
+def _sum(call: syntax.Call, scope: Scope) -> Value:
+    value = unordered(scope.value(_only_argument(call)))
+    if isinstance(value, Typed) and value.type == DICE:
+        return Typed(op("pips", value.expr), NUMBER)
+    numbers = _items(value, NUMBER, call, scope)
+    total = scope.fold(numbers, ZERO, lambda so_far, item: op("add", so_far, item), call.span)
+    return Typed(scope.not_too_big(total, call.span), NUMBER)
+
+
+def _count(call: syntax.Call, scope: Scope) -> Value:
+    if len(call.arguments) > 2:
+        hint = "Write count(dice) for how many there are, or count(dice, 6) for the sixes."
+        raise error(call.span, "'count' takes 1 or 2 in its brackets", hint)
+    counted, *sought = call.arguments
+    value = unordered(scope.value(counted))
+    if isinstance(value, Typed) and value.type == DICE:
+        faces = [scope.number(face) for face in sought]
+        return Typed(op("count" if faces else "size", value.expr, *faces), NUMBER)
+    seq = scope.as_list(value, counted.span)
+    if sought or seq.element.type == TRUTH:
+        item = scope.of_type(sought[0], seq.element.type) if sought else ONE
+        return Typed(occurrences(seq, item, call.span, scope), NUMBER)
+    return Typed(scope.fold(seq, ZERO, lambda n, _: op("add", n, 1), call.span), NUMBER)
+
+
+def _extreme(call: syntax.Call, scope: Scope) -> Value:
+    name = call.name.text
+    if len(call.arguments) == 1:
+        numbers = _items(unordered(scope.value(call.arguments[0])), NUMBER, call, scope)
+        return Typed(extreme_of(name, numbers, call.span, scope), NUMBER)
+    several = (scope.number(argument) for argument in call.arguments)
+    return Typed(reduce(lambda first, second: op(name, first, second), several), NUMBER)
+
+
+def _any_or_all(call: syntax.Call, scope: Scope) -> Value:
+    truths = _items(scope.value(_only_argument(call)), TRUTH, call, scope)
+    start, join = (ZERO, "max") if call.name.text == "any" else (ONE, "min")
+    return Typed(scope.fold(truths, start, lambda so_far, x: op(join, so_far, x), call.span), TRUTH)
+
+
+def _abs(call: syntax.Call, scope: Scope) -> Value:
+    number = scope.number(_only_argument(call))
+    return Typed(let(number, lambda x: op("max", x, op("subtract", 0, x))), NUMBER)
+
+
+def _faces(call: syntax.Call, scope: Scope) -> Value:
+    return distinct_faces(scope.of_type(_only_argument(call), DICE))
+
+
+def _subsets(call: syntax.Call, scope: Scope) -> Value:
+    def subsets(bag: Expr) -> Seq:
+        numbers = counting(1, scope.unit.folded(op("subtract", op("subsets", bag), 1)))
+        return mapped(numbers, lambda number: op("subset", bag, number), DICE)
+
+    return over_dice(scope.of_type(_only_argument(call), DICE), subsets)
+
+
+def _neighbour(call: syntax.Call, scope: Scope) -> Value:
+    seats = scope.unit.seats
+    step = 1 if call.name.text == "next" else seats - 1
+    seat = scope.somebody(_only_argument(call))
+    return Typed(op("remainder", op("add", seat, step), seats), PLAYER)
+
+
+def _position(call: syntax.Call, scope: Scope) -> Value:
+    word = scope.single(_only_argument(call))
+    if not word.type.words:
+        hint = "It gives the place of a word in its list under 'words'."
+        raise error(call.span, f"'position' needs a word, and this is {word.type}", hint)
+    return Typed(op("add", word.expr, 1), NUMBER)
+
+
+FUNCTIONS: dict[str, Callable[[syntax.Call, Scope], Value]] = {
+    "sum": _sum,
+    "count": _count,
+    "min": _extreme,
+    "max": _extreme,
+    "any": _any_or_all,
+    "all": _any_or_all,
+    "abs": _abs,
+    "faces": _faces,
+    "subsets": _subsets,
+    "next": _neighbour,
+    "previous": _neighbour,
+    "position": _position,
+}

@@ -1,0 +1,155 @@
+"""Lists: writing them, picking from them, and `each`."""
+
+from attrs import evolve
+
+from piratedsl.diagnostics import Where, error
+from piratedsl.ir import limits
+from piratedsl.ir.code import NOBODY, NUMBER, PLAYER, Const, Expr, Let, Local, Type
+from piratedsl.ir.evaluate import TOP_FACE
+from piratedsl.language.checker.expressions.names import check_not_built_in
+from piratedsl.language.checker.scope import Scope, positive
+from piratedsl.language.checker.values import (
+    ZERO,
+    Bind,
+    Keep,
+    Seq,
+    Typed,
+    Value,
+    choose,
+    counting,
+    let,
+    listing,
+    op,
+    over_dice,
+    staged,
+)
+from piratedsl.language.parsing import syntax
+
+
+def written_list(node: syntax.Listing, scope: Scope) -> Value:
+    if len(node.items) == 1 and isinstance(node.items[0], syntax.Comprehension | syntax.Each):
+        return evolve(scope.list(node.items[0]), is_table=False)
+    items = [scope.single(item) for item in node.items]
+    for item, written in zip(items, node.items, strict=True):
+        scope.as_type(item, items[0].type, written.span)
+    return listing(items)
+
+
+def range_list(node: syntax.Range, scope: Scope) -> Value:
+    low = scope.single(node.low)
+    type = low.type if low.type.words else NUMBER
+    return counting(scope.as_type(low, type, node.low.span), scope.of_type(node.high, type), type)
+
+
+def source_of(binder: syntax.Binder, scope: Scope) -> Value:
+    check_not_built_in(binder.name)
+    if binder.source:
+        return scope.value(binder.source)
+    if binder.name.text != "player":
+        hint = f"Say what it runs through, as in '{binder.name.text} in 1..6'."
+        raise error(binder.name, f"what is '{binder.name.text}'?", hint)
+    return counting(0, scope.unit.seats - 1, PLAYER)
+
+
+def entered(binder: syntax.Binder, item: Typed, scope: Scope) -> Scope:
+    """The scope inside a loop. In a loop over `player`, bare names mean that player's state."""
+    inner = scope.binding(binder.name.text, item)
+    if binder.name.text == "player" and item.type == PLAYER:
+        return evolve(inner, subject=item.expr)
+    return inner
+
+
+def members(binder: syntax.Binder, scope: Scope) -> tuple[Seq, Scope]:
+    """The list that a binder runs through, and the scope in which its name is bound.
+
+    Over a whole range it counts as a table, which is what a comprehension makes of it.
+    """
+    source = scope.as_list(source_of(binder, scope), (binder.source or binder).span)
+    seq = evolve(with_named_element(source), is_table=source.is_range)
+    if binder.name.text == "player" and seq.element.type == PLAYER and not source.is_range:
+        seq = seq.then(Keep(op("not", op("equal", seq.element.expr, NOBODY))))
+    inner = entered(binder, seq.element, scope)
+    return filtered(seq, binder, inner), inner
+
+
+def with_named_element(seq: Seq) -> Seq:
+    """The element gets a name of its own, as a list may be looped over inside itself."""
+    item = Local()
+    return evolve(seq.then(Bind(item, seq.element)), element=Typed(item, seq.element.type))
+
+
+def filtered(seq: Seq, binder: syntax.Binder, inner: Scope) -> Seq:
+    if binder.condition is None:
+        return seq
+    seq = evolve(seq, is_table=False)
+    if binder.direction is None:
+        return seq.then(Keep(inner.truth(binder.condition)))
+    measure, best = inner.number(binder.condition), Local()
+    measures = evolve(seq, element=Typed(measure, NUMBER), setup=())
+    extreme = "max" if binder.direction.text == "highest" else "min"
+    setup = Bind(best, Typed(extreme_of(extreme, measures, binder.span, inner), NUMBER))
+    return evolve(seq, setup=(*seq.setup, setup)).then(Keep(op("equal", measure, best)))
+
+
+def extreme_of(extreme: str, numbers: Seq, where: Where, scope: Scope) -> Expr:
+    """The "min" or "max" of some numbers, or 0 if there are none."""
+    none = Const((limits.NUMBER + 1) * (1 if extreme == "min" else -1))
+    found = scope.fold(numbers, none, lambda best, item: op(extreme, best, item), where)
+    return let(found, lambda best: choose(op("equal", best, none), ZERO, best))
+
+
+def each(node: syntax.Each, scope: Scope) -> Value:
+    return evolve(members(node.binder, scope)[0], is_table=False)
+
+
+def comprehension(node: syntax.Comprehension, scope: Scope) -> Value:
+    seq, inner = members(node.binder, scope)
+    return evolve(seq, element=inner.single(node.element))
+
+
+def the_only(node: syntax.TheOnly, scope: Scope) -> Value:
+    seq = members(node.binder, scope)[0]
+    if seq.element.type != PLAYER:
+        hint = "For other things, use max(...) and count(...)."
+        raise error(node.span, "'the only' picks a player", hint)
+    several = Const(NOBODY - 1)
+    found = scope.fold(
+        seq, Const(NOBODY), lambda one, x: choose(op("equal", one, NOBODY), x, several), node.span
+    )
+    return Typed(op("max", found, NOBODY), PLAYER)
+
+
+def index(node: syntax.Index, scope: Scope) -> Value:
+    seq = scope.list(node.table)
+    if seq.filtered or seq.key is None:
+        hint = "Use max(...), min(...) or 'the only' instead."
+        raise error(node.table.span, "a list made with 'with' has no positions", hint)
+    if seq.is_range and not seq.key.words:
+        position = op("add", scope.number(node.key), op("subtract", seq.low, 1))
+        cursor = checked_key(position, seq.low, seq.high, node.key.span, scope)
+    else:
+        key = key_of(node.key, seq.key, scope)
+        cursor = checked_key(key, seq.low, seq.high, node.key.span, scope)
+    element = Let(seq.cursor, cursor, staged(seq.stages, seq.element.expr))
+    return Typed(staged(seq.setup, element), seq.element.type)
+
+
+def key_of(node: syntax.Expression, type: Type, scope: Scope) -> Expr:
+    """A table by words also takes the position of a word, from 1."""
+    key = scope.single(node)
+    if type.words and key.type == NUMBER:
+        return op("subtract", key.expr, 1)
+    return scope.as_type(key, type, node.span)
+
+
+def checked_key(key: Expr, low: Expr, high: Expr, where: Where, scope: Scope) -> Expr:
+    site = scope.site(where, "there is no such entry", "Test the index first, with 'if ... in'.")
+    return scope.within(key, low, high, site)
+
+
+def distinct_faces(bag: Expr) -> Seq:
+    def faces(dice: Expr) -> Seq:
+        seq = counting(1, TOP_FACE)
+        return seq.then(Keep(positive(op("count", dice, seq.cursor))))
+
+    return over_dice(bag, faces)

@@ -1,0 +1,278 @@
+"""What each name means: built-in names, words, parameters, state and terms."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from piratedsl.diagnostics import RuleError, Span, Where, error
+from piratedsl.ir import limits
+from piratedsl.ir.code import (
+    DICE,
+    NOBODY,
+    NUMBER,
+    PLAYER,
+    TRUTH,
+    Const,
+    Expr,
+    Local,
+    Read,
+    Type,
+    Variable,
+)
+from piratedsl.language.checker.expressions.initial_values import initial_value, table_keys
+from piratedsl.language.checker.scope import IN_ROUND, IN_TURN, LASTING, Scope
+from piratedsl.language.checker.values import (
+    ONE,
+    ZERO,
+    Bind,
+    Seq,
+    Typed,
+    Value,
+    counting,
+    describe,
+    listing,
+    mapped,
+    named,
+    op,
+    under,
+)
+from piratedsl.language.document import Piece
+from piratedsl.language.parsing import syntax
+from piratedsl.language.parsing.parser import parse_arguments, parse_expression
+from piratedsl.text import closest
+
+SHOWN_BUILT_INS = (
+    *("seat", "round", "turns", "first_player"),
+    *("players", "all_players", "table", "tables"),
+)
+BUILT_INS = (*SHOWN_BUILT_INS, "me", "everyone", "others", "nobody", "true", "false")
+_TRUTHS = {"true": ONE, "yes": ONE, "on": ONE, "false": ZERO, "no": ZERO, "off": ZERO}
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_NOT_NAMES = {
+    "player": "Write 'me' for the player whose turn it is, or 'for each player, ...'.",
+    "again": "Write 'play again' for another turn, or 'roll' and the name of the dice.",
+    "random": "Keep a die in the state, as in 'die: 1 d 6'. Then 'roll die', and use sum(die).",
+    **{word: f"Write {number}." for number, word in enumerate(_NUMBER_WORDS)},
+}
+_STARTS_FROM = {"game": LASTING, "player": LASTING, "round": IN_ROUND, "turn": IN_TURN}
+
+
+def look_up(name: str, where: Where, scope: Scope) -> Value:
+    unit = scope.unit
+    if name in scope.locals:
+        return scope.locals[name]
+    if name in unit.words:
+        return unit.words[name]
+    if name in unit.word_lists:
+        words = unit.word_lists[name]
+        return counting(0, len(words.words) - 1, words)
+    piece = unit.values.get(name)
+    if piece is None or piece.section == "words":
+        return _built_in(name, where, scope)
+    if piece.section == "params":
+        return parameter(piece, where, scope)
+    if piece.section == "terms":
+        return expand_term(piece, (), where, scope)
+    variable = state_variable(piece, where, scope)
+    if not variable.keys:
+        return Typed(cell(variable, ZERO, where, scope), variable.type)
+    keys, setup = variable.keys, list[Bind]()
+    first = named(Typed(cell(variable, Const(-keys.low), where, scope).index, NUMBER), setup).expr
+    span = counting(keys.low, keys.low + keys.count - 1, keys.type)
+    table = mapped(span, lambda key: Read(variable, op("add", first, key)), variable.type)
+    return evolve(table, is_table=True).after(*setup)
+
+
+def cell(variable: Variable, offset: Expr, where: Where, scope: Scope) -> Read:
+    """One value of a variable, of the subject if each player has their own."""
+    if variable.scope not in scope.visible:
+        raise _out_of_reach(variable.name, variable.scope, where, scope)
+    if variable.scope != "player":
+        return Read(variable, offset)
+    seat = subject(variable.name, where, scope)
+    if variable.keys:
+        seat = op("add", op("multiply", seat, variable.length), offset)
+    return Read(variable, scope.unit.folded(seat))
+
+
+def subject(name: str, where: Where, scope: Scope) -> Expr:
+    if scope.subject is None:
+        hint = f"It is nobody's turn here. Write 'for each player, ...' or 'first_player.{name}'."
+        if scope.title == "'ends'":
+            hint = f"It is nobody's turn here. Write 'any({name} >= ... for each player)'."
+        raise error(scope.used_at or where, f"whose '{name}' is meant?", hint)
+    return scope.subject
+
+
+def definition_scope(piece: Piece, where: Where, scope: Scope) -> Scope:
+    """The scope in which a definition is read: it sees none of the names bound around its use."""
+    if piece.name in scope.expanding:
+        circle = " -> ".join((*scope.expanding[scope.expanding.index(piece.name) :], piece.name))
+        raise error(where, f"'{piece.name}' is defined by itself: {circle}", "Break the circle.")
+    expanding = (*scope.expanding, piece.name)
+    return evolve(scope, title=piece.title, locals={}, me=scope.subject, expanding=expanding)
+
+
+def parameter(piece: Piece, where: Where, scope: Scope) -> Value:
+    unit = scope.unit
+    if piece.name not in unit.params:
+        inner = definition_scope(piece, where, scope)
+        inner = evolve(inner, visible=frozenset(), subject=None, me=None, used_at=None)
+        value = _constant_value(piece, inner)
+        original = unit.merged.originals[piece.identity]
+        if original is not piece and original.section == "params":
+            _check_same_kind(piece, value, original, inner)
+        unit.params[piece.name] = value
+    return unit.params[piece.name]
+
+
+def state_variable(piece: Piece, where: Where, scope: Scope) -> Variable:
+    unit = scope.unit
+    if piece.name not in unit.state:
+        inner = starting_scope(piece, Local(), definition_scope(piece, where, scope))
+        node = parse_expression(piece.value)
+        value, sides = initial_value(node, inner)
+        keys = table_keys(value, node.span, inner) if isinstance(value, Seq) else None
+        type = value.element.type if isinstance(value, Seq) else value.type
+        copies = unit.seats if piece.part == "player" else 1
+        variable = Variable(piece.name, type, piece.part, keys, copies, sides)
+        if variable.size + sum(other.size for other in unit.state.values()) > limits.STATE_VALUES:
+            message = f"the state holds more than {limits.STATE_VALUES:,} values"
+            raise error(piece.key, message, "Use smaller tables.")
+        unit.state[piece.name] = variable
+    return unit.state[piece.name]
+
+
+def starting_scope(piece: Piece, seat: Expr | None, scope: Scope) -> Scope:
+    """The scope of the starting value of some state."""
+    owner = seat if piece.part in ("player", "turn") else None
+    visible = _STARTS_FROM[piece.part]
+    return evolve(
+        scope, title=piece.title, visible=visible, subject=owner, me=owner, locals={}, used_at=None
+    )
+
+
+def expand_term(
+    piece: Piece, arguments: Sequence[tuple[Value, Where]], where: Where, scope: Scope
+) -> Value:
+    binders = parse_arguments(piece.key)
+    if len(arguments) != len(binders):
+        message = f"'{piece.name}' takes {len(binders)} in its brackets, not {len(arguments)}"
+        raise error(where, message, f"It is defined as '{piece.key.text}' in {piece.key.place}.")
+    inner = evolve(definition_scope(piece, where, scope), used_at=scope.used_at or where)
+    setup: list[Bind] = []
+    types = []
+    for binder, (value, given_at) in zip(binders, arguments, strict=True):
+        if wanted := declared_type(binder, inner):
+            value = Typed(scope.as_type(value, wanted, given_at), wanted)
+        types.append(value.type if isinstance(value, Typed) else DICE)
+        bound = named(value, setup) if isinstance(value, Typed) else value
+        inner = inner.binding(binder.name.text, bound)
+    scope.unit.called_with.setdefault(piece.name, tuple(types))
+    return under(setup, inner.value(parse_expression(piece.value)))
+
+
+def declared_type(binder: syntax.Binder, scope: Scope) -> Type | None:
+    """The type that `name in source` gives to the argument of a term."""
+    if binder.condition:
+        raise error(binder.condition.span, "a term's argument takes no 'with'", "Remove it.")
+    return scope.list(binder.source).element.type if binder.source else None
+
+
+def unknown_name(name: str, where: Where, scope: Scope, more: Sequence[str] = ()) -> RuleError:
+    unit = scope.unit
+    removed = unit.merged.originals.get(("values", name, ""))
+    meant = closest(name, (*more, *scope.locals, *unit.values, *unit.words, *BUILT_INS))
+    if removed:
+        hint = f"It was defined in {removed.key.place}, and then removed."
+    elif name in _NOT_NAMES:
+        hint = _NOT_NAMES[name]
+    elif meant in unit.values:
+        hint = f"Did you mean '{meant}'? It is defined in {unit.values[meant].key.place}."
+    else:
+        hint = f"Did you mean '{meant}'?" if meant else "Define it under params, state or terms."
+    return error(where, f"unknown name '{name}'", hint)
+
+
+def check_not_built_in(name: Span) -> None:
+    if name.text in BUILT_INS:
+        raise error(name, f"'{name.text}' is a built-in name", "Pick another.")
+
+
+def _built_in(name: str, where: Where, scope: Scope) -> Value:
+    unit, seating = scope.unit, scope.unit.seating
+    numbers = {
+        "players": seating.seats,
+        "all_players": seating.all_players,
+        "table": seating.table,
+        "tables": seating.tables,
+    }
+    if name in numbers:
+        return Typed(Const(numbers[name]), NUMBER)
+    if name.casefold() in _TRUTHS:
+        return Typed(_TRUTHS[name.casefold()], TRUTH)
+    if name == "nobody":
+        return Typed(Const(NOBODY), PLAYER)
+    if name == "everyone":
+        return counting(0, unit.seats - 1, PLAYER)
+    if name not in BUILT_INS:
+        raise unknown_name(name, where, scope)
+    if not scope.visible:
+        raise _out_of_reach(name, "game", where, scope)
+    if name in ("round", "first_player"):
+        variable = unit.round if name == "round" else unit.first_player
+        return Typed(Read(variable), variable.type)
+    if name in ("seat", "turns"):
+        seat = subject(name, where, scope)
+        return Typed(seat if name == "seat" else Read(unit.turns, seat), NUMBER)
+    me = scope.me or scope.subject
+    if me is None:
+        hint = "It is nobody's turn here. Put it inside 'for each player, ...'."
+        raise error(scope.used_at or where, f"'{name}' needs a player", hint)
+    if name == "me":
+        return Typed(me, PLAYER)
+    later = counting(1, unit.seats - 1)
+    return mapped(later, lambda step: op("remainder", op("add", me, step), unit.seats), PLAYER)
+
+
+def _out_of_reach(name: str, lifetime: str, where: Where, scope: Scope) -> RuleError:
+    if not scope.visible:
+        hint = "A parameter can use only numbers, words and other parameters."
+        return error(scope.used_at or where, f"'{name}' changes in play", hint)
+    message = f"'{name}' exists only during a {lifetime}"
+    if scope.used_at:
+        message = f"this uses '{name}', which exists only during a {lifetime}"
+    hint = f"Use it 'at {lifetime} end', or copy it then to 'player' or 'game' state."
+    return error(scope.used_at or where, message, hint)
+
+
+def _constant_value(piece: Piece, scope: Scope) -> Value:
+    node = parse_expression(piece.value)
+    value = scope.value(node)
+    if isinstance(value, Typed):
+        return Typed(Const(scope.constant(value.expr, node.span), value.type == DICE), value.type)
+    items = scope.constant_items(value)
+    if items is None:
+        hint = f"A parameter's list holds up to {limits.STATE_VALUES:,} constants."
+        raise error(node.span, "this list must be known before the game starts", hint)
+    type = value.element.type
+    if value.is_range or value.is_table:
+        return value
+    return listing([Typed(Const(item, type == DICE), type) for item in items])
+
+
+def _check_same_kind(piece: Piece, value: Value, original: Piece, scope: Scope) -> None:
+    try:
+        before = _constant_value(original, scope)
+    except RuleError:
+        return  # what it was made from has been replaced too
+    if _kind(before) != _kind(value):
+        words = before.type.words if isinstance(before, Typed) else ()
+        hint = f"It is {original.text} in {original.key.place}."
+        hint = f"Choose from: {', '.join(words)}." if words else hint
+        message = f"'{piece.name}' must be {describe(before)}, and this is {describe(value)}"
+        raise error(piece.value.place, message, hint)
+
+
+def _kind(value: Value) -> Type:
+    return value.type if isinstance(value, Typed) else DICE

@@ -1,0 +1,188 @@
+"""Arithmetic, comparison and logic."""
+
+from attrs import evolve
+
+from piratedsl.diagnostics import RuleError, Where, error
+from piratedsl.ir.code import DICE, NUMBER, TRUTH, Check, Const, Expr, Local
+from piratedsl.ir.evaluate import TOP_FACE
+from piratedsl.language.checker.expressions import joined_lists
+from piratedsl.language.checker.scope import Scope, positive
+from piratedsl.language.checker.values import (
+    ONE,
+    ZERO,
+    Bind,
+    Keep,
+    Seq,
+    Typed,
+    Value,
+    choose,
+    let,
+    op,
+    staged,
+    unordered,
+)
+from piratedsl.language.parsing import syntax
+
+_ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "//": "divide", "%": "remainder"}
+Operand = tuple[Value, Where]
+
+
+def unary(node: syntax.Unary, scope: Scope) -> Value:
+    if node.operator.text == "not":
+        return Typed(op("not", scope.truth(node.operand)), TRUTH)
+    return Typed(op("subtract", 0, scope.number(node.operand)), NUMBER)
+
+
+def binary(node: syntax.Binary, scope: Scope) -> Value:
+    operator = " ".join(node.operator.text.split())
+    if operator in ("and", "or"):
+        if isinstance(node.left, syntax.Binary) and isinstance(node.right, syntax.Number):
+            hint = "Write each comparison in full, or list the values, as in '... in [2, 12]'."
+            raise error(node.right.span, f"a number alone cannot follow '{operator}'", hint)
+        first, second = scope.truth(node.left), scope.truth(node.right)
+        then, otherwise = (second, ZERO) if operator == "and" else (ONE, second)
+        return Typed(choose(first, then, otherwise), TRUTH)
+    left = scope.value(node.left), node.left.span
+    right = scope.value(node.right), node.right.span
+    if operator in ("+", "-") and (_is_list_of_others(left[0]) or _is_list_of_others(right[0])):
+        return _list_arithmetic(operator, left, right, scope)
+    if operator == "+" and (numbers := _joined_numbers(left[0], right[0])):
+        try:
+            return evolve(arithmetic(operator, left, right, node.span, scope), numbers=numbers)
+        except RuleError:
+            return numbers  # they cannot be dice
+    if operator in _ARITHMETIC:
+        return arithmetic(operator, left, right, node.span, scope)
+    if operator == "has":
+        return Typed(_contains(left, right, scope), TRUTH)
+    if operator in ("in", "not in"):
+        found = _contains(right, left, scope)
+        return Typed(found if operator == "in" else op("not", found), TRUTH)
+    return Typed(_comparison(operator, left, right, scope), TRUTH)
+
+
+def arithmetic(operator: str, left: Operand, right: Operand, where: Where, scope: Scope) -> Typed:
+    if operator in "+-" and (isinstance(left[0], Seq) or left[0].type == DICE):
+        bag = scope.as_type(left[0], DICE, left[1])
+        if operator == "+":
+            other = scope.as_type(right[0], DICE, right[1])
+            return Typed(scope.merged_dice(bag, other, where), DICE)
+        if isinstance(right[0], Typed):
+            scope.as_type(right[0], DICE, right[1])  # "cup - 1" could mean a face or a count
+        return Typed(op("without", bag, scope.dice_to_take(*right)), DICE)
+    first, second = (scope.as_type(value, NUMBER, at) for value, at in (left, right))
+    if operator in ("//", "%"):
+        site = scope.site(right[1], "division by zero", "Test it first: '... if x != 0 else 0'.")
+        divisor = let(second, lambda x: Check(op("not", op("equal", x, 0)), site, x))
+        return Typed(op(_ARITHMETIC[operator], first, scope.unit.folded(divisor)), NUMBER)
+    return Typed(scope.not_too_big(op(_ARITHMETIC[operator], first, second), where), NUMBER)
+
+
+def _is_list_of_others(value: Value) -> bool:
+    """Whether it is a list of something other than numbers, and so cannot serve as dice."""
+    return isinstance(value, Seq) and value.element.type != NUMBER
+
+
+def _joined_numbers(left: Value, right: Value) -> Seq | None:
+    first, second = unordered(left), unordered(right)
+    if isinstance(first, Seq) and isinstance(second, Seq):
+        return joined_lists.joined(first, second)
+    return None
+
+
+def _list_arithmetic(operator: str, left: Operand, right: Operand, scope: Scope) -> Seq:
+    first, second = _lists_alike(left, right)
+    if operator == "+":
+        return joined_lists.joined(first, second)
+    item = Local()
+    absent = op("not", positive(occurrences(second, item, right[1], scope)))
+    kept = first.then(Bind(item, first.element), Keep(absent))
+    return evolve(kept, element=Typed(item, first.element.type), is_table=False)
+
+
+def _lists_alike(left: Operand, right: Operand) -> tuple[Seq, Seq]:
+    def as_list(value: Value, where: Where) -> Seq:
+        if isinstance(value, Typed):
+            hint = "Put it in square brackets for a list of one."
+            raise error(where, f"this is {value.type}, but a list is needed", hint)
+        return value
+
+    first, second = as_list(*left), as_list(*right)
+    if joined_lists.is_empty(first):
+        return _emptied(first, second), second
+    if joined_lists.is_empty(second):
+        return first, _emptied(second, first)
+    if first.element.type != second.element.type:
+        message = f"each of these is {second.element.type}, and not {first.element.type}"
+        raise error(right[1], message, "A list holds one kind of value.")
+    return first, second
+
+
+def _emptied(empty: Seq, like: Seq) -> Seq:
+    type = like.element.type
+    return evolve(empty, element=Typed(joined_lists.placeholder(type), type), stages=())
+
+
+def conditional(node: syntax.Conditional, scope: Scope) -> Value:
+    condition = scope.truth(node.condition)
+    first, second = scope.value(node.then), scope.value(node.otherwise)
+    if isinstance(first, Seq) and isinstance(second, Seq) and isinstance(condition, Const):
+        return first if condition.value else second
+    if _is_list_of_others(first) or _is_list_of_others(second):
+        lists = _lists_alike((first, node.then.span), (second, node.otherwise.span))
+        return joined_lists.either(condition, *lists)
+    then = scope.as_single(first, node.then.span)
+    otherwise = scope.as_type(second, then.type, node.otherwise.span)
+    return Typed(choose(condition, then.expr, otherwise), then.type)
+
+
+def _comparison(operator: str, left: Operand, right: Operand, scope: Scope) -> Expr:
+    for value, where in (left, right):
+        if _is_list_of_others(value):
+            hint = "Compare their items, with 'in', all(...), any(...) or count(...)."
+            raise error(where, "a list cannot be compared as a whole", hint)
+    single = scope.as_single(*left)
+    type = single.type if operator in ("==", "!=") or single.type.words else NUMBER
+    first, second = scope.as_type(single, type, left[1]), scope.as_type(right[0], type, right[1])
+    if operator in ("==", "!="):
+        holds = op("equal", first, second)
+    elif operator in ("<", ">="):
+        holds = op("less", first, second)
+    else:
+        holds = let(first, lambda value: op("less", second, value))
+    return holds if operator in ("==", "<", ">") else op("not", holds)
+
+
+def _contains(whole: Operand, part: Operand, scope: Scope) -> Expr:
+    holder, sought = whole[0], part[0]
+    if isinstance(sought, Seq) and _is_list_of_others(sought):
+        hint = "To look for several, write 'all(x in ... for each x in ...)'."
+        raise error(part[1], "this is a list, but one value is needed", hint)
+    if isinstance(sought, Typed) and sought.type == NUMBER:
+        holder = unordered(holder)
+    holds_dice = isinstance(holder, Seq) and holder.element.type == DICE
+    if not holds_dice and (isinstance(sought, Seq) or sought.type == DICE):
+        return _has_dice(scope.as_type(holder, DICE, whole[1]), part, scope)
+    if isinstance(holder, Typed) and holder.type == DICE:
+        return positive(op("count", holder.expr, scope.as_type(sought, NUMBER, part[1])))
+    seq = scope.as_list(holder, whole[1])
+    item = scope.as_type(sought, seq.element.type, part[1])
+    if seq.is_range:
+        return staged(seq.setup, op("within", item, seq.low, seq.high))
+    return positive(occurrences(seq, item, whole[1], scope))
+
+
+def occurrences(seq: Seq, item: Expr, where: Where, scope: Scope) -> Expr:
+    def count(sought: Expr) -> Expr:
+        return scope.fold(seq, ZERO, lambda n, x: op("add", n, op("equal", x, sought)), where)
+
+    return let(item, count)
+
+
+def _has_dice(bag: Expr, part: Operand, scope: Scope) -> Expr:
+    sought, where = part
+    wanted = scope.dice_to_take(sought, where)
+    if isinstance(sought, Typed) or isinstance(wanted, Const):
+        return op("has", bag, wanted)
+    real = scope.fold(sought, ONE, lambda ok, x: op("min", ok, op("within", x, 1, TOP_FACE)), where)
+    return choose(real, op("has", bag, wanted), ZERO)

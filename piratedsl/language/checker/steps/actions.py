@@ -1,0 +1,137 @@
+"""Decisions: which moves are on offer, and what each then does."""
+
+from contextlib import ExitStack
+
+from attrs import evolve, frozen
+
+from piratedsl.diagnostics import Span, Where, error
+from piratedsl.ir import limits
+from piratedsl.ir.code import DICE, TRUTH, Const, Decide, Emit, Expr, Read, Site, Type, Variable
+from piratedsl.ir.game import ActionKind
+from piratedsl.language.checker.expressions import lists
+from piratedsl.language.checker.scope import Scope
+from piratedsl.language.checker.steps.context import Context
+from piratedsl.language.checker.unit import Unit
+from piratedsl.language.checker.values import ONE, ZERO, Seq, Typed, choose
+from piratedsl.language.document import Piece
+from piratedsl.language.parsing import syntax
+from piratedsl.language.parsing.parser import parse_arguments, parse_expression, parse_steps
+from piratedsl.text import suggestion
+
+TURN = ""  # the decision of the actions that name none
+
+
+@frozen
+class WrittenAction:
+    piece: Piece
+    parts: dict[str, Piece]
+
+    @property
+    def decision(self) -> str:
+        return self.parts["decides"].text if "decides" in self.parts else TURN
+
+    @property
+    def binders(self) -> tuple[syntax.Binder, ...]:
+        return parse_arguments(self.parts["arguments"].key) if "arguments" in self.parts else ()
+
+
+def written_actions(unit: Unit) -> list[WrittenAction]:
+    parts: dict[str, dict[str, Piece]] = {}
+    for piece in unit.merged.pieces.values():
+        if piece.section == "actions":
+            parts.setdefault(piece.name, {})[piece.part] = piece
+    return [WrittenAction(found[""], found) for found in parts.values()]
+
+
+def decide(decision: Span, context: Context) -> None:
+    """A decision that a step asks of the subject."""
+    name, actions = decision.text, written_actions(context.scope.unit)
+    if f"decide {name}" in context.within:
+        hint = "To decide again and again, write 'while ..., decide ...'."
+        raise error(decision, f"the decision '{name}' leads back to itself", hint)
+    if not any(action.decision == name for action in actions):
+        known = dict.fromkeys(action.decision for action in actions if action.decision)
+        hint = suggestion(name, known) if known else f"Give some actions 'decides: {name}'."
+        raise error(decision, f"no action decides '{name}'", hint)
+    context.scope.unit.decisions.add(name)
+    offer(name, decision, evolve(context, within=(*context.within, f"decide {name}")))
+
+
+def offer(decision: str, where: Where, context: Context) -> None:
+    flow, unit = context.flow, context.scope.unit
+    assert context.scope.subject
+    offered: dict[int, WrittenAction] = {}
+    offers = []
+    for action in written_actions(unit):
+        if action.decision == decision:
+            with unit.problems.gathered():
+                target = flow.label()
+                moves, types = _moves(action, target, context.piece(action.piece).scope)
+                names = tuple(binder.name.text for binder in action.binders)
+                arguments = tuple(map(Variable, names, types))
+                flow.actions[target] = ActionKind(action.piece.name, arguments)
+                offered[target] = action
+                offers.append(moves)
+    hint = "Add an action for this case, or end the turn before it comes to this."
+    names_offered = ", ".join(action.piece.name for action in offered.values())
+    site = Site(where, f"a dead end: no action is legal, out of {names_offered}", hint)
+    flow.set(flow.actor, context.scope.subject)
+    flow.pause(Decide(tuple(offers), tuple(offered), site))
+    done = flow.label()
+    for target, action in offered.items():
+        flow.start(target)
+        with unit.problems.gathered():
+            _carry_out(action, flow.actions[target], context)
+        flow.jump(done)
+    flow.start(done)
+
+
+def _moves(action: WrittenAction, target: int, scope: Scope) -> tuple[Expr, list[Type]]:
+    """Code that emits each legal move of an action, and the types of its arguments."""
+    loops: list[Seq] = []
+    for binder in action.binders:
+        source = lists.source_of(binder, scope)
+        if isinstance(source, Typed) and source.type == DICE:
+            source = lists.distinct_faces(source.expr)
+        seq = lists.with_named_element(scope.as_list(source, (binder.source or binder).span))
+        scope = scope.binding(binder.name.text, seq.element)
+        loops.append(lists.filtered(seq, binder, scope))
+    when = action.parts.get("when")
+    legal = scope.of_type(parse_expression(when.value), TRUTH) if when else ONE
+    what = f"more than {limits.LIST_LENGTH:,} actions are legal"
+    site = scope.site(action.piece.key, what, "Split the choice into several smaller ones.")
+    row = (Const(target), *(seq.element.expr for seq in loops))
+    moves = choose(legal, Emit(row, site), ZERO)
+    for seq in reversed(loops):
+        moves = _repeated(moves, seq, action.piece.key, scope)
+    return moves, [seq.element.type for seq in loops]
+
+
+def _repeated(body: Expr, seq: Seq, where: Where, scope: Scope) -> Expr:
+    return scope.fold(seq, ZERO, lambda _total, _item: body, where)
+
+
+def _carry_out(action: WrittenAction, kind: ActionKind, outer: Context) -> None:
+    flow, piece = outer.flow, action.piece
+    context = outer.piece(piece)
+    scope = context.scope
+    after = f"after {piece.name}"
+    follows = piece.name != "roll" and after not in outer.within and outer.rules_for(after)
+    with ExitStack() as held:
+        # The next move overwrites the arguments, and it may come before this action is done.
+        for argument in kind.arguments:
+            copy = held.enter_context(flow.temporary(argument.type, Read(argument)))
+            scope = scope.binding(argument.name, Typed(copy, argument.type))
+        hint = "Some action must say 'end turn', and players must get to take it."
+        flow.tick("action", piece.key, f"{piece.title} is still being taken", hint)
+        if follows:
+            stopped = held.enter_context(flow.temporary(TRUTH, ZERO))
+            context = evolve(context, stop=flow.label(), stopped=stopped)
+        if "do" in action.parts:
+            context.run(parse_steps(action.parts["do"].value), scope)
+        if follows:
+            flow.start(context.stop)
+            outer.fire(after)
+            flow.leave_unless(stopped, onward := flow.label())
+            outer.halt()
+            flow.start(onward)

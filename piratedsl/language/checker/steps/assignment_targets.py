@@ -1,0 +1,98 @@
+"""The state that a step changes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from attrs import evolve
+
+from piratedsl.diagnostics import error
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const, Expr, Read, Type, Variable
+from piratedsl.ir.walk import descendants
+from piratedsl.language.checker.expressions import names
+from piratedsl.language.checker.expressions.initial_values import initial_value
+from piratedsl.language.checker.expressions.lists import checked_key, key_of
+from piratedsl.language.checker.scope import Scope, mismatch
+from piratedsl.language.checker.steps.constant_dice_counts import note_size
+from piratedsl.language.checker.steps.context import Context
+from piratedsl.language.checker.values import ZERO, Seq, Typed, op
+from piratedsl.language.parsing import syntax
+from piratedsl.language.parsing.parser import parse_expression
+from piratedsl.text import suggestion
+
+
+def variable_of(node: syntax.Expression, scope: Scope) -> tuple[Variable, Scope]:
+    """The variable that is named, and the scope of the player who owns it."""
+    if isinstance(node, syntax.Attribute):
+        owner = scope.for_player(scope.somebody(node.owner))
+        return variable_of(node.reference, evolve(owner, locals={}))
+    if isinstance(node, syntax.Name):
+        name, piece = node.name.text, scope.unit.values.get(node.name.text)
+        if name == "first_player":
+            return scope.unit.first_player, scope
+        if piece and piece.section == "state" and name not in scope.locals:
+            return names.state_variable(piece, node.span, scope), scope
+        if piece and name not in scope.locals:
+            instead = suggestion(name, scope.unit.merged.section("state"))
+            hint = f"Only state changes in play. {instead} Or define '{name}' under 'state'."
+            raise error(node.span, f"the {piece.title} cannot be changed", hint)
+    value = scope.value(node)
+    if isinstance(value, Typed) and value.type == PLAYER:
+        own = next((p.name for p in scope.unit.values.values() if p.part == "player"), "NAME")
+        hint = f"Name a value of theirs, as in '{node.span.text}.{own}'."
+    elif node.span.text in scope.locals:
+        hint = "It only names a value. To change a table, go through its keys and set 'table[key]'."
+    else:
+        hint = "Name something that is under 'state'."
+    raise error(node.span, "this cannot be changed", hint)
+
+
+@contextmanager
+def place(node: syntax.Expression, context: Context, wanted: Type | None = None) -> Iterator[Read]:
+    """One value of the state. Which one is settled now, whatever the step then changes."""
+    found = _place(node, context.scope)
+    if wanted and found.variable.type != wanted:
+        raise mismatch(Typed(found, found.variable.type), wanted, node.span)
+    index = found.index
+    if isinstance(index, Const) or (isinstance(index, Read) and index.variable.scope == "engine"):
+        yield found
+    else:
+        with context.flow.temporary(NUMBER, index) as settled:
+            yield Read(found.variable, settled)
+
+
+def _place(node: syntax.Expression, scope: Scope) -> Read:
+    variable, owner = variable_of(node.table if isinstance(node, syntax.Index) else node, scope)
+    keys = variable.keys
+    if keys and isinstance(node, syntax.Index):
+        key = key_of(node.key, keys.type, scope)
+        low, high = Const(keys.low), Const(keys.low + keys.count - 1)
+        offset = op("subtract", checked_key(key, low, high, node.key.span, scope), low)
+        return names.cell(variable, scope.unit.folded(offset), node.span, owner)
+    if keys:
+        hint = f"Pick one entry, as in '{variable.name}[...]', or write 'reset {variable.name}'."
+        raise error(node.span, f"'{variable.name}' is a table", hint)
+    if isinstance(node, syntax.Index):
+        hint = "To change a die, take it away and add another: cup = cup - [1] + [6]."
+        raise error(node.span, f"'{variable.name}' is not a table", hint)
+    if variable is scope.unit.first_player:
+        return Read(variable)
+    return names.cell(variable, ZERO, node.span, owner)
+
+
+def restart(variable: Variable, seat: Expr | None, context: Context, fresh: bool = False) -> None:
+    """Gives a variable its starting value. `fresh` state is still all zeros."""
+    unit = context.scope.unit
+    piece = unit.values[variable.name]
+    scope = names.starting_scope(piece, seat, context.scope)
+    value = initial_value(parse_expression(piece.value), scope)[0]
+    for offset in range(variable.length):
+        if isinstance(value, Seq):
+            assert variable.keys
+            start = unit.folded(value.at(Const(variable.keys.low + offset)), variable.type == DICE)
+            unit.grow(sum(1 for _ in descendants(start)), piece.key)
+        else:
+            start = value.expr
+        if variable.sides:
+            note_size(unit, variable, start)
+        if not (fresh and isinstance(start, Const) and start.value == 0):
+            context.flow.set(names.cell(variable, Const(offset), piece.key, scope), start)

@@ -1,0 +1,112 @@
+"""Writes blocks one after another, and lends them variables."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from piratedsl.diagnostics import Where
+from piratedsl.ir import limits
+from piratedsl.ir.code import (
+    DICE,
+    NUMBER,
+    PLAYER,
+    BasicBlock,
+    Branch,
+    Const,
+    Exit,
+    Expr,
+    Jump,
+    Read,
+    Set,
+    Site,
+    Step,
+    Tick,
+    Type,
+    Variable,
+)
+from piratedsl.ir.game import ActionKind
+
+# What may repeat without end, outermost first. Each is allowed a few more steps than the one
+# around it, so the first to stop the game is the outermost one that is still repeating.
+_LOOPS = ("round", "turn", "action", "while", "for")
+_SLACK = limits.STEPS // 20
+
+
+class BlockBuilder:
+    def __init__(self) -> None:
+        self.actions: dict[int, ActionKind] = {}
+        self.temporaries: list[Variable] = []
+        self.actor = Variable("actor", PLAYER)
+        self.turn_seat = Variable("turn_seat", PLAYER)
+        self.closing = Variable("closing", NUMBER)
+        self.again = Variable("again", NUMBER)
+        self.outcome = Variable("outcome", DICE)
+        self._blocks: dict[int, BasicBlock] = {}
+        self._labels = 1
+        self._current: int | None = 0
+        self._steps: list[Step] = []
+        self._spare: list[Variable] = []
+
+    def label(self) -> int:
+        self._labels += 1
+        return self._labels - 1
+
+    def start(self, label: int) -> None:
+        """Play falls through to here from the block being written."""
+        self.jump(label)
+        self._current = label
+
+    def add(self, step: Step) -> None:
+        if self._current is None:
+            self.start(self.label())
+        self._steps.append(step)
+
+    def set(self, target: Variable | Read, value: Expr | int) -> None:
+        place = target if isinstance(target, Read) else Read(target)
+        self.add(Set(place, Const(value) if isinstance(value, int) else value))
+
+    def tick(self, loop: str, where: Where, what: str, hint: str) -> None:
+        site = Site(where, f"{what} after {limits.STEPS:,} steps", hint, endless=True)
+        self.add(Tick(limits.STEPS + _LOOPS.index(loop) * _SLACK, site))
+
+    def exit(self, exit: Exit) -> None:
+        if self._current is not None:
+            self._blocks[self._current] = BasicBlock(tuple(self._steps), exit)
+        self._current, self._steps = None, []
+
+    def pause(self, exit: Exit) -> None:
+        """An exit at which play can stop and be taken up again."""
+        self.start(self.label())
+        self.exit(exit)
+
+    def jump(self, label: int) -> None:
+        self.exit(Jump(label))
+
+    def leave_if(self, condition: Expr, label: int) -> None:
+        self._branch(condition, label, onward := self.label())
+        self.start(onward)
+
+    def leave_unless(self, condition: Expr, label: int) -> None:
+        self._branch(condition, onward := self.label(), label)
+        self.start(onward)
+
+    def _branch(self, condition: Expr, then: int, otherwise: int) -> None:
+        if isinstance(condition, Const):
+            self.jump(then if condition.value else otherwise)
+        else:
+            self.exit(Branch(condition, then, otherwise))
+
+    @contextmanager
+    def temporary(self, type: Type, value: Expr | int) -> Iterator[Read]:
+        """A variable that holds the value until the end of the `with`."""
+        stored = DICE if type == DICE else NUMBER
+        variable = next((spare for spare in self._spare if spare.type == stored), None)
+        if variable:
+            self._spare.remove(variable)
+        else:
+            self.temporaries.append(variable := Variable("temporary", stored))
+        self.set(variable, value)
+        yield Read(variable)
+        self._spare.append(variable)
+
+    def program(self) -> tuple[BasicBlock, ...]:
+        return tuple(self._blocks[label] for label in range(self._labels))

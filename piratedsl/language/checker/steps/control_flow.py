@@ -1,0 +1,148 @@
+"""Checks a step and writes its blocks. Here are those that steer; effects.py has the rest."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from attrs import evolve
+
+from piratedsl.diagnostics import error
+from piratedsl.ir import limits
+from piratedsl.ir.code import NUMBER, PLAYER, Expr, Local, Note, Read
+from piratedsl.language.checker.expressions import lists
+from piratedsl.language.checker.steps import actions, effects
+from piratedsl.language.checker.steps.context import Closing, Context
+from piratedsl.language.checker.values import Bind, Typed, op, staged
+from piratedsl.language.parsing import syntax
+from piratedsl.language.parsing.parser import too_deep
+
+
+def lower_step(step: syntax.Step, context: Context) -> None:
+    scope = context.scope
+    if scope.depth > limits.NESTING:
+        raise too_deep(step.span)
+    scope.unit.grow(4, step.span)
+    context = evolve(context, scope=evolve(scope, depth=scope.depth + 1))
+    if type(step) in _STEERING:
+        _STEERING[type(step)](step, context)
+    else:
+        context.flow.add(Note("effect", context.rule))
+        _EFFECTS[type(step)](step, context)
+
+
+def _steps(step: syntax.Steps, context: Context) -> None:
+    for part in step.steps:
+        with context.scope.unit.problems.gathered():
+            context.run(part)
+
+
+def _if(step: syntax.IfStep, context: Context) -> None:
+    flow = context.flow
+    otherwise, done = flow.label(), flow.label()
+    with context.scope.unit.problems.gathered():
+        flow.leave_unless(context.scope.truth(step.condition), otherwise)
+    context.run(step.then)
+    flow.jump(done)
+    flow.start(otherwise)
+    if step.otherwise:
+        context.run(step.otherwise)
+    flow.start(done)
+
+
+def _while(step: syntax.WhileStep, context: Context) -> None:
+    flow = context.flow
+    top, done = flow.label(), flow.label()
+    flow.start(top)
+    flow.leave_unless(context.scope.truth(step.condition), done)
+    what = f"in {context.scope.title}: this loop is still running"
+    flow.tick("while", step.span, what, "Its steps must make the condition false at some point.")
+    context.run(step.body)
+    flow.jump(top)
+    flow.start(done)
+
+
+def _for(step: syntax.ForStep, context: Context) -> None:
+    flow = context.flow
+    seq = lists.members(step.binder, context.scope)[0]
+    top, onward, done = flow.label(), flow.label(), flow.label()
+    stored: list[Bind] = []
+    with ExitStack() as held:
+
+        def store(local: Local, value: Typed) -> Read:
+            """What an expression would bind must outlast rolls and decisions in the body."""
+            copy = held.enter_context(flow.temporary(value.type, known(value.expr)))
+            stored.append(Bind(local, Typed(copy, value.type)))
+            return copy
+
+        def known(expr: Expr) -> Expr:
+            return staged(stored, expr)
+
+        for bind in seq.setup:
+            store(bind.local, bind.value)
+        cursor = store(seq.cursor, Typed(seq.low, NUMBER))
+        flow.start(top)
+        flow.leave_if(op("less", known(seq.high), cursor), done)
+        what = f"in {context.scope.title}: this loop is still running"
+        flow.tick("for", step.span, what, "Go through a shorter list.")
+        for stage in seq.stages:
+            if isinstance(stage, Bind):
+                item = Typed(store(stage.local, stage.value), stage.value.type)
+            else:
+                flow.leave_unless(known(stage.condition), onward)
+        context.run(step.body, lists.entered(step.binder, item, context.scope))
+        flow.start(onward)
+        flow.set(cursor, op("add", cursor, 1))
+        flow.jump(top)
+    flow.start(done)
+
+
+def _end(step: syntax.End, context: Context) -> None:
+    closing = Closing[step.words.text.split()[1]]
+    if closing < context.can_end:
+        hint = f"Here you can write 'end {context.can_end.name}'."
+        raise error(step.span, f"there is no {closing.name} to end here", hint)
+    flow = context.flow
+    if closing > Closing.turn:
+        flow.set(flow.closing, op("max", Read(flow.closing), closing.value))
+    context.halt()
+
+
+def _play_again(step: syntax.PlayAgain, context: Context) -> None:
+    if "turn" not in context.scope.visible:
+        raise error(step.span, "there is no turn to follow here", "Use it during a turn.")
+    what = f"in {context.scope.title}: the same player is still playing again"
+    context.flow.tick("turn", step.span, what, "Give it a condition that is not always true.")
+    context.flow.set(context.flow.again, 1)
+
+
+def _decide(step: syntax.Decide, context: Context) -> None:
+    if context.scope.subject is None:
+        hint = f"It is nobody's turn here. Write 'first_player decides {step.decision.text}'."
+        raise error(step.span, "who decides?", hint)
+    actions.decide(step.decision, context)
+
+
+def _ask(step: syntax.Ask, context: Context) -> None:
+    with context.flow.temporary(PLAYER, context.scope.somebody(step.player)) as seat:
+        actions.decide(step.decision, evolve(context, scope=context.scope.for_player(seat)))
+
+
+_Lowering = Callable[[Any, Context], None]
+_STEERING: dict[type, _Lowering] = {
+    syntax.Steps: _steps,
+    syntax.IfStep: _if,
+    syntax.WhileStep: _while,
+    syntax.ForStep: _for,
+}
+_EFFECTS: dict[type, _Lowering] = {
+    syntax.Assign: effects.assign,
+    syntax.Roll: effects.roll,
+    syntax.Move: effects.move,
+    syntax.Collect: effects.collect,
+    syntax.Pay: effects.pay,
+    syntax.Reset: effects.reset,
+    syntax.Decide: _decide,
+    syntax.Ask: _ask,
+    syntax.End: _end,
+    syntax.PlayAgain: _play_again,
+}

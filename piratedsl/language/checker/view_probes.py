@@ -1,0 +1,88 @@
+"""What a bot's view shows: a constant or a probe for each name."""
+
+from contextlib import suppress
+
+from piratedsl.diagnostics import RuleError, Where
+from piratedsl.ir import limits
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const, Emit, Keys, Local, Type
+from piratedsl.ir.game import Probe, list_to_python, to_python
+from piratedsl.language.checker.expressions import names
+from piratedsl.language.checker.expressions.initial_values import table_keys
+from piratedsl.language.checker.scope import IN_TURN, Scope
+from piratedsl.language.checker.unit import Unit
+from piratedsl.language.checker.values import ZERO, Seq, Typed, Value
+from piratedsl.language.document import Piece
+from piratedsl.language.parsing.parser import parse_arguments
+
+
+def view_contents(unit: Unit, anywhere: Where) -> tuple[dict[str, object], dict[str, Probe]]:
+    constants: dict[str, object] = {}
+    probes: dict[str, Probe] = {}
+    for name in (*unit.values, *names.SHOWN_BUILT_INS):
+        piece = unit.values.get(name)
+        where, seat = piece.key if piece else anywhere, Local()
+        scope = Scope(unit, piece.title if piece else name, IN_TURN).for_player(seat)
+        with unit.problems.gathered():
+            if piece and "(" in piece.key.text and (binders := parse_arguments(piece.key)):
+                declared = [names.declared_type(binder, scope) for binder in binders]
+                probes.update(_term_with_arguments(piece, declared, seat, scope))
+                continue
+            value = names.look_up(name, where, scope)
+            if isinstance(value, Typed) and isinstance(value.expr, Const):
+                constants[name] = to_python(value.type, value.expr.value)
+            elif isinstance(value, Seq) and (items := scope.constant_items(value)) is not None:
+                keys = _keys(value, where, scope)
+                constants[name] = list_to_python(value.element.type, keys, list(items))
+            else:
+                probes[name] = _probe(name, value, seat, (), where, scope)
+    return constants, probes
+
+
+def _term_with_arguments(
+    piece: Piece, declared: list[Type | None], seat: Local, scope: Scope
+) -> dict[str, Probe]:
+    """Its arguments have the types of its first use, or failing that the first that fit."""
+    used = scope.unit.called_with.get(piece.name)
+    guesses = (NUMBER, DICE, PLAYER, *scope.unit.word_lists.values())
+    failures = []
+    for types in [used] if used else [[t or guess for t in declared] for guess in guesses]:
+        arguments = tuple((Local(), type) for type in types)
+        given = [(Typed(local, type), piece.key) for local, type in arguments]
+        try:
+            value = names.expand_term(piece, given, piece.key, scope)
+        except RuleError as failure:
+            failures.append(failure)
+        else:
+            return {piece.name: _probe(piece.name, value, seat, arguments, piece.key, scope)}
+    if used:
+        return {}  # it takes a list that is not dice, which a bot cannot pass
+    with suppress(RuleError):  # likewise, though nothing has used it yet
+        everyone = names.look_up("everyone", piece.key, scope)
+        values = [Typed(Local(), type) if type else everyone for type in declared]
+        names.expand_term(piece, [(value, piece.key) for value in values], piece.key, scope)
+        return {}
+    raise failures[0]
+
+
+def _probe(
+    name: str,
+    value: Value,
+    seat: Local,
+    arguments: tuple[tuple[Local, Type], ...],
+    where: Where,
+    scope: Scope,
+) -> Probe:
+    if isinstance(value, Typed):
+        return Probe(name, value.type, value.expr, seat, arguments)
+    site = scope.site(where, f"the list has more than {limits.LIST_LENGTH:,} items", "Shorten it.")
+    items = scope.fold(value, ZERO, lambda _, item: Emit((item,), site), where)
+    keys = _keys(value, where, scope)
+    return Probe(name, value.element.type, items, seat, arguments, is_list=True, keys=keys)
+
+
+def _keys(seq: Seq, where: Where, scope: Scope) -> Keys | None:
+    ends = map(scope.unit.folded, seq.ends())
+    low, high = (end.value if isinstance(end, Const) else None for end in ends)
+    if not seq.is_table or low is None or high is None or high < low:
+        return None
+    return table_keys(seq, where, scope)

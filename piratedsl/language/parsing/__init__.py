@@ -1,0 +1,1 @@
+"""Parses the text of a rule or an expression into a syntax tree, with Lark."""

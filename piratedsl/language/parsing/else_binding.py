@@ -1,0 +1,140 @@
+"""Which `if` an `else` belongs to, when it starts a line of the file.
+
+The grammar gives an `else` to the nearest `if`, and that is language 1. Language 2 gives it to
+the `if` that it stands under, by marking what that `if` governs as an indented block.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from attrs import define, field, frozen
+from lark import Token
+
+from piratedsl.diagnostics import Snippet
+
+_BEFORE_A_STEP = frozenset({"", ",", ";", "then", "else"})
+_COMPOUND = frozenset({"THEN", "_FOR", "WHILE"})
+
+
+class Grid:
+    """Where the letters of a snippet stand in its file, even if YAML has joined its lines."""
+
+    def __init__(self, snippet: Snippet) -> None:
+        self._snippet, place = snippet, snippet.place
+        self._is_escaped = "\\" in place.source.text[place.start : place.end]
+        self._page = snippet.text if self._is_escaped else place.source.text
+
+    @cached_property
+    def _offsets(self) -> Sequence[int]:
+        text, place = self._snippet.text, self._snippet.place
+        if self._is_escaped:
+            return range(len(text))
+        offsets, cursor = [], place.start
+        for letter in text:
+            found = -1 if letter.isspace() else self._page.find(letter, cursor, place.end)
+            offsets.append(max(found, cursor))
+            cursor = max(found + 1, cursor)
+        return offsets
+
+    def column(self, index: int) -> int:
+        offset = self._offsets[index]
+        return offset - self._page.rfind("\n", 0, offset) - 1
+
+    def indent(self, index: int) -> int:
+        """That of the line which holds this letter."""
+        offset = self._offsets[index]
+        line = self._page[offset - self.column(index) : offset]
+        return len(line) - len(line.lstrip())
+
+    def starts_line(self, index: int) -> bool:
+        return self.column(index) == self.indent(index)
+
+
+@define
+class If:
+    start: int  # in the text
+    then: int = 0  # the number of its `then` among the tokens
+    is_open: bool = True  # whether it can still take an `else`
+    ended_by_semicolon: bool = False
+
+
+@frozen
+class Else:
+    """An `else` at the start of a line, which the two languages do not read alike."""
+
+    token: Token
+    number: int  # among the tokens
+    nearest: If
+    above: If | None  # None if the layout does not tell
+
+
+@define
+class _Line:
+    ifs: list[If] = field(factory=list)
+    conditionals: int = 0  # `a if b` expressions that still lack their `else`
+
+
+def disputed_elses(tokens: Sequence[Token], grid: Grid) -> list[Else]:
+    found, lines = [], [_Line()]
+    for number, token in enumerate(tokens):
+        line = lines[-1]
+        if token.type == "_INDENT":
+            lines.append(_Line())
+        elif token.type == "_DEDENT":
+            lines.pop()
+        elif token == ";":
+            line.ifs = [If(i.start, i.then, False, True) for i in line.ifs[:1] if _waits(i)]
+        elif token.type == "_SEPARATOR":
+            lines[-1] = _Line()
+        elif token == "if" and (number == 0 or tokens[number - 1].value in _BEFORE_A_STEP):
+            line.ifs.append(If(token.start_pos or 0))
+        elif token == "if":
+            line.conditionals += 1
+        elif token == "then" and line.ifs:
+            line.ifs[-1].then = number
+        elif token == "else" and line.conditionals:
+            line.conditionals -= 1
+        elif token == "else" and (waiting := [each for each in line.ifs if each.is_open]):
+            nearest = above = waiting[-1]
+            if grid.starts_line(token.start_pos or 0):
+                shown = _if_above(token.start_pos or 0, line.ifs, grid)
+                above = shown or nearest
+                if not shown or _encloses_a_compound(tokens[above.then + 1 : number]):
+                    found.append(Else(token, number, nearest, shown))
+            for closed in line.ifs[line.ifs.index(above) :]:
+                closed.is_open = False
+    return found
+
+
+def regrouped(tokens: Sequence[Token], elses: Sequence[Else]) -> list[Token]:
+    """The tokens, with each `else` bound to the `if` above it."""
+    opening = {each.above.then + 1 for each in elses if each.above}
+    closing = {each.number for each in elses if each.above}
+    result = []
+    for number, token in enumerate(tokens):
+        if number in opening:
+            result.append(Token.new_borrow_pos("_INDENT", "", token))
+        if number in closing:
+            result.append(Token.new_borrow_pos("_DEDENT", "", tokens[number - 1]))
+        result.append(token)
+    return result
+
+
+def _if_above(start: int, ifs: list[If], grid: Grid) -> If | None:
+    """The `if` in the same column, or else the first on a line with the same indent."""
+    column, waiting = grid.column(start), [each for each in ifs if _waits(each)]
+    aligned = [each for each in waiting if grid.column(each.start) == column]
+    level = [each for each in waiting if grid.indent(each.start) == column]
+    open_ones = [each for each in waiting if each.is_open]
+    only = open_ones if len(open_ones) == 1 else []
+    meant = aligned[-1:] or [each for each in level if each.is_open][:1] or only
+    return meant[0] if meant and meant[0].is_open else None
+
+
+def _waits(each: If) -> bool:
+    return each.is_open or each.ended_by_semicolon
+
+
+def _encloses_a_compound(body: Sequence[Token]) -> bool:
+    """Whether an `if` governs, on its own line, a step that would claim or refuse its `else`."""
+    return bool(body) and body[0].type != "_INDENT" and any(t.type in _COMPOUND for t in body)

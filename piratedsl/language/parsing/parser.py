@@ -1,0 +1,166 @@
+"""Parses the text of a YAML value into a syntax tree."""
+
+import contextlib
+import functools
+import hashlib
+import io
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, cast
+
+import attrs
+import lark
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from piratedsl import cache
+from piratedsl.diagnostics import RuleError, Snippet, Span, as_typed, error
+from piratedsl.ir import limits
+from piratedsl.language.document import scalar
+from piratedsl.language.parsing import syntax
+from piratedsl.language.parsing.else_binding import Else, Grid, disputed_elses, regrouped
+from piratedsl.language.parsing.indentation import with_blocks, without_line_breaks
+from piratedsl.language.parsing.syntax_errors import explain_character, explain_token
+from piratedsl.language.yaml_tree import ListNode, MappingNode, Node
+
+GRAMMAR = Path(__file__).with_name("grammar.lark")
+STARTS = ["expression", "steps", "rule", "arguments", "ranking", "line_break"]
+
+
+def parse_expression(node: Node) -> syntax.Expression:
+    if isinstance(node, ListNode):
+        return syntax.Listing(_whole(node), tuple(map(parse_expression, node.items)))
+    return cast(syntax.Expression, _parse(scalar(node, "a value"), "expression"))
+
+
+def parse_steps(node: Node) -> syntax.Step:
+    if isinstance(node, ListNode):
+        return syntax.Steps(_whole(node), tuple(map(parse_steps, node.items)))
+    return cast(syntax.Step, _parse(scalar(node, "a step"), "steps"))
+
+
+def parse_rule(node: Node) -> syntax.Rule:
+    if isinstance(node, MappingNode) and any(key.text in ("when", "if") for key, _ in node.entries):
+        hint = "Write 'at turn end, if ... then ...'. Only an action has 'when' and 'do'."
+        raise error(node.place, "a rule must be one piece of text", hint)
+    return cast(syntax.Rule, _parse(scalar(node, "a rule"), "rule"))
+
+
+def parse_ranking(node: Node) -> tuple[syntax.Criterion, ...]:
+    if isinstance(node, ListNode) and node.items:
+        return tuple(criterion for item in node.items for criterion in parse_ranking(item))
+    return cast(syntax.Ranking, _parse(scalar(node, "a ranking"), "ranking")).criteria
+
+
+def parse_arguments(key: Snippet) -> tuple[syntax.Binder, ...]:
+    """The arguments in the key of a term or an action."""
+    if "(" not in key.text:
+        return ()
+    binders = cast(syntax.Arguments, _parse(key, "arguments", key.text.index("("))).binders
+    if len(binders) > limits.ARGUMENTS:
+        raise error(key, f"more than {limits.ARGUMENTS} arguments", "Split it in two.")
+    for index, binder in enumerate(binders):
+        if binder.name.text in (earlier.name.text for earlier in binders[:index]):
+            raise error(binder.name, f"two arguments are named '{binder.name.text}'", "Rename one.")
+    return binders
+
+
+def tokens_of_steps(snippet: Snippet) -> list[Token]:
+    try:
+        return list(with_blocks(_tokens(as_typed(snippet.text))))
+    except UnexpectedCharacters as failure:
+        raise explain_character(snippet, failure.pos_in_stream or 0) from None
+
+
+def elses_in(snippet: Snippet) -> list[Else]:
+    """Those whose `if` depends on the language version."""
+    if "else" not in snippet.text:
+        return []
+    return disputed_elses(tokens_of_steps(snippet), Grid(snippet))
+
+
+def is_keyword(name: str) -> bool:
+    try:
+        return [token.type for token in _tokens(name)] != ["NAME"]
+    except UnexpectedCharacters:
+        return True
+
+
+@functools.cache
+def _lark() -> Lark:
+    """Building the tables takes longer than all the rest of loading a game, so they are kept."""
+    grammar = GRAMMAR.read_text(encoding="utf-8")
+    name = f"grammar-{hashlib.sha256((grammar + lark.__version__).encode()).hexdigest()[:24]}"
+    with contextlib.suppress(Exception):
+        return Lark.load(io.BytesIO(cache.read(name) or b""))
+    parser = Lark(grammar, parser="lalr", lexer="basic", start=STARTS, propagate_positions=True)
+    parser.save(saved := io.BytesIO())
+    cache.write(name, saved.getvalue())
+    return parser
+
+
+def _tokens(text: str) -> Iterator[Token]:
+    session = _lark().parse_interactive(text, "expression")
+    yield from session.lexer_thread.lex(None)  # type: ignore[no-untyped-call]
+
+
+@functools.lru_cache(maxsize=4096)
+def _parse(snippet: Snippet, start: str, skip: int = 0) -> syntax.Syntax:
+    text = " " * skip + as_typed(snippet.text[skip:])
+    has_steps = start in ("rule", "steps")
+    tokens: Iterable[Token] = (with_blocks if has_steps else without_line_breaks)(_tokens(text))
+    if has_steps and snippet.language > 1 and (elses := elses_in(snippet)):
+        tokens = regrouped(tokens_of_steps(snippet), elses)
+    session = _lark().parse_interactive(start=start)
+    seen: list[Token] = []
+    try:
+        for token in tokens:
+            session.feed_token(token)
+            seen.append(token)
+        tree = session.feed_eof(seen[-1] if seen else None)  # type: ignore[no-untyped-call]
+    except UnexpectedCharacters as failure:
+        raise explain_character(snippet, failure.pos_in_stream or 0) from None
+    except UnexpectedToken as failure:
+        raise explain_token(snippet, start, failure.token, seen, _wanted(start, seen)) from None
+    return cast(syntax.Syntax, _build(tree, snippet, depth=0))
+
+
+def _wanted(start: str, seen: list[Token]) -> set[str]:
+    """What could come next. A failure's own list is looser, as LALR merges like states."""
+    session = _lark().parse_interactive(start=start)
+    for token in seen:
+        session.feed_token(token)
+    return cast(set[str], session.accepts())  # type: ignore[no-untyped-call]
+
+
+def _build(tree: Tree[Token] | Token | None, snippet: Snippet, depth: int) -> object:
+    if tree is None:
+        return None
+    if isinstance(tree, Token):
+        return Span(snippet, tree.start_pos or 0, tree.end_pos or 0)
+    span = Span(snippet, tree.meta.start_pos, tree.meta.end_pos)
+    if depth > limits.NESTING:
+        raise too_deep(span)
+    children = [_build(child, snippet, depth + 1) for child in tree.children]
+    kind, gathers_from = _node_class(tree.data)
+    if gathers_from is not None:
+        children[gathers_from:] = [tuple(filter(None, children[gathers_from:]))]
+    return kind(span, *children)
+
+
+@functools.cache
+def _node_class(alias: str) -> tuple[Any, int | None]:
+    """The class for an alias, and where its last field starts if that field is a tuple."""
+    kind = getattr(syntax, alias.title().replace("_", ""))
+    fields = attrs.fields(kind)
+    return kind, len(fields) - 2 if str(fields[-1].type).startswith("tuple") else None
+
+
+def too_deep(span: Span) -> RuleError:
+    message = f"this nests more than {limits.NESTING} deep"
+    return error(span, message, "Keep a part of it in the state, or use sum(...) over a list.")
+
+
+def _whole(items: ListNode) -> Span:
+    place = items.place
+    text = place.source.text[place.start : place.end]
+    return Span(Snippet(text, place), 0, len(text))

@@ -1,0 +1,226 @@
+"""The syntax tree. grammar.lark builds one class for each of its aliases."""
+
+from attrs import frozen
+
+from piratedsl.diagnostics import Span
+
+
+@frozen
+class Syntax:
+    span: Span
+
+
+@frozen
+class Expression(Syntax):
+    pass
+
+
+@frozen
+class Step(Syntax):
+    pass
+
+
+@frozen
+class Binder(Syntax):
+    """`name in source with highest condition`, of which only the name is needed."""
+
+    name: Span
+    source: Expression | None
+    direction: Span | None
+    condition: Expression | None
+
+
+@frozen
+class Number(Expression):
+    digits: Span
+
+
+@frozen
+class NoDice(Expression):
+    pass
+
+
+@frozen
+class Name(Expression):
+    name: Span
+
+
+@frozen
+class Call(Expression):
+    name: Span
+    arguments: tuple[Expression, ...]
+
+
+@frozen
+class Listing(Expression):
+    items: tuple[Expression, ...]
+
+
+@frozen
+class Index(Expression):
+    table: Expression
+    key: Expression
+
+
+@frozen
+class Attribute(Expression):
+    owner: Expression
+    reference: Name | Call
+
+
+@frozen
+class Unary(Expression):
+    operator: Span
+    operand: Expression
+
+
+@frozen
+class Binary(Expression):
+    left: Expression
+    operator: Span
+    right: Expression
+
+
+@frozen
+class Range(Expression):
+    low: Expression
+    high: Expression
+
+
+@frozen
+class Unrolled(Expression):
+    """`count d sides`; the sides are a bare span in `2d6`."""
+
+    count: Expression
+    sides: Expression | Span
+
+
+@frozen
+class Conditional(Expression):
+    then: Expression
+    condition: Expression
+    otherwise: Expression
+
+
+@frozen
+class Each(Expression):
+    binder: Binder
+
+
+@frozen
+class TheOnly(Expression):
+    binder: Binder
+
+
+@frozen
+class Comprehension(Expression):
+    element: Expression
+    binder: Binder
+
+
+@frozen
+class Steps(Step):
+    steps: tuple[Step, ...]
+
+
+@frozen
+class IfStep(Step):
+    condition: Expression
+    then: Step
+    otherwise: Step | None = None
+
+
+@frozen
+class ForStep(Step):
+    binder: Binder
+    body: Step
+
+
+@frozen
+class WhileStep(Step):
+    condition: Expression
+    body: Step
+
+
+@frozen
+class Assign(Step):
+    target: Expression
+    operator: Span
+    value: Expression
+
+
+@frozen
+class Roll(Step):
+    dice: Expression
+    within: Expression | None
+
+
+@frozen
+class Move(Step):
+    dice: Expression
+    source: Expression
+    target: Expression
+
+
+@frozen
+class Collect(Step):
+    wanted: Expression
+    source: Expression
+    target: Expression
+    in_order: Span | None
+
+
+@frozen
+class Pay(Step):
+    amount: Expression
+    source: Expression
+    target: Expression
+
+
+@frozen
+class Reset(Step):
+    target: Expression
+
+
+@frozen
+class Decide(Step):
+    decision: Span
+
+
+@frozen
+class Ask(Step):
+    player: Expression
+    decision: Span
+
+
+@frozen
+class End(Step):
+    words: Span
+
+
+@frozen
+class PlayAgain(Step):
+    pass
+
+
+@frozen
+class Rule(Syntax):
+    event: Span
+    placement: Span | None
+    body: Step
+
+
+@frozen
+class Arguments(Syntax):
+    binders: tuple[Binder, ...]
+
+
+@frozen
+class Criterion(Syntax):
+    direction: Span
+    value: Expression
+
+
+@frozen
+class Ranking(Syntax):
+    criteria: tuple[Criterion, ...]

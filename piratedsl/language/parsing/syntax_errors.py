@@ -1,0 +1,133 @@
+"""Says in a player's words why some text does not parse."""
+
+from lark import Token
+
+from piratedsl.diagnostics import RuleError, Snippet, Span, as_typed, error
+from piratedsl.language.parsing.syntax_hints import plain_english
+from piratedsl.text import closest
+
+_EVENTS = (
+    "A rule starts with its moment: 'at turn start,', 'at round end,', 'after roll,' and so on."
+)
+_STEPS = "A step is 'name = value', or starts with roll, move, collect, pay, reset, end or decide."
+_STEP_WORDS = ("roll", "move", "collect", "pay", "reset", "decide", "while", "for", "if", "end")
+_CHARACTER_HINTS = {
+    "/": "Numbers are whole. Write // to divide and round down.",
+    ".": "Numbers are whole.",
+    ":": "Write 'if ... then ...' and 'for each ..., ...' without a colon.",
+    "&": "Write 'and'.",
+    "|": "Write 'or'.",
+    "!": "Write 'not', or != for 'is not'.",
+    '"': "Words and names need no quotes.",
+    "'": "Words and names need no quotes.",
+    "\u2264": "Write <=.",
+    "\u2265": "Write >=.",
+    "\u2260": "Write !=.",
+    "\u2026": "Write a range with two dots, as in 1..6.",
+}
+_TOKEN_HINTS = {
+    "=": "Write == to compare.",
+    "where": "Write 'with'.",
+    "elif": "Write 'else if'.",
+    ".": "Numbers are whole, and a range has two dots, as in 1..6.",
+}
+_SPELLINGS = {
+    "THEN": "'then'",
+    "RPAR": "')'",
+    "RSQB": "']'",
+    "COMMA": "','",
+    "ELSE": "'else'",
+}
+_FORMS = {
+    "pay": "pay NUMBER from STATE to STATE",
+    "move": "move DICE from STATE to STATE",
+    "collect": "collect LIST from STATE into STATE",
+}
+_HEADING = ("EVENT", "PLACEMENT")
+_CAPITALISED = frozenset(("at", "after", "then", "else", "and", "or", "not", *_STEP_WORDS))
+
+
+def explain_character(snippet: Snippet, position: int) -> RuleError:
+    found = snippet.text[position]
+    slip = plain_english(as_typed(snippet.text), position, in_steps=False)
+    hint = slip or _CHARACTER_HINTS.get(found, "Remove it.")
+    return error(Span(snippet, position, position + 1), f"unexpected {found!r}", hint)
+
+
+def explain_token(
+    snippet: Snippet, start: str, token: Token, seen: list[Token], wanted: set[str]
+) -> RuleError:
+    """`wanted` holds the kinds of token that could have followed those `seen`."""
+    span = Span(snippet, token.start_pos or 0, token.end_pos or 0)
+    if not snippet.text.strip():
+        return error(snippet, "a value is missing", "Write it after the colon.")
+    if token.type in ("_INDENT", "_MISPLACED"):
+        hint = "Only the lines that an 'if', 'else', 'for each' or 'while' governs go further in."
+        return error(span, "the indent of this line fits no line above it", hint)
+    found = f"unexpected '{' '.join(token.split())}'" if token else "this stops too soon"
+    if not seen and start == "ranking":
+        return error(span, found, "Write 'highest NAME', 'lowest NAME' or 'fewest turns'.")
+    for word in (*seen[-1:], token):
+        if word.lower() in _CAPITALISED and not word.islower():
+            return error(span, found, f"Write '{word.lower()}' in small letters.")
+    position = span.start if token else span.end
+    text, in_steps = as_typed(snippet.text).rstrip(), start in ("rule", "steps")
+    if slip := plain_english(text, position, in_steps):
+        return error(span, found, slip)
+    if start == "rule" and all(earlier.type in _HEADING for earlier in seen):
+        return error(span, found, _heading_hint(text, seen, position))
+    for_steps = _step_hint(token, seen, wanted, text[span.end :]) if in_steps else None
+    return error(span, found, for_steps or _hint(token, seen, wanted))
+
+
+def _heading_hint(text: str, seen: list[Token], position: int) -> str:
+    if not seen:
+        return _EVENTS
+    if "\n" not in text and position < len(text):
+        return "Put a comma after the moment. For a rule of several lines, put | after its name."
+    return "After the moment come a comma, and what happens then."
+
+
+def _step_hint(token: Token, seen: list[Token], wanted: set[str], rest: str) -> str | None:
+    before = seen[-1] if seen else Token("", "")
+    if "ASSIGN" in wanted:
+        if token == "==":
+            return "Write = to set a value; == only compares."
+        if token in ("+", "-", "*"):
+            return f"Write {token}= to change a value."
+        meant = closest(before, _STEP_WORDS) if before.type == "NAME" else None
+        if meant and len(before) <= len(meant):
+            return f"Did you mean '{meant}'? {_STEPS}"
+        if before.type == token.type == "NAME" and "=" in rest.lstrip()[:2]:
+            return f"A name is one word, such as '{before}_{token}'."
+        return _STEPS
+    if token == "else" and "then" in seen:
+        hint = "Put the 'else' at the start of a line, right under its 'if', "
+        return hint + "and indent what the 'if' governs. In 'language: 2' the first is enough."
+    if "and" in seen[-3:] and _outside_conditions(seen):
+        return "Put a comma between two steps, not 'and'."
+    if token.type in ("D", "D_SIDES") and "roll" in seen[-3:]:
+        return "Keep the dice in the state, as in 'cup: 2 d 6', and then write 'roll cup'."
+    if wanted & {"FROM", "TO", "INTO"}:
+        verb = next(earlier for earlier in reversed(seen) if earlier in _FORMS)
+        return f"Write '{_FORMS[verb]}'."
+    return _STEPS if "ROLL" in wanted else None
+
+
+def _hint(token: Token, seen: list[Token], wanted: set[str]) -> str:
+    if seen[-1:] == ["."] and token.type == "NUMBER":
+        return _TOKEN_HINTS["."]
+    if token in _TOKEN_HINTS:
+        return _TOKEN_HINTS[token]
+    if "NAME" in wanted:
+        reserved = token.isalpha() and f" '{token}' is a word of the language, not a name."
+        return f"A name or a value belongs here.{reserved or ''}"
+    if token.type == "COMPARE":
+        return "Compare two values at a time, and join comparisons with 'and'."
+    spelt = [spelling for kind, spelling in _SPELLINGS.items() if kind in wanted]
+    return f"Expected {spelt[0]} or an operator." if spelt else "Expected an operator, or the end."
+
+
+def _outside_conditions(seen: list[Token]) -> bool:
+    marks = [token for token in seen if token in ("if", "while", "with", "then", "else", ",")]
+    return not marks or marks[-1] in ("then", "else", ",")

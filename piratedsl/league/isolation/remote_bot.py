@@ -1,0 +1,145 @@
+"""A bot in its own process, as the referee sees it. Every reply is checked before it is used."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+import numpy as np
+
+from piratedsl.engine.batch.games import WIDEST, Numbers
+from piratedsl.engine.batch.loop import FORFEIT
+from piratedsl.league.bot_code import BotCode
+from piratedsl.league.isolation.channel import Channel, ClosedError, GarbledError
+from piratedsl.league.isolation.clock import Clock, OutOfTimeError
+from piratedsl.league.isolation.launcher import Launcher
+from piratedsl.league.settings import Limits
+from piratedsl.text import printable
+from piratedsl.workers.supervisor import ending
+
+_MOST_REPLY_BYTES = 2**19
+_LONGEST_PROBLEM = 8_000
+_LAST_WORDS_SECONDS = 0.25
+_HOUSE_PATIENCE = 100  # house bots get this many times the limits on time
+
+
+class BotLostError(Exception):
+    """The bot's process has been ended, and the message tells its author why."""
+
+
+class BotHungError(BotLostError):
+    """It was ended for running out of time."""
+
+
+@attrs.frozen
+class Reply:
+    answers: Numbers  # each is legal, or FORFEIT
+    problem: str  # of the first forfeit
+    trails: list[tuple[Any, list[int]]]  # what was read, unchecked, and by which answers
+    rules_error: str = ""  # the first that the bot says it met through its view
+
+
+class RemoteBot:
+    def __init__(
+        self, launcher: Launcher, limits: Limits, entry: BotCode, table: int, seed: int
+    ) -> None:
+        self._limits, self._patience = limits, _HOUSE_PATIENCE if entry.house else 1
+        self._process = launcher.start()
+        self._exit_code: int | None = None
+        self._earned = 0.0
+        self.clock = Clock(self._process.pid)
+        self._channel = Channel(self._process.socket, self.clock.waited)
+        self.clock.set(limits.start_seconds * self._patience)
+        with self._watched(f"It took over {limits.start_seconds:g} s to load."):
+            self._channel.send_json(attrs.asdict(entry) | {"table": table, "seed": seed})
+            loaded = self._channel.receive_json(_MOST_REPLY_BYTES)
+            if "problem" in loaded:
+                raise BotLostError(_problem(loaded) or "It could not be loaded.")
+            self.pure = loaded.get("pure") is True
+            self.instances: int = loaded.get("instances", 0)
+            if type(self.instances) is not int or not 1 <= self.instances <= WIDEST:
+                raise GarbledError
+        self.clock.set(limits.reserve_seconds * self._patience)
+        self.loading_seconds = self.clock.spent
+        self._too_slow = (
+            f"It ran out of time. It earns {limits.decision_seconds:g} s with each decision, "
+            f"and can save up {limits.reserve_seconds:g} s."
+        )
+
+    @property
+    def playing_seconds(self) -> float:
+        return self.clock.spent - self.loading_seconds
+
+    @property
+    def in_debt(self) -> bool:
+        """It has spent more than its decisions earned, and lives on its reserve."""
+        return self.playing_seconds > self._earned
+
+    def ask(self, questions: bytes, options: Numbers, paid: int) -> Reply:
+        """Only `paid` of the questions earn it time."""
+        earned = paid * self._limits.decision_seconds * self._patience
+        self._earned += earned
+        self.clock.grant(earned, carry_over=self._limits.reserve_seconds * self._patience)
+        with self._watched(self._too_slow):
+            self._channel.send(questions)
+            return _checked(self._channel.receive_json(_MOST_REPLY_BYTES), options)
+
+    def close(self) -> int:
+        if self._exit_code is None:
+            self._exit_code = self._process.end()
+        return self._exit_code
+
+    @contextlib.contextmanager
+    def _watched(self, too_slow: str) -> Iterator[None]:
+        try:
+            yield
+        except OutOfTimeError:
+            where = self._last_words()
+            self.close()
+            raise BotHungError(f"{too_slow}\n{where}".rstrip()) from None
+        except ClosedError:
+            raise BotLostError(f"Its process ended, with {ending(self.close())}.") from None
+        except GarbledError:
+            self.close()
+            raise BotLostError("Its process sent something that is not an answer.") from None
+        except BaseException:
+            self.close()
+            raise
+
+    def _last_words(self) -> str:
+        """Where the bot is stuck, if its process will say."""
+        self.clock.set(_LAST_WORDS_SECONDS)
+        with contextlib.suppress(OSError, ClosedError, GarbledError, OutOfTimeError):
+            os.kill(self._process.pid, signal.SIGTERM)
+            return _problem(self._channel.receive_json(_MOST_REPLY_BYTES))
+        return ""
+
+
+def _problem(reply: dict[str, Any], key: str = "problem") -> str:
+    problem = reply.get(key)
+    return printable(problem[:_LONGEST_PROBLEM]).strip() if isinstance(problem, str) else ""
+
+
+def _checked(reply: dict[str, Any], options: Numbers) -> Reply:
+    try:
+        answers = np.array(_whole_numbers(reply["answers"]), np.int64)
+        trails = [(trail, _whole_numbers(rows)) for trail, rows in reply["trails"]]
+    except (KeyError, TypeError, ValueError, OverflowError):
+        raise GarbledError from None
+    if len(answers) != len(options) or ((answers < FORFEIT) | (answers >= options)).any():
+        raise GarbledError
+    rows = [row for _, rows in trails for row in rows]
+    if len(trails) > len(rows) or len(rows) > len(answers):
+        raise GarbledError
+    if rows and not (min(rows) >= 0 and max(rows) < len(answers) and answers[rows].min() >= 0):
+        raise GarbledError
+    problem = _problem(reply) or "It gave no answer."
+    return Reply(answers, problem, trails, _problem(reply, "rules_error"))
+
+
+def _whole_numbers(value: object) -> list[int]:
+    if not isinstance(value, list) or {*map(type, value)} - {int}:
+        raise GarbledError
+    return value

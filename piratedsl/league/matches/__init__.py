@@ -1,0 +1,1 @@
+"""Plays a league's trials and games between isolated bots, and stores the results."""

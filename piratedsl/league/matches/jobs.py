@@ -1,0 +1,116 @@
+"""The two jobs that a league gives its workers: a block of games, and a submission's trial."""
+
+import hashlib
+import secrets
+from collections.abc import Iterator
+from itertools import cycle, islice
+
+import attrs
+import numpy as np
+
+from piratedsl.engine.batch.games import Numbers
+from piratedsl.errors import PirateError
+from piratedsl.league.bot_code import BotCode
+from piratedsl.league.matches.context import MatchConfig, context_for
+from piratedsl.league.matches.recording import record_of
+from piratedsl.league.matches.referee import Referee, RotationBudget, RotationResult, StruckOutError
+from piratedsl.league.schedule import Fixture
+from piratedsl.league.store.results import KeptGame
+from piratedsl.league.store.strikes import Strike
+from piratedsl.ratings.deals import DealBlock
+from piratedsl.ratings.tally import Tally
+from piratedsl.tournament.jobs.faults import STRIKES
+
+_IN_PLAY = RotationBudget(seconds=3.0, seconds_in_debt=3.0, strikes=STRIKES, check_bits=11)
+# A bot that would run out of time in play must do so before it replaces a version that works.
+_ON_TRIAL = RotationBudget(
+    seconds=0.5,
+    seconds_in_debt=_IN_PLAY.seconds,
+    strikes=1,
+    check_bits=2,
+    reports_rules_errors=True,
+)
+_TRIAL_DEALS = 100
+
+
+@attrs.define
+class Report:
+    tally: Tally | None = None  # None if the last strike ended the block unfinished
+    games: list[KeptGame] = attrs.field(factory=list)
+    strikes: list[Strike] = attrs.field(factory=list)
+    slow: set[int] = attrs.field(factory=set)
+
+
+def play_fixture(config: MatchConfig, fixture: Fixture, entries: dict[int, BotCode]) -> Report:
+    """With a slow bot at the table, only the block's first deals are played, in every rotation."""
+    referee = Referee(context_for(config), fixture.block, entries, _IN_PLAY)
+    report, rotations = Report(strikes=referee.strikes), []
+    try:
+        for played, games in _rotations(referee, samples=fixture.number == 0):
+            rotations.append(played)
+            report.games += games
+            report.slow |= played.slow
+    except StruckOutError:
+        return Report(strikes=referee.strikes)
+    deals = len(rotations[-1].places)
+    report.tally = Tally.of(
+        attrs.evolve(fixture.block, deals=range(deals)),
+        [played.places[:deals] for played in rotations],
+        [played.results[:deals] for played in rotations],
+        sum(game < deals for played in rotations for game in played.stand_offs),
+    )
+    return report
+
+
+def try_out(
+    config: MatchConfig, entry: BotCode, house: list[BotCode]
+) -> tuple[str, list[KeptGame]]:
+    """Plays a few games from every seat. Gives the bot's first fault, if any, with its game."""
+    context = context_for(config)
+    entries = {each.id: each for each in (entry, *house)}
+    for table, batch in enumerate(context.batches):
+        rivals = islice(cycle(house), batch.game.seats - 1)
+        bots = [entry.id, *(rival.id for rival in rivals)]
+        block = DealBlock.seeded(secrets.randbits(128), table, bots, range(_TRIAL_DEALS))
+        try:
+            for number, (played, games) in enumerate(
+                _rotations(Referee(context, block, entries, _ON_TRIAL), samples=False)
+            ):
+                for seat, (_, problem) in played.problems.items():
+                    if block.seating(number)[seat] == entry.id:
+                        return problem, [game for game in games if seat in game.problems]
+        except StruckOutError as out:
+            if out.bot != entry.id:
+                name = entries[out.bot].name
+                raise PirateError(f"The house bot {name} cannot play:\n{out.problem}") from None
+            return out.problem, []
+    return "", []
+
+
+def dice_keys(block: DealBlock) -> Numbers:
+    """A key for each deal, from a cryptographic hash, so that no game tells of any other."""
+    stream = hashlib.shake_128(repr(block.dice_key).encode()).digest(16 * len(block.deals))
+    return np.frombuffer(stream, "<i8").reshape(-1, 2)
+
+
+def _rotations(referee: Referee, samples: bool) -> Iterator[tuple[RotationResult, list[KeptGame]]]:
+    block, context = referee.block, referee.context
+    context.begin_block(block.dice_key)
+    keys = playable = dice_keys(block)
+    for number in range(len(block.bots)):
+        played = referee.play(number, playable)
+        playable = keys[: len(played.places)]
+        seating = block.seating(number)
+        names = [referee.entries[bot].name for bot in seating]
+        games = []
+        for ended, last_step in played.kept:
+            problems = {
+                s: text for s, (game, text) in played.problems.items() if game == ended.game
+            }
+            is_sample = number == 0 and ended.game in (0, *played.stand_offs[:1])
+            if problems or (samples and is_sample):
+                low, high = keys[ended.game].tolist()
+                key = low, high
+                record = record_of(context, block.table, names, key, ended.choices, last_step)
+                games.append(KeptGame(record, seating, problems))
+        yield played, games

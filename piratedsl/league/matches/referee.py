@@ -1,0 +1,197 @@
+"""Plays one rotation of a block between bots that each have a fresh process."""
+
+import time
+from contextlib import ExitStack
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.engine.batch.games import Ended, Numbers
+from piratedsl.engine.batch.loop import FORFEIT, KEPT, Slot
+from piratedsl.engine.progress_words import NEVER
+from piratedsl.ir.game import STEPS
+from piratedsl.league.bot_code import BotCode
+from piratedsl.league.isolation.remote_bot import BotHungError, BotLostError, RemoteBot, Reply
+from piratedsl.league.matches.context import MatchContext
+from piratedsl.league.matches.unfinished_games import Unfinished
+from piratedsl.league.store.strikes import Loss, Strike
+from piratedsl.ratings.deals import DealBlock
+
+_FIRST_WIDTH = 4
+_NO_GAME = -1
+_OVERTIME = 10  # times the seconds of a rotation
+_SLOW_LOAD_SECONDS = 1.0
+_GAMES_A_SWEEP = 50_000
+_RULES_ERROR = (
+    "It met an error in the league's rule file, which is not the bot's fault:\n{}\n"
+    "The rules cannot change, so leave that value unread there, or catch piratedsl.InputError."
+)
+_BROKEN_PROMISE = "It is marked @pure, but gave two different answers to the same view."
+
+
+@attrs.frozen
+class RotationBudget:
+    """How a rotation is run."""
+
+    seconds: float  # after which no more games begin
+    seconds_in_debt: float  # the same, while a bot is living on its reserve
+    strikes: int  # lost processes, in one block, that end it unfinished
+    check_bits: int
+    reports_rules_errors: bool = False  # those that a bot meets through its view
+
+
+class StruckOutError(Exception):
+    def __init__(self, bot: int, problem: str) -> None:
+        self.bot, self.problem = bot, problem
+
+
+@attrs.define
+class RotationResult:
+    places: NDArray[np.int8]
+    results: Numbers
+    # The first game, the first stand-off and each seat's first fault, with a stand-off's last step.
+    kept: list[tuple[Ended, int]]
+    problems: dict[int, tuple[int, str]]  # by seat: the game of its first fault, and what it was
+    slow: set[int]  # bots that were slow to load, or to blame if time ran out before the deals did
+    stand_offs: list[int]  # their games
+
+
+@attrs.define
+class Referee:
+    """Lives for one block."""
+
+    context: MatchContext
+    block: DealBlock
+    entries: dict[int, BotCode]
+    budget: RotationBudget
+    strikes: list[Strike] = attrs.field(factory=list)
+
+    def play(self, rotation: int, keys: Numbers) -> RotationResult:
+        with ExitStack() as processes:
+            return _RefereedRotation(self, rotation, processes).play(keys)
+
+    def strike(self, entry: BotCode, loss: Loss, problem: str) -> None:
+        self.strikes.append(Strike(entry.id, loss, problem))
+        if sum(each.version_id == entry.id for each in self.strikes) >= self.budget.strikes:
+            raise StruckOutError(entry.id, problem)
+
+
+class _RefereedRotation:
+    def __init__(self, referee: Referee, number: int, processes: ExitStack) -> None:
+        self._referee, self._number, self._processes = referee, number, processes
+        self._context, self._block = referee.context, referee.block
+        self._batch = self._context.batches[self._block.table]
+        self._seated = [referee.entries[bot] for bot in self._block.seating(number)]
+        self._bots = [self._start(seat) for seat in range(len(self._seated))]
+        self._problems: dict[int, tuple[int, str]] = {}
+        self._kept: list[tuple[Ended, int]] = []
+        self._stand_offs: list[int] = []
+
+    def play(self, keys: Numbers) -> RotationResult:
+        batch, budget = self._batch, self._referee.budget
+        pure_keys = [
+            self._context.pure_key(entry, self._number, seat) if bot.pure else None
+            for seat, (entry, bot) in enumerate(zip(self._seated, self._bots, strict=True))
+        ]
+        batch.deal(keys, pure_keys, budget.check_bits)
+        instances = min(bot.instances for bot in self._bots)
+        games, started = len(keys), time.monotonic()
+        going = True
+        while going or batch.begun < games:
+            # Games in flight must be finished, so a bot is given many only once it has been quick.
+            width = min(instances, max(_FIRST_WIDTH, batch.begun // 2))
+            going = False
+            for ended in batch.play_on(width, min(games, batch.begun + _GAMES_A_SWEEP)):
+                going |= self._close(ended)
+            for seat, slots in batch.asking():
+                self._ask(seat, slots)
+                going = True
+            in_debt = any(bot.in_debt for bot in self._bots)
+            if time.monotonic() - started > (budget.seconds_in_debt if in_debt else budget.seconds):
+                games = batch.begun
+        slow = self._slow(cut_short=games < len(keys))
+        places, results = batch.places[:games], batch.results[:games]
+        return RotationResult(places, results, self._kept, self._problems, slow, self._stand_offs)
+
+    def _slow(self, cut_short: bool) -> set[int]:
+        slowest = max(self._bots, key=lambda bot: bot.playing_seconds)
+        return {
+            entry.id
+            for entry, bot in zip(self._seated, self._bots, strict=True)
+            if bot.loading_seconds > _SLOW_LOAD_SECONDS or (cut_short and bot is slowest)
+        }
+
+    def _start(self, seat: int) -> RemoteBot:
+        entry, context = self._seated[seat], self._context
+        seed = self._block.seed_for(self._number, seat)
+        while True:
+            try:
+                bot = RemoteBot(context.launcher, context.limits, entry, self._block.table, seed)
+            except BotLostError as lost:
+                self._referee.strike(entry, Loss.LOAD, str(lost))
+            else:
+                self._processes.callback(bot.close)
+                return bot
+
+    def _reply(self, seat: int, slots: NDArray[np.intp]) -> Reply:
+        table, bot, paid = self._batch.slots, self._bots[seat], len(slots)
+        # A bot that was quick only to get many games in flight cannot then dawdle over them all.
+        if bot.playing_seconds > _OVERTIME * self._referee.budget.seconds:
+            paid = min(paid, _FIRST_WIDTH)
+        try:
+            return bot.ask(self._batch.questions(slots), table[slots, Slot.OPTIONS], paid)
+        except BotLostError as lost:
+            loss = Loss.HANG if isinstance(lost, BotHungError) else Loss.CRASH
+            self._referee.strike(self._seated[seat], loss, str(lost))
+            self._bots[seat] = self._start(seat)
+            return Reply(np.full(len(slots), FORFEIT), str(lost), [])
+
+    def _ask(self, seat: int, slots: NDArray[np.intp]) -> None:
+        reply = self._reply(seat, slots)
+        self._batch.slots[slots, Slot.ANSWER] = reply.answers
+        if reply.answers.min() == FORFEIT:
+            self._note_fault(seat, int(slots[reply.answers.argmin()]), reply.problem)
+        elif reply.rules_error and self._referee.budget.reports_rules_errors:
+            self._problems.setdefault(seat, (_NO_GAME, _RULES_ERROR.format(reply.rules_error)))
+        if reply.trails:
+            self._remember(seat, slots, reply)
+
+    def _remember(self, seat: int, slots: NDArray[np.intp], reply: Reply) -> None:
+        table, where = self._batch.slots, slots.tolist()
+        recalled, answers = table[slots, Slot.RECALLED].tolist(), reply.answers.tolist()
+        for claimed, rows in reply.trails:
+            trail = self._batch.trail(claimed)
+            for row in rows:
+                if 0 <= recalled[row] != answers[row]:
+                    table[where[row], Slot.ANSWER] = FORFEIT
+                    self._note_fault(seat, where[row], _BROKEN_PROMISE)
+                elif trail is not None:
+                    self._batch.remember(seat, where[row], trail)
+
+    def _note_fault(self, seat: int, slot: int, problem: str) -> None:
+        if seat not in self._problems:
+            self._batch.slots[slot, Slot.KEEP] = 1
+            self._problems[seat] = int(self._batch.slots[slot, Slot.GAME]), problem
+
+    def _close(self, ended: Ended) -> bool:
+        """Gives whether the game is still going."""
+        if ended.status == KEPT:
+            self._kept.append((ended, NEVER))
+            return False
+        settled = Unfinished(self._batch, ended, self._seated, self._ask_about).settle()
+        if settled is None:
+            return True
+        for seat in settled.blamed:
+            self._problems.setdefault(seat, (ended.game, settled.problem))
+        if not settled.blamed:
+            if not self._stand_offs or self._batch.slots[ended.slot, Slot.KEEP]:
+                self._kept.append((ended, self._batch.state(ended.slot)[STEPS]))
+            self._stand_offs.append(ended.game)
+        return False
+
+    def _ask_about(self, seat: int, slot: int) -> int:
+        reply = self._reply(seat, np.array([slot]))
+        if reply.answers[0] == FORFEIT:
+            self._note_fault(seat, slot, reply.problem)
+        return int(reply.answers[0])

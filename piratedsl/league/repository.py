@@ -1,0 +1,151 @@
+"""One league's database, with what is worked out from it: standings and games still to play."""
+
+import hmac
+import json
+import os
+import secrets
+import threading
+import time
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from sqlite3 import Connection
+
+import attrs
+
+from piratedsl.language.rules import Rules
+from piratedsl.league import schedule
+from piratedsl.league.bot_code import BotCode
+from piratedsl.league.schedule import Fixture
+from piratedsl.league.settings import Limits, Settings
+from piratedsl.league.store import results, strikes, versions
+from piratedsl.league.store.database import Database
+from piratedsl.league.store.results import PastRating, Played
+from piratedsl.league.store.versions import State, Version
+from piratedsl.ratings.standings import Standing, Standings, rank
+from piratedsl.ratings.verdict import Scale
+
+_REST_TO_WORK = 5
+
+
+@attrs.frozen
+class LeagueSnapshot:
+    """The league at one moment."""
+
+    listed: list[Version]
+    blocks: int
+    played: Played
+    standings: Standings
+
+    def row(self, version: Version) -> Standing | None:
+        listed = any(each.id == version.id for each in self.listed)
+        return self.standings[version.bot] if listed else None
+
+    def latest_rating(
+        self, version: Version, history: list[PastRating]
+    ) -> Standing | PastRating | None:
+        """The current one, or for a version that no longer plays the last that it had."""
+        if version.state is State.ACTIVE:
+            return self.row(version)
+        return {past.version_id: past for past in history}.get(version.id)
+
+
+class Repository:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.database = Database.open(Path(folder))
+        with self.database.reading() as db:
+            settings, self.bundle, seed = db.execute(
+                "SELECT settings, rules, seed FROM league"
+            ).fetchone()
+            fields, self._sources = json.loads(settings), json.loads(self.bundle)
+        self.settings = Settings(**fields | {"limits": Limits(**fields["limits"])})
+        self._seed = int.from_bytes(seed)
+        self._latest: LeagueSnapshot | None = None
+        self._fitting, self._rest_until = threading.Lock(), 0.0
+        self._to_play: tuple[LeagueSnapshot | None, Counter[int]] = None, Counter()
+
+    @staticmethod
+    def create(folder: Path, rules: Rules, settings: Settings, house: list[BotCode]) -> None:
+        with Database.creating(folder) as db:
+            stored = json.dumps(attrs.asdict(settings)), json.dumps(rules.bundle())
+            db.execute("INSERT INTO league VALUES (1, ?, ?, ?)", (*stored, secrets.token_bytes(32)))
+            for bot in house:
+                versions.add_house_bot(db, bot)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.from_bundle(self._sources)
+
+    def secret(self, purpose: str) -> bytes:
+        """A key that lasts as long as the league, and tells nothing of its dice."""
+        return hmac.digest(str(self._seed).encode(), purpose.encode(), "sha256")
+
+    def missing(self, total_games: int | None = None) -> list[Fixture]:
+        with self.database.reading() as db:
+            listed, played = versions.listed(db), results.blocks_played(db)
+        return self._missing(listed, played, total_games)
+
+    def games_to_play(self, now: LeagueSnapshot) -> Counter[int]:
+        """For each version. Pages ask often, so it is counted once for each snapshot."""
+        counted, games = self._to_play
+        if counted is not now:
+            games = Counter()
+            for fixture in self._missing(now.listed, now.played, None):
+                games.update(dict.fromkeys(fixture.block.bots, fixture.block.games))
+            self._to_play = now, games
+        return games
+
+    def snapshot(self, *, may_lag: bool = False) -> LeagueSnapshot:
+        """Ratings are fitted again only when a block has been played or the field has changed.
+
+        One that `may_lag` can leave out the newest blocks, so that however many visitors a large
+        league has, they take little time from its games.
+        """
+        with self._fitting, self.database.reading() as db:
+            listed, blocks, latest = versions.listed(db), results.block_count(db), self._latest
+            resting = may_lag and time.monotonic() < self._rest_until
+            if latest and latest.listed == listed and (resting or latest.blocks == blocks):
+                return latest
+            started = time.thread_time()
+            latest = LeagueSnapshot(
+                listed, blocks, results.blocks_played(db), self._rank(db, listed)
+            )
+            self._rest_until = time.monotonic() + _REST_TO_WORK * (time.thread_time() - started)
+            self._latest = latest
+            return latest
+
+    def note_ratings(self) -> None:
+        now = self.snapshot()
+        rows = {row.bot: row for row in now.standings.rows}
+        with self.database.writing() as db:
+            results.note_ratings(db, {version.id: rows[version.bot] for version in now.listed})
+
+    def _missing(self, listed: list[Version], played: Played, games: int | None) -> list[Fixture]:
+        seats = [game.seats for game in self.rules.tables(self.settings.players)]
+        bots = sorted(version.id for version in listed if version.state is State.ACTIVE)
+        return schedule.missing(self._seed, bots, seats, played, self.settings.lineup_games, games)
+
+    def _rank(self, db: Connection, listed: list[Version]) -> Standings:
+        active = {version.id for version in listed if version.state is State.ACTIVE}
+        withdrawn = {version.id: 0 for version in listed if version.id not in active}
+        tallies = results.tallies(db, [version.id for version in listed])
+        shown = set(withdrawn)
+        for tally in tallies:
+            if active.issuperset(tally.lineup):
+                shown.update(tally.lineup)
+            for bot, faults in zip(tally.bots, tally.faults, strict=True):
+                if bot in withdrawn:
+                    withdrawn[bot] += int(faults)
+        standings = rank(
+            tallies,
+            {version.id: version.bot for version in listed if version.id in shown},
+            self.settings.title,
+            Scale.of(self.rules.tables(self.settings.players)[0]),
+            anchors={version.id for version in listed if version.house},
+            withdrawn=withdrawn,
+        )
+        unplayed = [Standing(version.bot) for version in listed if version.id not in shown]
+        causes = {v.bot: strikes.public_cause(db, v) for v in listed if v.id in withdrawn}
+        ranked = [attrs.evolve(row, cause=causes.get(row.bot)) for row in standings.rows]
+        rows = sorted([*ranked, *unplayed], key=lambda row: row.withdrawn)
+        return attrs.evolve(standings, rows=tuple(rows))

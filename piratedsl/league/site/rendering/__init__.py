@@ -1,0 +1,1 @@
+"""Turns ratings, replays, rules and faults into what the templates show."""

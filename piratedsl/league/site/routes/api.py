@@ -1,0 +1,41 @@
+"""The JSON API. docs/league-entrants.md describes it."""
+
+from typing import Any
+
+import attrs
+from flask import Blueprint, request
+
+from piratedsl.league.errors import UnknownTokenError
+from piratedsl.league.site.request_context import accept, holder, own_submission, snapshot
+from piratedsl.league.store.entrants import Entrant
+from piratedsl.league.uploads import Submission, Upload
+
+api = Blueprint("api", __name__, url_prefix="/api")
+
+
+def _bearer() -> Entrant:
+    if not (request.authorization and request.authorization.token):
+        raise UnknownTokenError("send your token in the header 'Authorization: Bearer TOKEN'")
+    return holder(request.authorization.token)
+
+
+@api.get("/standings")
+def standings() -> dict[str, Any]:
+    now = snapshot().standings
+    return now.to_json() | {"title": now.title, "scale": attrs.asdict(now.scale)}
+
+
+@api.post("/submissions")
+def submit() -> tuple[dict[str, Any], int]:
+    entrant = _bearer()
+    # The client of release 1.0 sends every file this way.
+    recoded = request.content_type == "text/x-python; charset=utf-8"
+    filename, name = request.args.get("filename"), request.args.get("name")
+    upload = Upload.of(request.get_data(), filename, name, recoded=recoded)
+    key = request.headers.get("Idempotency-Key")
+    return Submission.of(accept(upload, entrant, key)).to_json(), 202
+
+
+@api.get("/submissions/<id:number>")
+def submission(number: int) -> dict[str, Any]:
+    return Submission.of(own_submission(number, _bearer())).to_json()

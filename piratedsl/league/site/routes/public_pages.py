@@ -1,0 +1,130 @@
+"""The pages that anyone may read."""
+
+import io
+
+from flask import Blueprint, Response, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+
+from piratedsl.league.errors import NotFoundError
+from piratedsl.league.site.rendering.rating_format import RatingFormat
+from piratedsl.league.site.rendering.rules_page import rulebook
+from piratedsl.league.site.request_context import repository, snapshot, visitor
+from piratedsl.league.store import results, versions
+from piratedsl.web.replay import retold
+
+public_pages = Blueprint("public", __name__)
+_HISTORY_POINTS = 60
+_BOTS_A_PAGE = 20
+
+
+@public_pages.get("/")
+def standings() -> ResponseReturnValue:
+    now = snapshot()
+    return render_template(
+        "standings.html",
+        standings=now.standings,
+        versions={version.bot: version for version in now.listed},
+        figures=RatingFormat.of(now.standings),
+    )
+
+
+@public_pages.get("/head-to-head")
+def head_to_head() -> ResponseReturnValue:
+    """Neighbours in the standings, a page at a time, since all pairs grow as the square."""
+    now = snapshot()
+    ranked = list(now.standings.head_to_head)
+    places = range(1, len(ranked) + 1)
+    pages = [places[at : at + _BOTS_A_PAGE] for at in range(0, len(ranked), _BOTS_A_PAGE)]
+    before = max(min(request.args.get("page", 1, int), len(pages)) - 1, 0) * _BOTS_A_PAGE
+    return render_template(
+        "head_to_head.html",
+        standings=now.standings,
+        versions={version.bot: version for version in now.listed},
+        pages=pages,
+        first=before + 1,
+        bots=ranked[before : before + _BOTS_A_PAGE],
+    )
+
+
+@public_pages.get("/bots/<id:number>/rivals")
+def rivals(number: int) -> ResponseReturnValue:
+    with repository().database.reading() as db:
+        version = versions.of_bot(db, number)[-1]
+    now = snapshot()
+    return render_template(
+        "rivals.html",
+        bot=version,
+        versions={version.bot: version for version in now.listed},
+        ranked=now.standings.head_to_head,
+        scores=now.standings.head_to_head.get(version.bot),
+    )
+
+
+@public_pages.get("/bots/<id:number>")
+def bot(number: int) -> ResponseReturnValue:
+    with repository().database.reading() as db:
+        every = versions.of_bot(db, number)
+        history, games = results.past_ratings(db, number), results.appearances(db, number)
+    now = snapshot()
+    current = next((each for each in now.listed if each.bot_id == number), None)
+    recent = history[-_HISTORY_POINTS:]
+    return render_template(
+        "bot.html",
+        bot=every[-1],
+        mine=every[-1].belongs_to(visitor()),
+        row=current and now.row(current),
+        every=[(version, now.latest_rating(version, history)) for version in reversed(every)],
+        numbers={version.id: version.number for version in every},
+        history=recent,
+        games=games,
+        figures=RatingFormat.of(now.standings),
+        axis=RatingFormat.of(now.standings, recent),
+    )
+
+
+@public_pages.get("/games/<id:number>")
+def replay(number: int) -> ResponseReturnValue:
+    with repository().database.reading() as db:
+        game = results.game(db, number)
+        seated = [versions.find(db, version) for version in game.versions]
+    own = {seat: text for seat, text in game.problems.items() if seated[seat].belongs_to(visitor())}
+    told = retold(game.record)
+    faults = [at for at, step in enumerate(told["steps"]) if step["kind"] in ("fault", "error")]
+    own_faults = [at for at in faults if told["steps"][at]["seat"] in own]
+    return render_template(
+        "replay.html",
+        number=number,
+        seated=seated,
+        game=told,
+        problems=own.values(),
+        opening=(own_faults or faults or [0])[0],
+    )
+
+
+@public_pages.get("/games/<id:number>.yaml")
+def record(number: int) -> ResponseReturnValue:
+    with repository().database.reading() as db:
+        return _download(results.game(db, number).record, f"game-{number}.yaml")
+
+
+@public_pages.get("/rules")
+def rules() -> ResponseReturnValue:
+    return render_template("rules.html", book=rulebook(repository()))
+
+
+@public_pages.get("/rules/my_bot.py")
+def starter() -> ResponseReturnValue:
+    return _download(rulebook(repository()).starter, "my_bot.py")
+
+
+@public_pages.get("/rules/files/<name>")
+def rule_file(name: str) -> ResponseReturnValue:
+    files = rulebook(repository()).files
+    if name not in files:
+        raise NotFoundError("there is no such rule file")
+    return _download(files[name], name)
+
+
+def _download(text: str, filename: str) -> Response:
+    content = io.BytesIO(text.encode())
+    return send_file(content, "text/plain", as_attachment=True, download_name=filename)

@@ -1,0 +1,165 @@
+"""Strengths and their covariance, from tallies.
+
+The model is Luce's choice rule (Luce 1959; Bradley-Terry at two seats): a seat wins its table
+with a chance in proportion to exp(strength). The covariance is the cluster-robust sandwich of
+Liang and Zeger (1986), with the deal as the cluster.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from statistics import NormalDist
+
+import attrs
+import numpy as np
+
+from piratedsl.ratings.tally import Floats, Tally
+
+MEAN_ELO = 1500.0
+ELO_A_UNIT = 400 / math.log(10)
+Z_95 = NormalDist().inv_cdf(0.975)
+# Deals that might have gone either way, added to the variance only. With two, a handful of
+# differing deals between like bots is judged as an exact sign test would judge it.
+_DOUBTFUL_DEALS = 2.0
+
+
+@attrs.frozen(eq=False)
+class Ratings:
+    """Elo, or in a solo game the mean result."""
+
+    index: dict[int, int]  # where each bot is in the arrays
+    values: Floats
+    covariance: Floats
+
+    def value(self, bot: int) -> float:
+        return float(self.values[self.index[bot]])
+
+    def interval(self, bot: int) -> tuple[float, float]:
+        at = self.index[bot]
+        reach = Z_95 * math.sqrt(max(self.covariance[at, at], 0.0))
+        return self.value(bot) - reach, self.value(bot) + reach
+
+    def difference(self, bot: int, rival: int) -> tuple[float, float]:
+        """The bot's value less the rival's, and the standard error of that."""
+        a, b = self.index[bot], self.index[rival]
+        variance = self.covariance[a, a] + self.covariance[b, b] - 2 * self.covariance[a, b]
+        return self.value(bot) - self.value(rival), math.sqrt(max(variance, 1e-300))
+
+
+def fit_means(tallies: Iterable[Tally]) -> Ratings:
+    """Solo games, whose faults have been given a score."""
+    sums: dict[int, Floats] = {}
+    for tally in tallies:
+        row = np.array([tally.deals, tally.scores[0], tally.products[0, 0]])
+        sums[tally.lineup[0]] = sums.get(tally.lineup[0], 0) + row
+    count, total, squares = np.array(list(sums.values())).reshape(-1, 3).T
+    freedom = np.maximum(count - 1, 1)
+    spread = np.maximum(squares - total**2 / count, 0) + _DOUBTFUL_DEALS
+    student = (1 + (Z_95**2 + 1) / (4 * freedom)) ** 2  # Fisher's expansion of Student's t
+    variances = student * spread / freedom / count
+    return Ratings({bot: at for at, bot in enumerate(sums)}, total / count, np.diag(variances))
+
+
+def fit_elo(
+    tallies: Iterable[Tally], bots: Collection[int], anchors: Collection[int] = ()
+) -> Ratings:
+    """Rates all of `bots`. The mean of the `anchors`, or else of all, is 1500."""
+    index = {bot: at for at, bot in enumerate(sorted(bots))}
+    if not index:
+        return Ratings({}, np.zeros(0), np.zeros((0, 0)))
+    model = _Model(sorted(tallies, key=lambda tally: tally.key), index)
+    strengths = model.fit()
+    anchored = np.array([bot in anchors for bot in index])
+    anchored |= not anchored.any()
+    # Only the prior places a bot that never won or never lost. Taking its place as given
+    # keeps that doubt out of everyone else's interval.
+    placed = anchored & model.placed_by_games()
+    basis = placed if placed.sum() > 1 else anchored
+    centring = np.eye(len(index)) - basis / basis.sum()
+    covariance = centring @ model.covariance(strengths) @ centring.T
+    elo = MEAN_ELO + ELO_A_UNIT * (strengths - strengths[anchored].mean())
+    return Ratings(index, elo, ELO_A_UNIT**2 * covariance)
+
+
+class _Model:
+    """The tallies as arrays by [line-up, bot in it], padded with bots of no copies.
+
+    The prior is one drawn game for each bot against a bot of strength 0.
+    """
+
+    def __init__(self, tallies: Sequence[Tally], index: dict[int, int]) -> None:
+        shape = len(tallies), max((len(tally.faults) for tally in tallies), default=1)
+        self.size = len(index)
+        self.bots = np.zeros(shape, np.intp)
+        self.copies, self.wins = np.zeros(shape), np.zeros(shape)
+        self.products = np.zeros((*shape, shape[1]))
+        for row, tally in enumerate(tallies):
+            bots = tally.bots
+            self.bots[row, : len(bots)] = [index[bot] for bot in bots]
+            self.copies[row, : len(bots)] = [tally.lineup.count(bot) for bot in bots]
+            self.wins[row, : len(bots)] = tally.scores
+            self.products[row, : len(bots), : len(bots)] = tally.products
+        self.deals = np.array([tally.deals for tally in tallies], np.float64)
+        self.decided = self.wins.sum(axis=1)
+
+    def fit(self) -> Floats:
+        """Newton's method, with steps halved until they lose no likelihood."""
+        strengths = np.zeros(self.size)
+        for _ in range(200):
+            chances = self._chances(strengths)
+            slope = self._by_bot(self.wins - self.decided[:, None] * chances)
+            slope -= np.tanh(strengths / 2) / 2
+            step = np.linalg.solve(self._information(strengths), slope)
+            step /= max(1.0, np.abs(step).max() / 2)
+            floor = self._likelihood(strengths)
+            while self._likelihood(strengths + step) < floor - 1e-12 * abs(floor):
+                step /= 2
+            strengths += step
+            if np.ptp(step) < 1e-10 and abs(step[0]) < 1e-5:
+                break
+        return strengths
+
+    def covariance(self, strengths: Floats) -> Floats:
+        chances = self._chances(strengths)
+        residual = np.eye(chances.shape[1]) - chances[:, :, None]
+        observed = residual @ self.products @ residual.transpose(0, 2, 1)
+        seated = self.copies > 0
+        deals_of = self._by_bot(self.deals[:, None] * seated)
+        fewest = np.where(seated, deals_of[self.bots], np.inf).min(axis=1)
+        doubt = _DOUBTFUL_DEALS * self.deals / fewest * 2 * self.copies.sum(axis=1)
+        meat = self._by_pair(observed + doubt[:, None, None] * _spread(chances))
+        bread = np.linalg.inv(self._information(strengths))
+        # A shift of all strengths means nothing, and left in it would swamp the rounding.
+        bread -= bread.mean(axis=0)
+        covariance: Floats = bread @ (meat + np.eye(self.size) / 4) @ bread.T
+        return covariance
+
+    def placed_by_games(self) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+        lost = (self.decided[:, None] - self.wins) * (self.copies > 0)
+        return (self._by_bot(self.wins) > 1e-6) & (self._by_bot(lost) > 1e-6)
+
+    def _chances(self, strengths: Floats) -> Floats:
+        weights = self.copies * np.exp(strengths[self.bots] - strengths.max() / 2)
+        chances: Floats = weights / weights.sum(axis=1, keepdims=True)
+        return chances
+
+    def _likelihood(self, strengths: Floats) -> float:
+        games = self.wins * np.log(np.maximum(self._chances(strengths), 1e-300))
+        return float(games.sum() - np.logaddexp(strengths / 2, -strengths / 2).sum())
+
+    def _information(self, strengths: Floats) -> Floats:
+        games = self._by_pair(self.decided[:, None, None] * _spread(self._chances(strengths)))
+        prior: Floats = np.diag(1e-9 + 0.25 / np.cosh(strengths / 2) ** 2)
+        return games + prior
+
+    def _by_bot(self, values: Floats) -> Floats:
+        return np.bincount(self.bots.ravel(), values.ravel(), self.size).astype(np.float64)
+
+    def _by_pair(self, values: Floats) -> Floats:
+        pairs = self.bots[:, :, None] * self.size + self.bots[:, None, :]
+        summed = np.bincount(pairs.ravel(), values.ravel(), self.size**2)
+        return summed.astype(np.float64).reshape(self.size, self.size)
+
+
+def _spread(chances: Floats) -> Floats:
+    """For each line-up, the covariance of who wins one game."""
+    return chances[:, :, None] * (np.eye(chances.shape[1]) - chances[:, None, :])

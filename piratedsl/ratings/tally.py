@@ -1,0 +1,139 @@
+"""All that ratings need from a line-up's games, in a size that does not grow with them."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations, combinations_with_replacement
+from typing import Any, TypeAlias
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.ratings.deals import DealBlock, Lineup
+
+Floats: TypeAlias = NDArray[np.float64]
+_Arrays: TypeAlias = tuple[Floats, Floats, Floats, Floats]
+NO_RESULT = -(1 << 63)  # of a faulted solo game that no stand-in could finish
+_FAULTED = 255  # a place of -1, read without its sign, is behind every other
+
+
+@attrs.frozen(eq=False)
+class Tally:
+    """Arrays go by `bots`. A score is a share of the win, or in a solo game the result."""
+
+    table: int
+    lineup: Lineup
+    deals: int
+    faults: Floats  # games in which the bot faulted
+    seat_scores: Floats  # [bot, seat], summed
+    products: Floats  # [bot, bot]: over deals, the products of two bots' scores in the deal
+    points: Floats  # [bot, rival]: 1 for finishing ahead, a half for level
+    stand_offs: int = 0
+    # Solo: the least and greatest result, stand-ins' included. Stored tallies may lack them.
+    extremes: tuple[int, int] | None = None
+
+    @property
+    def key(self) -> tuple[int, Lineup]:
+        """Tallies with the same key can be added."""
+        return self.table, self.lineup
+
+    @property
+    def bots(self) -> list[int]:
+        return sorted(set(self.lineup))
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.lineup)
+
+    @property
+    def scores(self) -> Floats:
+        scores: Floats = self.seat_scores.sum(axis=1)
+        return scores
+
+    @classmethod
+    def of(
+        cls,
+        block: DealBlock,
+        places: Sequence[NDArray[Any]],
+        results: Sequence[NDArray[Any]],
+        stand_offs: int = 0,
+    ) -> "Tally":
+        """From the engine's [games, seats] arrays, one for each rotation of the block."""
+        lineup, deals = tuple(sorted(block.bots)), len(block.deals)
+        if len(lineup) == 1:
+            finished = results[0][places[0] >= 0].astype(np.float64)
+            faults = np.array([deals - len(finished)], np.float64)
+            total, squares = np.array([[finished.sum()]]), np.array([[(finished**2).sum()]])
+            known = results[0][results[0] != NO_RESULT]
+            extremes = (int(known.min()), int(known.max())) if len(known) else None
+            arrays = faults, total, squares, np.zeros((1, 1))
+            return cls(block.table, lineup, deals, *arrays, extremes=extremes)
+        return cls(block.table, lineup, deals, *_count(block, places), stand_offs)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        if other.key != self.key:
+            raise ValueError(f"cannot add line-up {other.key} to {self.key}")
+        sums = {name: getattr(self, name) + getattr(other, name) for name in _SUMS}
+        both = (*self.extremes, *other.extremes) if self.extremes and other.extremes else None
+        return attrs.evolve(self, **sums, extremes=both and (min(both), max(both)))
+
+    def to_json(self) -> dict[str, Any]:
+        arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}
+        about = {"table": self.table, "lineup": list(self.lineup), "deals": self.deals}
+        return {**about, **arrays, "stand_offs": self.stand_offs, "extremes": self.extremes}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Tally":
+        return cls(
+            data["table"],
+            tuple(data["lineup"]),
+            data["deals"],
+            **{name: np.array(data[name], np.float64) for name in _ARRAYS},
+            stand_offs=data.get("stand_offs", 0),
+            extremes=tuple(data["extremes"]) if data.get("extremes") else None,
+        )
+
+
+_ARRAYS = ("faults", "seat_scores", "products", "points")
+_SUMS = ("deals", *_ARRAYS, "stand_offs")
+
+
+def _count(block: DealBlock, rotations: Sequence[NDArray[Any]]) -> _Arrays:
+    """Works on whole rows of the narrowest integers that will do, which is exact and quick."""
+    bots, seats = sorted(set(block.bots)), len(block.bots)
+    whole = math.lcm(*range(1, seats + 1))  # a win, which any number of winners can split
+    narrow = np.min_scalar_type((whole * seats) ** 2)
+    totals = np.zeros((len(bots), len(block.deals)), narrow)
+    faults, points = np.zeros(len(bots)), np.zeros((len(bots), len(bots)))
+    seat_scores = np.zeros((len(bots), seats))
+    for rotation, by_game in enumerate(rotations):
+        places = np.ascontiguousarray(by_game.T, np.int8).view(np.uint8)
+        rows = [bots.index(bot) for bot in block.seating(rotation)]
+        sound = places != _FAULTED
+        won = ((places == places.min(axis=0)) & sound).view(np.uint8)
+        winners = won.sum(axis=0, dtype=np.uint8)
+        share = sum((winners == n) * narrow.type(whole // n) for n in range(1, seats + 1))
+        for seat, row in enumerate(rows):
+            totals[row] += (score := share * won[seat])
+            seat_scores[row, seat] += _total(score)
+        _add_points(points, rows, places, sound)
+        if not sound.all():
+            for row in set(rows):
+                faults[row] += np.count_nonzero(~sound[np.equal(rows, row)].all(axis=0))
+    products = np.zeros_like(points)
+    for row, rival in combinations_with_replacement(range(len(bots)), 2):
+        products[row, rival] = products[rival, row] = _total(totals[row] * totals[rival])
+    return faults, seat_scores / whole, products / whole**2, points
+
+
+def _add_points(points: Floats, rows: list[int], places: NDArray[Any], sound: NDArray[Any]) -> None:
+    for (seat, row), (rival_seat, rival) in combinations(enumerate(rows), 2):
+        if row != rival:
+            mine, theirs = places[seat], places[rival_seat]
+            level = np.count_nonzero((mine == theirs) & sound[seat]) / 2
+            points[row, rival] += np.count_nonzero(mine < theirs) + level
+            points[rival, row] += np.count_nonzero(mine > theirs) + level
+
+
+def _total(values: NDArray[Any]) -> float:
+    return float(values.sum(dtype=np.uint32 if values.itemsize == 1 else np.float64))

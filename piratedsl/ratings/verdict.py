@@ -1,0 +1,105 @@
+"""What the ratings justify saying, in words."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist
+from typing import TYPE_CHECKING
+
+import attrs
+
+from piratedsl.ratings.elo import Z_95, Ratings
+from piratedsl.ratings.sprt import SprtResult
+from piratedsl.text import in_words
+
+if TYPE_CHECKING:
+    from piratedsl.ir.game import Game
+
+
+@attrs.frozen
+class Scale:
+    """What ratings are measured in."""
+
+    solo: bool = False
+    unit: str = "Elo"
+    lower_is_better: bool = False
+
+    @classmethod
+    def of(cls, game: "Game") -> "Scale":
+        return cls(True, game.result_name, game.lower_is_better) if game.solo else cls()
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.lower_is_better else 1
+
+    def decimals(self, reach: float) -> int:
+        """Enough to show a figure that is known to within `reach`."""
+        wanted = math.ceil(math.log10(3 / reach)) if reach > 0 else 0
+        return min(max(wanted, 0), 6 if self.solo else 2)
+
+    def amount(self, value: float, reach: float, level: str = "95%") -> str:
+        shown, low, high = (
+            f"{figure:z,.{self.decimals(reach)}f}"
+            for figure in (value, value - reach, value + reach)
+        )
+        unit = f"in mean {self.unit}" if self.solo else self.unit
+        return f"{shown} {unit} ({level}: {low} to {high})"
+
+
+def verdict(
+    ratings: Ratings, order: Sequence[int], names: Mapping[int, str], scale: Scale, games: int
+) -> tuple[str, ...]:
+    """Who leads. `games` are those of the first bot in the order."""
+    if not order or not games:
+        return ("No games count, so there is no verdict.",)
+    leader, *rest = order
+    if not rest:
+        copies = "" if scale.solo else " Enter another to see how strong it is."
+        return (f"{names[leader]} is the only bot with a rating.{copies}",)
+    leads = {rival: ratings.difference(leader, rival) for rival in rest}
+    # Luck could have put any bot above all the rest, or any bot above any other (Bonferroni).
+    for claims in (len(order), len(order) * len(rest)):
+        critical = NormalDist().inv_cdf(1 - 0.05 / claims)
+        close = [rival for rival, (lead, error) in leads.items() if abs(lead) <= critical * error]
+        if not close:
+            break
+    lines = []
+    if len(rest) == 1 and close:
+        lines.append(
+            f"{names[leader]} and {names[close[0]]} cannot be told apart in {games:,} games."
+        )
+    elif close:
+        listed = _listed([names[bot] for bot in close])
+        lines.append(
+            f"After its {games:,} games, {names[leader]} cannot be told apart from {listed}."
+        )
+    if beaten := [rival for rival in rest if rival not in close]:
+        lead, error = leads[beaten[0]]
+        amount = scale.amount(abs(lead), critical * error)
+        lines.append(f"{names[leader]} is stronger than {names[beaten[0]]}, by {amount}.")
+    return tuple(lines)
+
+
+def decision_in_words(decision: SprtResult, scale: Scale) -> str:
+    def by(bound: float) -> str:
+        return f" by {abs(bound):g} {scale.unit}" if bound else ""
+
+    challenger, champion = decision.challenger, decision.champion
+    lower, upper = decision.lower_bound, decision.upper_bound
+    no_worse = f"is no worse than {champion}, to within {-lower:g} {scale.unit}"
+    asked = no_worse if lower < 0 else f"is stronger than {champion}{by(upper)}"
+    finding = {
+        "stronger": f"Decided: {challenger} is stronger than {champion}{by(lower)}.",
+        "no worse": f"Decided: {challenger} {no_worse}.",
+        "not stronger": f"Decided: {challenger} is not stronger than {champion}{by(upper)}.",
+        "worse": f"Decided: {challenger} is worse than {champion}{by(upper)}.",
+        "undecided": f"Undecided whether {challenger} {asked}.",
+    }
+    gap = scale.amount(abs(decision.lead), Z_95 * decision.error, "about 95%")
+    stands = "It is behind by" if decision.lead < 0 else "Its lead is"
+    return f"{finding[decision.outcome]}\n{stands} {gap}."
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > 4:
+        names = [*names[:3], f"{len(names) - 3} others"]
+    return in_words(names, "or")

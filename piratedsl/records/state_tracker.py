@@ -1,0 +1,90 @@
+"""The declared state of a game in progress, in the form that people are shown."""
+
+from collections.abc import Mapping, Sequence
+
+from piratedsl.ir import dice
+from piratedsl.ir.code import DICE, NOBODY, PLAYER, Type, Variable
+from piratedsl.ir.game import Game, to_python
+from piratedsl.records.steps import Change, Dice, Player, Single, Snapshot, Value, shown
+
+Cell = tuple[Variable, int]
+
+
+def single(type: Type, value: int, names: Sequence[str]) -> Single:
+    if type == DICE:
+        return Dice(dice.faces(value))
+    if type == PLAYER:
+        return Player(None, "nobody") if value == NOBODY else Player(value, names[value])
+    plain = to_python(type, value)
+    assert isinstance(plain, int | str)
+    return plain
+
+
+def is_shown(variable: Variable) -> bool:
+    return variable.scope != "engine" or variable.name == "first_player"
+
+
+class StateTracker:
+    """Follows the writes to the state, and hands over their net effect."""
+
+    def __init__(self, game: Game, names: Sequence[str]) -> None:
+        self._names = names
+        variables = list(filter(is_shown, game.slots))
+        self._cells = {v: [single(v.type, 0, names)] * v.size for v in variables}
+        self._values = {v: self._gathered(v) for v in variables if v.scope != "engine"}
+        self._before: dict[Cell, Single] = {}
+        self._last: tuple[Cell, Single] | None = None
+
+    def write(self, variable: Variable, index: int, value: int, unrolled: bool = False) -> None:
+        old = self._cells[variable][index]
+        self._before.setdefault((variable, index), old)
+        self._last = (variable, index), old
+        new = Dice((), value) if unrolled else single(variable.type, value, self._names)
+        self._cells[variable][index] = new
+
+    def undo(self) -> Cell:
+        """Takes back the last write."""
+        assert self._last
+        (variable, index), old = self._last
+        self._cells[variable][index] = old
+        return variable, index
+
+    def take_changes(self) -> tuple[Change, ...]:
+        before, self._before = self._before, {}
+        for variable in {variable for variable, _ in before} & self._values.keys():
+            self._values[variable] = self._gathered(variable)
+        return tuple(
+            self._change(variable, index, old)
+            for (variable, index), old in before.items()
+            if old != self._cells[variable][index]
+        )
+
+    def snapshot(self, in_turn: bool) -> Snapshot:
+        """As of the last `take_changes`."""
+
+        def of(*scopes: str, seat: int = 0) -> dict[str, Value]:
+            return {v.name: each[seat] for v, each in self._values.items() if v.scope in scopes}
+
+        players = tuple(of("player", seat=seat) for seat in range(len(self._names)))
+        return Snapshot(of("game", "round"), players, of("turn") if in_turn else {})
+
+    def _change(self, variable: Variable, index: int, old: Single) -> Change:
+        seat, offset = divmod(index, variable.length)
+        key = f"[{self._key(variable, offset)}]" if variable.keys else ""
+        owner = seat if variable.scope == "player" else None
+        return Change(variable.name + key, owner, old, self._cells[variable][index])
+
+    def _key(self, variable: Variable, offset: int) -> str:
+        assert variable.keys
+        return shown(single(variable.keys.type, variable.keys.low + offset, self._names))
+
+    def _gathered(self, variable: Variable) -> list[Value]:
+        cells, length = self._cells[variable], variable.length
+        if not variable.keys:
+            return list(cells)
+        keys = [self._key(variable, offset) for offset in range(length)]
+        tables: list[Mapping[str, Single]] = [
+            dict(zip(keys, cells[first : first + length], strict=True))
+            for first in range(0, len(cells), length)
+        ]
+        return list(tables)

@@ -1,0 +1,206 @@
+"""A bot as the solver questions it: in no order, and about positions rather than games."""
+
+import math
+import random
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import NoReturn
+
+from attrs import field, frozen
+
+from piratedsl.diagnostics import is_fault_of_the_rules
+from piratedsl.engine.actions import Action, chosen
+from piratedsl.engine.factory import make_engine
+from piratedsl.engine.native.engine import NativeEngine
+from piratedsl.engine.state import State, blank
+from piratedsl.engine.view import ViewSource, argument_values, view_class, views_around
+from piratedsl.errors import InputError
+from piratedsl.ir.code import Variable
+from piratedsl.ir.game import Game, Probe
+from piratedsl.ir.liveness import variables_in
+from piratedsl.language.rules import Rules
+from piratedsl.players.faults.tracebacks import describe
+from piratedsl.players.loading import load_bot
+from piratedsl.players.spec import BotSpec, UnfitBotError
+from piratedsl.solver import limits
+from piratedsl.workers.heartbeat import CALLS, NOBODY, SEAT, Heartbeat
+
+Answer = tuple[tuple[int, ...], tuple[int, ...]]  # which actions, and the ways to come to each
+_CHECKED_FIRST, _CHECKED_ONE_IN = 200, 101
+
+
+class Unwatched(BaseException):
+    """A bot read something that the positions leave out."""
+
+    def __init__(self, block: int, variables: frozenset[Variable]) -> None:
+        self.block, self.variables = block, variables
+
+
+class _Inexact(BaseException):
+    """A bot did what cannot be followed exactly."""
+
+
+def native_engine(game: Game) -> NativeEngine:
+    engine = make_engine(game, "native")
+    assert isinstance(engine, NativeEngine)
+    return engine
+
+
+class _EveryWay(random.Random):
+    """Over repeated calls of a bot, its draws run through all their values like an odometer."""
+
+    def __init__(self) -> None:
+        super().__init__(0)
+        self.wheels: list[list[int]] = []  # each a value and its bound
+        self.drawn = 0
+
+    def _randbelow(self, bound: int) -> int:
+        if self.drawn == len(self.wheels):
+            self.wheels.append([0, bound])
+        self.drawn += 1
+        return self.wheels[self.drawn - 1][0]
+
+    def random(self) -> NoReturn:
+        raise _Inexact("draws a real number from view.rng (choice and randrange would do)")
+
+    def getrandbits(self, count: int, /) -> int:
+        return self._randbelow(1 << count)
+
+    def turn_on(self) -> bool:
+        self.drawn = 0
+        while self.wheels and self.wheels[-1][0] + 1 == self.wheels[-1][1]:
+            self.wheels.pop()
+        if self.wheels:
+            self.wheels[-1][0] += 1
+        return bool(self.wheels)
+
+
+@frozen
+class BotClock:
+    """Where a bot shows a supervisor that its code is running. By default nobody looks."""
+
+    heartbeat: Heartbeat = field(factory=lambda: Heartbeat(-1))
+    number: int = 0
+
+
+class QueriedBot(ViewSource):
+    def __init__(self, spec: BotSpec, rules: Rules, game: Game, clock: BotClock) -> None:
+        self._heartbeat, self._number = clock.heartbeat.words, clock.number
+        self.label, self.engine, self._game = spec.label, native_engine(game), game
+        self._source = spec.source
+        self._state, self._rng = blank(game.state_words), _EveryWay()
+        self._actor_word = game.slots[game.actor]
+        classes = [view_class(game, self._reader(offset)) for offset in range(game.seats)]
+        self._view = views_around(classes, self)[0]
+        self._keeps: Callable[[int, frozenset[Variable]], bool] = lambda *_: True
+        self._allowed: set[tuple[int, Probe]] = set()
+        self._samples: list[tuple[State, Sequence[Action], Answer]] = []
+        self._asked = self.calls = 0
+        self._menu: Sequence[Action] = ()
+        self._places: dict[int, int] = {}
+        self._missed: Unwatched | None = None
+        with redirect_stdout(sys.stderr), self._faults("cannot be loaded"):
+            clock.heartbeat.loading(clock.number)
+            self._bot = load_bot(spec)
+            clock.heartbeat.loading(NOBODY)
+            if self._bot.start_game:
+                raise _Inexact("has a start_game method, and so a memory")
+        if self._bot.prepare:
+            self._bot.prepare(rules, game)
+
+    @contextmanager
+    def questioned(self, keeps: Callable[[int, frozenset[Variable]], bool]) -> Iterator[None]:
+        """Afterwards some questions are put again, to see that the answers stand."""
+        self._keeps, self._allowed, self._samples, self._asked = keeps, set(), [], 0
+        before = random.getstate()
+        with redirect_stdout(sys.stderr):
+            yield
+            if random.getstate() != before:
+                raise self._inexact("uses the random module (view.rng.choice would do)")
+            for state, actions, answer in reversed(self._samples):
+                if any(self._answer(state, actions) != answer for _ in range(2)):
+                    raise self._inexact("gave two different answers to the same view")
+
+    def answer(self, state: State, actions: Sequence[Action]) -> Answer:
+        answer = self._answer(state, actions)
+        self._asked += 1
+        if self._asked <= _CHECKED_FIRST or self._asked % _CHECKED_ONE_IN == 0:
+            self._samples.append((state[:], actions, answer))
+        return answer
+
+    def rng(self) -> random.Random:
+        return self._rng
+
+    def fork(self) -> NoReturn:
+        raise _Inexact("plays ahead with view.fork()")
+
+    def _answer(self, state: State, actions: Sequence[Action]) -> Answer:
+        self._state = state
+        self._rng.wheels, self._rng.drawn, self._missed = [], 0, None
+        try:
+            index = self._choice(actions)
+            return self._mixture(index, actions) if self._rng.wheels else ((index,), (1,))
+        except BaseException:
+            with self._faults(f"failed when offered {', '.join(map(str, actions[:8]))}"):
+                raise
+        finally:
+            self._heartbeat[SEAT] = NOBODY
+            if self._missed:  # even if the bot has caught it
+                raise self._missed
+
+    def _choice(self, actions: Sequence[Action]) -> int:
+        self.calls += 1
+        self._heartbeat[CALLS] = self.calls
+        self._heartbeat[SEAT] = self._number
+        answer = self._bot.choose(self._view, actions)
+        if actions is not self._menu:  # a bot that draws is called very often with the same one
+            self._menu, self._places = actions, {id(a): i for i, a in [*enumerate(actions)][::-1]}
+        place = self._places.get(id(answer))
+        return chosen(answer, actions) if place is None else place
+
+    def _mixture(self, index: int, actions: Sequence[Action]) -> Answer:
+        outcomes = Counter[tuple[int, int]]()
+        for _ in range(limits.WAYS):
+            outcomes[index, math.prod(bound for _, bound in self._rng.wheels)] += 1
+            if not self._rng.turn_on():
+                total, ways = math.lcm(*(of for _, of in outcomes)), Counter[int]()
+                for (taken, of), times in outcomes.items():
+                    ways[taken] += total // of * times
+                return tuple(ways), tuple(ways.values())
+            index = self._choice(actions)
+        raise _Inexact(f"draws from view.rng in more than {limits.WAYS:,} ways at one decision")
+
+    def _reader(self, offset: int) -> Callable[[Probe], Callable[..., object]]:
+        return lambda probe: lambda _view, *given: self._observe(probe, offset, given)
+
+    def _observe(self, probe: Probe, offset: int, given: tuple[object, ...]) -> object:
+        game, state = self._game, self._state
+        if (state[0], probe) not in self._allowed:
+            if not self._keeps(state[0], variables := variables_in(probe.expr)):
+                self._missed = Unwatched(state[0], variables)
+                raise self._missed
+            self._allowed.add((state[0], probe))
+        arguments = argument_values(game, probe, given) if probe.arguments else ()
+        seat = (state[self._actor_word] + offset) % game.seats
+        return self.engine.observe(state, probe, seat, arguments)
+
+    @contextmanager
+    def _faults(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except (KeyboardInterrupt, Unwatched, UnfitBotError):
+            raise
+        except _Inexact as inexact:
+            raise self._inexact(str(inexact)) from None
+        except BaseException as error:
+            if is_fault_of_the_rules(error):
+                raise
+            raise InputError(f"{self.label} {what}:\n{describe(error, self._source)}") from None
+
+    def _inexact(self, reason: str) -> InputError:
+        return InputError(
+            f"{self.label} cannot be followed exactly: it {reason}.\n"
+            "Measure it with `pirate-sim tourney` instead."
+        )

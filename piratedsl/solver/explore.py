@@ -1,0 +1,72 @@
+"""Finds every position that play can reach, and every error."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+
+from piratedsl.ir.game import Game
+from piratedsl.solver import limits
+from piratedsl.solver.bot_queries import Unwatched
+from piratedsl.solver.effort import Effort
+from piratedsl.solver.explorer import Explorer, Player, bots_among
+from piratedsl.solver.graph.game_graph import Graph
+from piratedsl.solver.graph.positions import Positions
+from piratedsl.solver.graph.random_play import random_endings
+from piratedsl.solver.graph.reduction import Reduction, Watched
+
+
+def explore(
+    game: Game,
+    players: Sequence[Player],
+    effort: Effort,
+    *,
+    watched: Watched | None = None,
+    whole_variables: bool = False,
+    is_enough: Callable[[Graph], bool] | None = None,
+) -> Graph:
+    """A seat with a player goes only its way. `is_enough` may settle for a part of a large graph.
+
+    It raises the errors that such play can meet, in state that the graph leaves out too.
+    """
+    reduce = partial(Reduction, game, whole_variables=whole_variables)
+    graph = _explored(reduce, watched or {}, players, effort, is_enough)
+    raise_dropped_errors(graph.positions.reduction, players)
+    return graph
+
+
+def raise_dropped_errors(reduction: Reduction, players: Sequence[Player]) -> None:
+    """Searches again with the dropped steps that may fail, and the state that they read.
+
+    That state can be endless, so the search is a short one, and random play looks further.
+    """
+    if not reduction.drops_errors:
+        return
+    reduce = partial(Reduction, reduction.original, with_errors=True)
+    try:
+        _explored(reduce, reduction.watched, players, Effort(limits.ERROR_SEARCH_MEMORY), None)
+    except limits.TooLargeError:
+        endings = random_endings(Positions(reduce(reduction.watched)))
+        # A bot may keep clear of an error that random play meets, unless it always does.
+        if all(endings) or not any(players):
+            for error in filter(None, endings):
+                raise error from None
+
+
+def _explored(
+    reduce: Callable[[Watched], Reduction],
+    watched: Watched,
+    players: Sequence[Player],
+    effort: Effort,
+    is_enough: Callable[[Graph], bool] | None,
+) -> Graph:
+    """What a bot reads is known only once it has read it, so the search then starts again."""
+    while True:
+        reduction = reduce(watched)
+        try:
+            with ExitStack() as questioning:
+                for bot in dict.fromkeys(bots_among(players).values()):
+                    questioning.enter_context(bot.questioned(reduction.keeps))
+                return Explorer(reduction, players, effort.memory, effort.report).graph(is_enough)
+        except Unwatched as missed:
+            variables = missed.variables | watched.get(missed.block, set())
+            watched = {**watched, missed.block: variables}

@@ -1,0 +1,209 @@
+"""One search of a reduced game: it gives every position its edges, within a limit of memory."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from piratedsl.codegen.structs import Struct, address_of
+from piratedsl.engine.compiler.program import COUNT, ROWS
+from piratedsl.engine.state import blank
+from piratedsl.ir.rewards import GAIN
+from piratedsl.output.progress import OnProgress
+from piratedsl.solver import limits
+from piratedsl.solver.bot_queries import QueriedBot
+from piratedsl.solver.graph.chances import Chances
+from piratedsl.solver.graph.game_graph import Answers, Graph
+from piratedsl.solver.graph.positions import Positions, grown, slots_for
+from piratedsl.solver.graph.reduction import Reduction
+from piratedsl.solver.graph.size_estimate import fewest_positions, runaway_hint, work_ahead
+from piratedsl.solver.kernels.expand import AS_GIVEN
+from piratedsl.solver.kernels.loader import kernel
+from piratedsl.solver.kernels.structs import END, Expansion, Status
+from piratedsl.solver.policy import Policy
+
+Player: TypeAlias = QueriedBot | Policy | None  # None leaves the seat to the solver
+_FIRST_ROOM, _GROWTH = 4096, 1.2
+_NODE_BYTES = 56  # in the graph and in the passes over it, besides its key, slot and values
+_ANSWER_BYTES = 24
+_SIZED_UP_AT = 20_000_000  # positions and edges
+_FIRST_TRIAL, _FIRST_LOOK_AHEAD = 50_000, 5_000
+_CALLS_BETWEEN_REPORTS = 4096
+
+
+def bots_among(players: Sequence[Player]) -> dict[int, QueriedBot]:
+    return {seat: bot for seat, bot in enumerate(players) if isinstance(bot, QueriedBot)}
+
+
+class Explorer:
+    def __init__(
+        self, reduction: Reduction, players: Sequence[Player], memory: float, report: OnProgress
+    ) -> None:
+        self._reduction, self._game = reduction, reduction.game
+        self._players, self._bots, self._report = players, bots_among(players), report
+        self._memory = memory
+        self._positions, self._chances = Positions(reduction), Chances(self._game)
+        self._roles, self._edges = np.zeros(0, np.int32), np.zeros(0, np.int32)
+        self._edge_at, self._choosers = np.zeros(1, np.int64), np.zeros(0, np.uint8)
+        self._gains = np.zeros(0, np.int64) if GAIN in self._game.slots else None
+        self._answers = array("q"), array("q"), array("d")
+        self._questions = self._calls = 0
+        self._search = Struct(
+            Expansion,
+            LONGEST_KEY=self._positions.longest_key,
+            BOTS=sum(1 << seat for seat in self._bots),
+            ROLLS=self._chances.rolls,
+            THROW_AT=self._chances.throw_at,
+            THROWS=self._chances.throws,
+        )
+        for seat, player in enumerate(players):
+            if player and not isinstance(player, QueriedBot):
+                self._search.words[Expansion.PERFECT] |= 1 << seat
+                self._search.set(POLICY=player.positions.record.address, CHOICES=player.choices)
+        self._expand, self._follow = kernel("expand", 2), kernel("follow", 6)
+        self._records = self._positions.record.address, self._search.address
+
+    def graph(self, is_enough: Callable[[Graph], bool] | None = None) -> Graph:
+        positions, next_trial, next_look = self._positions, _FIRST_TRIAL, _FIRST_LOOK_AHEAD
+        next_report = _CALLS_BETWEEN_REPORTS
+        may_size_up = not is_enough and not any(self._players)
+        positions.add_start()
+        self._make_room()
+        while (status := self._reduction.checked(self._expand(*self._records))) != Status.DONE:
+            if status == Status.NEEDS_ANSWER:
+                self._ask()
+                if self._calls < next_report:
+                    continue
+                next_report = self._calls + _CALLS_BETWEEN_REPORTS
+            elif status == Status.NEEDS_ROOM:
+                self._make_room()
+            elif status == Status.NEEDS_THROWS:
+                self._chances.add_throws(positions.state[0], positions.moves.words[COUNT])
+                self._search.set(THROWS=self._chances.throws)
+            self._report(len(positions), None)
+            if not is_enough and (done := len(positions) + self._calls) > next_look:
+                next_look = done * 3 // 2
+                self._look_ahead()
+            if may_size_up and 8 * len(positions) + self._edge_count > _SIZED_UP_AT:
+                may_size_up = False
+                self._size_up()
+            if is_enough and len(positions) > next_trial:
+                next_trial = 3 * len(positions)
+                if is_enough(part := self._so_far()):
+                    return part
+                del part  # it has a view of the edges, which are about to move
+        return self._so_far()
+
+    @property
+    def _expanded(self) -> int:
+        return self._search.words[Expansion.NEXT]
+
+    @property
+    def _edge_count(self) -> int:
+        return int(self._edge_at[self._expanded])
+
+    def _so_far(self) -> Graph:
+        count, expanded = len(self._positions), self._expanded
+        self._roles[expanded:count] = END
+        self._edge_at[expanded : count + 1] = self._edge_count
+        nodes, indexes, chances = (np.array(column) for column in self._answers)
+        return Graph(
+            self._positions,
+            self._roles[:count],
+            self._choosers[:count],
+            self._edge_at[: count + 1],
+            self._edges[: self._edge_count],
+            None if self._gains is None else self._gains[: self._edge_count],
+            self._chances,
+            Answers(nodes, indexes, chances),
+            expanded,
+        )
+
+    def _ask(self) -> None:
+        positions, stride = self._positions, self._game.move_words
+        bot = self._bots[positions.state[self._game.slots[self._game.actor]]]
+        self._questions += 1
+        if self._questions > (most := self._memory * limits.QUESTIONS_PER_GIGABYTE):
+            raise self._too_large(f"its bots would be asked about over {most:,.0f} positions")
+        output = positions.moves.words
+        self._calls -= bot.calls
+        indexes, ways = bot.answer(positions.state, bot.engine.machine.actions(output))
+        self._calls += bot.calls
+        moves, total = blank(0), sum(ways)
+        for index, way in zip(indexes, ways, strict=True):
+            moves.extend(output[ROWS + index * stride : ROWS + (index + 1) * stride])
+            self._answers[0].append(self._expanded)
+            self._answers[1].append(index)
+            self._answers[2].append(way / total)
+        following = (address_of(moves), len(ways), self._chances.role(ways), AS_GIVEN)
+        while self._reduction.checked(self._follow(*self._records, *following)) != Status.DONE:
+            self._make_room()
+
+    def _make_room(self) -> None:
+        positions, wanted = self._positions, self._search.words[Expansion.WANTED] + 1
+        nodes, edges, keys = (
+            room if used + more <= room else max(int(used * _GROWTH), _FIRST_ROOM) + more
+            for room, used, more in (
+                (len(self._roles), len(positions), wanted),
+                (len(self._edges), self._edge_count, wanted),
+                (len(positions.keys), positions.key_words, (wanted + 1) * positions.longest_key),
+            )
+        )
+        if max(nodes, keys) > limits.MOST_STATES or not self._fits(nodes, edges, keys):
+            raise self._out_of_memory(f"more than {len(positions):,}")
+        positions.reserve(nodes, keys)
+        self._search.set(
+            ROLES=grown(self._roles, nodes),
+            EDGE_AT=grown(self._edge_at, nodes + 1),
+            EDGES=grown(self._edges, edges),
+            CHOOSERS=grown(self._choosers, nodes),
+            GAINS=0 if self._gains is None else grown(self._gains, edges),
+        )
+        self._search.set(NODE_ROOM=nodes, EDGE_ROOM=edges, KEY_ROOM=keys - positions.longest_key)
+
+    def _fits(self, nodes: int, edges: int, keys: int) -> bool:
+        needed = nodes * (_NODE_BYTES + 8 * self._game.seats) + 8 * slots_for(nodes)
+        needed += (
+            (4 if self._gains is None else 12) * edges
+            + 8 * keys
+            + _ANSWER_BYTES * len(self._answers[0])
+        )
+        return needed <= self._memory * 1e9
+
+    def _look_ahead(self) -> None:
+        positions, words = self._positions, self._search.words
+        expanded = min(self._expanded, len(positions) - 1)
+        edges, listed, questions = work_ahead(
+            positions, expanded, words[Expansion.BOTS], words[Expansion.PERFECT]
+        )
+        calls = self._calls * (1 + questions / max(self._questions, 1))
+        if calls > (
+            most := self._memory * limits.QUESTIONS_PER_GIGABYTE * limits.CALLS_PER_QUESTION
+        ):
+            raise limits.too_large(
+                self._game.name, f"its bots would be called over {most:,.0f} times (--memory)"
+            )
+        if not self._fits(len(positions), self._edge_count + int(edges), positions.key_words):
+            raise self._out_of_memory(f"more than {len(positions):,}")
+        if listed > (most := self._memory * limits.LISTED_MOVES_PER_GIGABYTE):
+            raise limits.too_large(
+                self._game.name,
+                f"its states have over {most:,.0f} legal actions together (--memory)",
+            )
+
+    def _size_up(self) -> None:
+        positions, nodes = self._positions, fewest_positions(self._reduction)
+        times = nodes / len(positions)
+        if not self._fits(
+            *map(int, (nodes, self._edge_count * times, positions.key_words * times))
+        ):
+            raise self._out_of_memory(f"by a low estimate over {float(f'{nodes:.1e}'):,.0f}")
+
+    def _out_of_memory(self, count: str) -> limits.TooLargeError:
+        return self._too_large(
+            f"it has {count} states, which do not fit in {self._memory:g} GB (--memory)"
+        )
+
+    def _too_large(self, reason: str) -> limits.TooLargeError:
+        return limits.too_large(self._game.name, reason, runaway_hint(self._positions))

@@ -1,0 +1,1 @@
+"""A game's reachable positions and the moves between them, as packed arrays."""

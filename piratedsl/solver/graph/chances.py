@@ -1,0 +1,75 @@
+"""The weights of a graph's edges: each distinct list of chances is kept once."""
+
+import math
+from array import array
+from collections.abc import Iterator
+
+import numpy as np
+
+from piratedsl.engine.state import to_words
+from piratedsl.ir import limits as language_limits
+from piratedsl.ir.code import Roll
+from piratedsl.ir.game import Game
+from piratedsl.solver import limits
+from piratedsl.solver.graph.positions import Floats, Integers
+from piratedsl.solver.kernels.structs import CERTAIN, TURN
+from piratedsl.solver.objectives import TURN_TAKEN
+
+Ways = tuple[int, ...]  # for each edge, out of their sum
+_COUNTS = language_limits.DICE + 1
+
+
+class Chances:
+    """A chance node's role is the place where its weights start."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self.ways: dict[int, Ways] = {TURN: (1,), CERTAIN: (1,)}
+        self._roles: dict[Ways, int] = {(1,): CERTAIN}
+        self._weights = array("d", [1.0, 1.0])
+        self.rolls = np.zeros((len(game.program), 2), np.int64)
+        for number, block in enumerate(game.program):
+            if isinstance(roll := block.exit, Roll):
+                self.rolls[number] = roll.target, roll.sides * _COUNTS * (roll.label != TURN_TAKEN)
+        self.throw_at = np.zeros(((language_limits.SIDES + 1) * _COUNTS, 2), np.int64)
+        self.throw_at[1] = TURN, 1  # one die with no sides
+        self.throws: Integers = np.zeros((len(self._weights), game.move_words), np.int64)
+
+    @property
+    def weights(self) -> Floats:
+        return np.array(self._weights)
+
+    def role(self, ways: Ways) -> int:
+        return self._roles.get(ways) or self._roles.setdefault(ways, self._add(ways))
+
+    def add_throws(self, block: int, count: int) -> None:
+        game, entry = self._game, int(self.rolls[block, 1])
+        sides = entry // _COUNTS
+        if math.comb(count + sides - 1, count) > limits.OUTCOMES:
+            reason = f"{count} dice of {sides} sides fall in more than {limits.OUTCOMES:,} ways"
+            raise limits.too_large(game.name, reason)
+        bags, ways = zip(*_throws(count, 1, sides), strict=True)
+        role = self._add(ways)
+        self.throw_at[entry + count] = role, len(ways)
+        throws = np.zeros((len(self._weights), game.move_words), np.int64)
+        throws[: len(self.throws)] = self.throws
+        throws[role:, 1 : 1 + game.dice_words] = [to_words(bag, game.dice_words) for bag in bags]
+        self.throws = throws
+
+    def _add(self, ways: Ways) -> int:
+        role, total = len(self._weights), sum(ways)
+        self.ways[role] = ways
+        self._weights.extend(way / total for way in ways)
+        return role
+
+
+def _throws(count: int, face: int, sides: int) -> Iterator[tuple[int, int]]:
+    """Each multiset of the faces from `face` up, packed, and the orders in which it can fall."""
+    shift = 8 * (face - 1)
+    if face == sides or not count:
+        yield count << shift, 1
+        return
+    for alike in range(count, -1, -1):
+        places = math.comb(count, alike)
+        for rest, ways in _throws(count - alike, face + 1, sides):
+            yield rest | alike << shift, ways * places

@@ -1,0 +1,218 @@
+"""A game as arrays of nodes and edges. Play starts at node 0."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from piratedsl.codegen.structs import Struct
+from piratedsl.codegen.typed_values import bits_of
+from piratedsl.errors import InputError
+from piratedsl.ir import limits as language_limits
+from piratedsl.output.progress import OnProgress, no_progress
+from piratedsl.solver import limits, objectives
+from piratedsl.solver.graph.chances import Chances
+from piratedsl.solver.graph.markov_chains import IllConditioned
+from piratedsl.solver.graph.positions import Floats, Integers, Positions
+from piratedsl.solver.graph.strategy_iteration import Loop, StrategyIteration, Unbounded, Unsettled
+from piratedsl.solver.kernels.components import FRAME
+from piratedsl.solver.kernels.loader import run
+from piratedsl.solver.kernels.structs import CERTAIN, DOOMED, END, TURN, GraphData, Status
+
+Choices = NDArray[np.int32]  # the edge taken at each decision
+
+
+class EndlessError(InputError):
+    """There is a chance that play never ends."""
+
+
+@frozen
+class Answers:
+    """What bots did: a row for each action that one may take at a node."""
+
+    nodes: Integers
+    indexes: Integers  # among the legal actions
+    chances: Floats
+
+
+@frozen(slots=False, eq=False)
+class Graph:
+    """The nodes are numbered as the positions are. A bot's decision is a chance node."""
+
+    positions: Positions
+    roles: NDArray[np.int32]
+    choosers: NDArray[np.uint8]  # one more than the seat that chooses, be it a bot; else 0
+    edge_at: Integers
+    edges: NDArray[np.int32]
+    gains: Integers | None  # by edge, if the game has rewards
+    chances: Chances
+    answers: Answers
+    expanded: int  # any later nodes stand as ends for now
+
+    def __len__(self) -> int:
+        return len(self.roles)
+
+    @cached_property
+    def ends(self) -> Integers:
+        return np.flatnonzero(self.roles[: self.expanded] == END)
+
+    @property
+    def decisions(self) -> Integers:
+        """Those that are open to the solver."""
+        return np.flatnonzero(self.roles < END)
+
+    def children(self, node: int) -> list[int]:
+        return list(self.edges[self.edge_at[node] : self.edge_at[node + 1]].tolist())
+
+    def ranks(self) -> NDArray[np.int32]:
+        """An edge leads to a lower rank, unless it is part of a loop."""
+        order, bounds = self._components
+        ranks = np.zeros(len(self), np.int32)
+        ranks[order[: bounds[-1]]] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+        return ranks
+
+    def following(self, choices: Choices) -> "Graph":
+        """With no decision left open."""
+        is_open = self.roles < END
+        counts = np.where(is_open, 1, np.diff(self.edge_at))
+        is_kept = np.repeat(~is_open, np.diff(self.edge_at))
+        is_kept[(self.edge_at[:-1] + choices)[is_open]] = True
+        return evolve(
+            self,
+            roles=np.where(is_open, np.int32(CERTAIN), self.roles),
+            edge_at=np.concatenate([[0], counts.cumsum()]),
+            edges=self.edges[is_kept],
+            gains=None if self.gains is None else self.gains[is_kept],
+        )
+
+    def settle(self, values: Floats, report: OnProgress = no_progress) -> tuple[Choices, bool]:
+        """Given the values of the ends, by node and seat, fills in the rest under best play.
+
+        It also says whether that play has a stand-off anywhere.
+        """
+        seats, has_stand_off = values.shape[1], False
+        choices, marks = np.zeros(len(self), np.int32), np.zeros(len(self), np.uint8)
+        has_costs = self.gains is not None or (self.roles == TURN).any()
+        slack = language_limits.STEPS if has_costs else 1
+        net = self._net(choices, LANES=seats, VALUES=values, SLACK=bits_of(slack), MARKS=marks)
+        while (status := run("settle", net)) != Status.DONE:
+            if status == Status.PAUSED:
+                report(int(self._components[1][net.words[GraphData.NEXT]]), len(self))
+                continue
+            members = self._members(net.words[GraphData.NEXT])
+            if status == Status.UNSETTLED and len(members) > limits.DIRECT_NODES:
+                self._sweep_on(net, seats)
+                continue
+            loop = self._loop(members)
+            solver = StrategyIteration(loop, found := values[loop.nodes], made := choices[members])
+            with self._solving(seats):
+                solver.run(is_evaluated=status != Status.UNSETTLED and found.min() > DOOMED)
+            values[loop.nodes], choices[members], marks[members] = found, made, 1
+            has_stand_off |= solver.has_stand_off
+            net.set(NEXT=net.words[GraphData.NEXT] + 1, SWEEPS=0, MOST_SWEEPS=limits.QUICK_SWEEPS)
+        if values[0, 0] < DOOMED:
+            raise self._endless()
+        return choices, has_stand_off
+
+    def visits(self, choices: Choices) -> Floats:
+        """How often a game comes to each node, on average. It is not followed into a stand-off."""
+        visits, pending = np.zeros(len(self)), np.zeros(len(self))
+        pending[0] = 1
+        net = self._net(choices)
+        while (status := run("flow", net, visits, pending)) != Status.DONE:
+            if status == Status.PAUSED:
+                continue
+            members = self._members(net.words[GraphData.COMPONENTS] - net.words[GraphData.NEXT] - 1)
+            loop = self._loop(members)
+            chain = loop.chain(loop.taken(choices[members]))
+            trapped = ~chain.reaching(~loop.is_member)
+            visits[loop.nodes[trapped]] = pending[loop.nodes[trapped]] = 0
+            if len(members) > limits.DIRECT_NODES and not trapped.any():
+                self._sweep_on(net, 1)
+                continue
+            with self._solving(1):
+                flow = chain.flow(is_free := loop.is_member & ~trapped, pending[loop.nodes])
+            visits[loop.nodes[is_free]] += flow[is_free]
+            pending[loop.nodes] = flow * ~loop.is_member
+            net.set(NEXT=net.words[GraphData.NEXT] + 1, SWEEPS=0, MOST_SWEEPS=limits.QUICK_SWEEPS)
+        return visits
+
+    def _members(self, component: int) -> Integers:
+        order, bounds = self._components
+        return np.sort(order[bounds[component] : bounds[component + 1]]).astype(np.int64)
+
+    def _loop(self, members: Integers) -> Loop:
+        counts = self.edge_at[members + 1] - self.edge_at[members]
+        firsts, sources = counts.cumsum() - counts, np.repeat(np.arange(len(members)), counts)
+        indexes = np.arange(len(sources)) - firsts[sources]
+        edges, roles = self.edge_at[members][sources] + indexes, self.roles[members][sources]
+        nodes = np.concatenate([members, np.setdiff1d(self.edges[edges], members)])
+        targets = (order := nodes.argsort())[
+            np.searchsorted(nodes, self.edges[edges], sorter=order)
+        ]
+        chances = self.chances.weights[np.where(roles < END, CERTAIN, roles + indexes)]
+        gains = -1.0 * (roles == TURN)
+        if self.gains is not None:
+            gains += self.gains[edges] * objectives.sign(self.positions.game)
+        seats, is_open = self.choosers[members].astype(np.int64) - 1, self.roles[members] < END
+        return Loop(nodes, firsts, seats, is_open, sources, targets, chances, gains)
+
+    def _sweep_on(self, net: Struct, seats: int) -> None:
+        """For a loop that is too large to solve directly."""
+        if net.words[GraphData.MOST_SWEEPS] > limits.QUICK_SWEEPS:
+            raise self._unsettled(seats)
+        net.set(MOST_SWEEPS=limits.SWEEPS if seats < 3 else limits.SWEEPS_OF_MANY_SEATS)
+
+    @contextmanager
+    def _solving(self, seats: int) -> Iterator[None]:
+        try:
+            yield
+        except (IllConditioned, Unsettled):
+            raise self._unsettled(seats) from None
+        except Unbounded:
+            raise limits.UnboundedError(
+                f"{self.positions.game.name} has no best play: a player can improve the result "
+                "without end.\nPut a limit in the rules, or give a --bot."
+            ) from None
+
+    def _unsettled(self, seats: int) -> InputError:
+        rivalry = ", or the players' best choices may chase one another round" * (seats > 2)
+        return InputError(
+            f"the values of {self.positions.game.name} do not settle: it may go on for very "
+            f"long{rivalry}.\nSimulate it with `pirate-sim tourney`."
+        )
+
+    def _endless(self) -> EndlessError:
+        who = "as it is played here" if len(self.answers.nodes) else "however it is played"
+        return EndlessError(f"{self.positions.game.name} can go on for ever, {who}.")
+
+    def _net(self, choices: Choices, **more: "int | NDArray[Any]") -> Struct:
+        order, bounds = self._components
+        return Struct(
+            GraphData,
+            EDGES=self.edges,
+            EDGE_AT=self.edge_at,
+            ROLES=self.roles,
+            CHOOSERS=self.choosers,
+            GAINS=0 if self.gains is None else self.gains,
+            SIGN=objectives.sign(self.positions.game),
+            WEIGHTS=self.chances.weights,
+            ORDER=order,
+            BOUNDS=bounds,
+            COMPONENTS=len(bounds) - 1,
+            CHOICES=choices,
+            MOST_SWEEPS=limits.QUICK_SWEEPS,
+            **more,
+        )
+
+    @cached_property
+    def _components(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        order, bounds, *scratch = (
+            np.zeros(len(self) * words + 1, np.int32) for words in (1, 1, 1, 1, FRAME)
+        )
+        net = Struct(GraphData, EDGES=self.edges, EDGE_AT=self.edge_at, ORDER=order, BOUNDS=bounds)
+        return order, bounds[: run("components", net, *scratch) + 1]

@@ -1,0 +1,128 @@
+"""A game without the state and the steps that do not matter."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property, reduce
+from operator import or_
+from typing import TypeAlias
+
+from attrs import evolve
+
+from piratedsl.codegen.builder import Module
+from piratedsl.codegen.jit import Compiled
+from piratedsl.engine.compiler.expressions import Sites
+from piratedsl.engine.compiler.program import write_advance
+from piratedsl.ir import code
+from piratedsl.ir.code import Variable
+from piratedsl.ir.counter_ceilings import ceilings
+from piratedsl.ir.failing_steps import risky_steps
+from piratedsl.ir.game import Game
+from piratedsl.ir.liveness import Liveness, is_stop, words_of
+from piratedsl.ir.rewards import GAIN, payments
+from piratedsl.solver.kernels.loader import compiled
+
+NO_CEILING = 2**63 - 1
+Watched: TypeAlias = Mapping[int, frozenset[Variable]]
+Layout: TypeAlias = tuple[tuple[int, int], ...]  # words, each with its ceiling
+
+
+class Reduction:
+    """`layouts[block, seat whose turn it is]` tells the positions at a stop apart.
+
+    `watched` variables are kept exactly at their blocks. With `whole_variables`, a decision keeps
+    all of any variable that it needs a part of, so that a position can be put into words.
+
+    A step that matters only because it may fail is kept if it needs no more state, or else
+    `with_errors`. If one is dropped, `drops_errors` says so.
+    """
+
+    def __init__(
+        self, game: Game, watched: Watched, whole_variables: bool = False, with_errors: bool = False
+    ) -> None:
+        self._sites, self.original, self.watched = Sites(), game, watched
+        liveness = Liveness(game, watched, kept := payments(game))
+        self.whole: Watched = {}
+        both: Watched = {}
+        if whole_variables:
+            self.whole = _touched_at_decisions(game, liveness)
+            both = {b: whole | watched.get(b, set()) for b, whole in self.whole.items()}
+            liveness = Liveness(game, {**watched, **both}, kept)
+        self.drops_errors = False
+        if risky := risky_steps(game, liveness.live) - liveness.needed:
+            checking = Liveness(game, {**watched, **both}, kept | risky)
+            stops = [n for n in liveness.live if is_stop(game.program[n])]
+            if with_errors or all(checking.live[n] == liveness.live[n] for n in stops):
+                liveness = checking
+            else:
+                self.drops_errors = True
+        blocks = {number: _needed(game, number, liveness) for number in liveness.live}
+        program = tuple(blocks.get(number, block) for number, block in enumerate(game.program))
+        self.game = evolve(game, program=program)
+        exact = frozenset[Variable]().union(*watched.values())
+        ceiling = {
+            game.slots[variable] + offset: highest
+            for variable, highest in ceilings(blocks.values()).items()
+            if variable not in exact
+            for offset in range(variable.size)
+        }
+        apart = game.slots[game.turn_seat], game.slots.get(GAIN)
+        words = [word for word in range(game.state_words) if word not in apart]
+        self.layouts: dict[tuple[int, int], Layout] = {
+            (number, seat): tuple((w, ceiling.get(w, NO_CEILING)) for w in words if live >> w & 1)
+            for number, block in blocks.items()
+            if is_stop(block)
+            for seat, live in enumerate(liveness.live[number])
+        }
+
+    def keeps(self, block: int, variables: Iterable[Variable]) -> bool:
+        """Whether the positions at a stop have these exactly."""
+        game = self.game
+        wanted = words_of(game, variables) & ~words_of(game, [game.turn_seat])
+        layouts = (self.layouts[block, seat] for seat in range(game.seats))
+        kept = (sum(1 << word for word, top in pairs if top == NO_CEILING) for pairs in layouts)
+        return not any(wanted & ~words for words in kept)
+
+    @cached_property
+    def source(self) -> str:
+        """The IR of its `advance`."""
+        module = Module()
+        write_advance(module, self.game, self._sites)
+        return module.text()
+
+    @cached_property
+    def compiled(self) -> Compiled:
+        return compiled(self.source)
+
+    def checked(self, status: int) -> int:
+        """What native code returned, unless that is the number of a site."""
+        if status < 0:
+            raise next(site for site, number in self._sites.items() if number == status).error()
+        return status
+
+
+def _touched_at_decisions(game: Game, liveness: Liveness) -> Watched:
+    lasting = [
+        variable
+        for variable, word in game.slots.items()
+        if word >= game.move_words and variable is not GAIN
+    ]
+    return {
+        number: frozenset(v for v in lasting if words_of(game, [v]) & reduce(or_, live))
+        for number, live in liveness.live.items()
+        if isinstance(game.program[number].exit, code.Decide)
+    }
+
+
+def _needed(game: Game, number: int, liveness: Liveness) -> code.BasicBlock:
+    """Ticks stay, to stop a loop that has no roll or decision in it. Unread dice fall one way."""
+    block = game.program[number]
+    steps = (
+        step
+        for position, step in enumerate(block.steps)
+        if isinstance(step, code.Tick) or (number, position) in liveness.needed
+    )
+    exit = block.exit
+    if isinstance(exit, code.Roll):
+        outcome = words_of(game, [exit.outcome])
+        if not any(live & outcome for live in liveness.live[exit.target]):
+            exit = evolve(exit, sides=1)
+    return code.BasicBlock(tuple(steps), exit)

@@ -1,0 +1,86 @@
+"""Signs that a game will not fit, found without waiting for the memory to fill."""
+
+import math
+
+import numpy as np
+
+from piratedsl.engine.base import Stop
+from piratedsl.engine.compiler.program import COUNT, ROWS
+from piratedsl.engine.state import blank
+from piratedsl.ir.code import NUMBER, Roll
+from piratedsl.solver import limits
+from piratedsl.solver.graph.positions import Integers, Positions
+from piratedsl.solver.graph.reduction import Reduction
+from piratedsl.solver.kernels.loader import run
+from piratedsl.solver.kernels.structs import ABSENT
+
+_SAMPLE, _SAMPLE_KEY_WORDS = 1_000_000, 20_000_000
+_STAGES, _FRONTIER_SAMPLE = 4, 32
+_CAUTION = 20  # added to the positions met twice, which come in runs and so vary a lot
+_LATEST, _SUSPICIOUS = 2000, 200
+
+
+def fewest_positions(reduction: Reduction) -> float:
+    """A low estimate, from how seldom random games meet (Chao, 1987).
+
+    Games meet often as they start, so each stage of the game is taken by itself.
+    """
+    positions = Positions(reduction)
+    count = min(_SAMPLE, _SAMPLE_KEY_WORDS // positions.longest_key)
+    positions.reserve(count, (count + 1) * positions.longest_key)
+    numbers = np.empty(count, np.int64)
+    count = run("wander", positions.record, numbers, count)
+    numbers = numbers[:count]
+    is_break = numbers == ABSENT
+    game = is_break.cumsum()
+    lengths = np.bincount(game)
+    stage = (np.arange(count) - (lengths.cumsum() - lengths)[game]) * _STAGES // lengths[game]
+    sightings = game * count + numbers
+    return max(_chao(sightings[~is_break & (stage == each)], count) for each in range(_STAGES))
+
+
+def _chao(sightings: Integers, count: int) -> float:
+    ordered = np.sort(sightings)
+    games_by_position = np.bincount(ordered[np.diff(ordered, prepend=-1) > 0] % count)
+    once, twice = ((games_by_position == times).sum() for times in (1, 2))
+    return float((games_by_position > 0).sum() + once * once / (2 * (twice + _CAUTION)))
+
+
+def work_ahead(positions: Positions, expanded: int, bots: int, perfect: int) -> list[float]:
+    """Low estimates for the positions that have no edges yet: their edges, the moves that are
+    listed on the way along those, and the questions to bots.
+
+    `bots` and `perfect` have a bit for each seat that is played so.
+    """
+    game, output, found = positions.game, positions.moves.words, []
+    for row in positions.states(np.linspace(expanded, len(positions) - 1, _FRONTIER_SAMPLE)):
+        np.asarray(memoryview(state := blank(game.state_words)))[:] = row
+        stop, edges = positions.advance(state), 0
+        actor = (stop == Stop.DECISION) << state[game.slots[game.actor]]
+        if stop == Stop.DECISION:
+            edges = 1 if actor & (bots | perfect) else output[COUNT]
+            memoryview(state)[: game.move_words] = output[ROWS : ROWS + game.move_words]
+        elif stop == Stop.ROLL and isinstance(roll := game.program[state[0]].exit, Roll):
+            edges = min(math.comb(output[COUNT] + roll.sides - 1, output[COUNT]), limits.OUTCOMES)
+            state[0], state[1] = roll.target, output[COUNT]  # all ones
+        lists = edges and positions.advance(state) == Stop.DECISION
+        found.append((edges, edges * output[COUNT] * lists, bool(actor & bots)))
+    # The greatest are left out, since so small a sample may have met them by luck.
+    means = np.sort(found, axis=0)[: -_FRONTIER_SAMPLE // 4].sum(axis=0) / _FRONTIER_SAMPLE
+    return list(means * (len(positions) - expanded))
+
+
+def runaway_hint(positions: Positions) -> str:
+    """Names the number that has grown most, if it looks unbounded."""
+    game = positions.game
+    latest = abs(positions.states(np.arange(max(len(positions) - _LATEST, 0), len(positions))))
+    greatest = {
+        variable.name: int(latest[:, word : word + variable.size].max())
+        for variable, word in game.slots.items()
+        if variable.type == NUMBER and variable.name in game.probes and word >= game.move_words
+    }
+    name = max(greatest, key=greatest.__getitem__, default="")
+    goals = [2 * abs(value) for value in game.constants.values() if isinstance(value, int)]
+    if greatest.get(name, 0) < max([_SUSPICIOUS, *goals]):
+        return ""
+    return f"'{name}' has reached {greatest[name]:,}. If it can grow without end, give it a limit."

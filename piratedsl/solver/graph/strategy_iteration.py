@@ -1,0 +1,188 @@
+"""One loop of a graph, solved by strategy iteration (Hoffman and Karp, 1966).
+
+Sweeps hand a loop over if it mixes slowly, or if its players might keep it going for ever.
+Endless play in which two or more seats keep choosing is a stand-off, and is shared. Any other
+endless play is worse than losing.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from piratedsl.solver import limits
+from piratedsl.solver.graph.markov_chains import Chain, Mask
+from piratedsl.solver.graph.positions import Floats, Integers
+from piratedsl.solver.kernels.structs import DOOMED, ENDLESS, TIED
+
+_BETTER = 1e-13  # what a choice must gain to replace the one in hand; less is rounding
+
+
+class Unbounded(Exception):
+    """A player can go round a loop at a profit, for as long as they like."""
+
+
+class Unsettled(Exception):
+    """The players' best choices chase one another round."""
+
+
+@frozen(slots=False, eq=False)
+class Loop:
+    """`nodes` has the graph's numbers of the loop's members, and then of its exits.
+
+    All else goes by places in `nodes`. The edges are in the order of their sources.
+    """
+
+    nodes: Integers
+    firsts: Integers  # by member, its first edge
+    seats: Integers  # by member, who chooses there (a bot too), or -1
+    is_open: Mask  # by member, whether the choice is the solver's
+    sources: Integers
+    targets: Integers
+    chances: Floats
+    gains: Floats
+
+    @cached_property
+    def is_member(self) -> Mask:
+        return np.arange(len(self.nodes)) < len(self.firsts)
+
+    def taken(self, choices: NDArray[np.int32]) -> Mask:
+        """By edge, given each member's choice."""
+        is_taken = ~self.is_open[self.sources]
+        is_taken[(self.firsts + choices)[self.is_open]] = True
+        return is_taken
+
+    def chain(self, edges: Mask) -> Chain:
+        return Chain(len(self.nodes), self.sources[edges], self.targets[edges], self.chances[edges])
+
+    def where(self, members: Mask) -> Mask:
+        """From a mask of the members to one of all nodes."""
+        return np.concatenate([members, np.zeros(len(self.nodes) - len(members), np.bool_)])
+
+    def any_edge(self, edges: Mask) -> Mask:
+        """By member."""
+        return np.logical_or.reduceat(edges, self.firsts)
+
+
+class StrategyIteration:
+    """Improves `choices` (by member) and `values` (by node and seat) in place."""
+
+    def __init__(self, loop: Loop, values: Floats, choices: NDArray[np.int32]) -> None:
+        self._loop, self._values, self._choices = loop, values, choices
+        self._lanes = values.shape[1]
+        self.has_stand_off = False
+
+    def run(self, is_evaluated: bool) -> None:
+        """The last seat finds its best reply before an earlier one changes anything."""
+        loop = self._loop
+        if not is_evaluated:
+            self._evaluate()
+        for _ in range(limits.STRATEGIES):
+            if not any(self._improved(seat) for seat in reversed(range(self._lanes))):
+                if self._lanes > 1:
+                    self._press_on(self._lanes - 1)
+                return
+            was_sound = self._values[:, 0] > DOOMED
+            self._evaluate()
+            if (loop.gains > 0).any() and (self._values[was_sound, 0] < DOOMED).any():
+                raise Unbounded
+        raise Unsettled
+
+    def _evaluate(self) -> None:
+        loop, values = self._loop, self._values
+        chain, is_exit = loop.chain(taken := loop.taken(self._choices)), ~loop.is_member
+        trapped = ~chain.reaching(is_exit)
+        seats = range(self._lanes) if trapped.any() else ()
+        choosers = sum(chain.reaching(loop.where(loop.seats == seat)) for seat in seats)
+        stalled = trapped & (np.asarray(choosers) < 2)
+        shared = trapped & ~chain.reaching(stalled)
+        self.has_stand_off = bool(shared.any())
+        values[stalled], values[shared] = ENDLESS, 1 / self._lanes
+        is_free = loop.is_member & ~stalled & ~shared
+        # ENDLESS would swamp the digits of the rest, so its part is worked out by itself.
+        is_doomed, doom = ~is_free & (values[:, 0] < DOOMED), np.zeros(len(values))
+        if is_doomed.any():
+            doom = chain.totals(is_free, is_doomed * values[:, 0] / ENDLESS, np.zeros(taken.sum()))
+            doom *= chain.reaching(is_doomed)
+        for lane in range(self._lanes):
+            totals = chain.totals(is_free, values[:, lane] * ~is_doomed, loop.gains[taken])
+            values[is_free, lane] = (totals + doom * ENDLESS)[is_free]
+
+    def _improved(self, seat: int) -> bool:
+        loop, choices = self._loop, self._choices
+        is_own = loop.is_open & ((loop.seats == seat) | (self._lanes == 1))
+        worths, best = self._worths()
+        gaps = best - worths[loop.firsts + choices]
+        switches = is_own & (gaps > _BETTER * np.maximum(abs(best), 1))
+        if switches.any():
+            self._choose(switches[loop.sources] & (worths == best[loop.sources]))
+            return True
+        if self._lanes == 1 or not is_own.any():
+            return False
+        is_tied = self._ties()
+        if seat == self._lanes - 1:  # it replies to the others' choices as they stand
+            is_tied = np.where(is_own[loop.sources], is_tied, loop.taken(choices))
+        return self._held_out(seat, is_own, is_tied)
+
+    def _worths(self) -> tuple[Floats, Floats]:
+        """Of each edge to whoever chooses, and of each member's best edge."""
+        loop = self._loop
+        lanes = np.clip(loop.seats, 0, self._lanes - 1)[loop.sources]
+        worths = self._values[loop.targets, lanes] + loop.gains
+        return worths, np.maximum.reduceat(worths, loop.firsts)
+
+    def _ties(self) -> Mask:
+        """The edges that best play may take."""
+        loop, (worths, best) = self._loop, self._worths()
+        least = best - TIED * np.maximum(abs(best), 1)
+        return (worths >= least[loop.sources]) | ~loop.is_open[loop.sources]
+
+    def _press_on(self, seat: int) -> None:
+        """A seat with more than a share must not count on its rivals to end the game.
+
+        Only the last seat needs this, since the others have been tried against its best reply.
+        """
+        loop, is_tied = self._loop, self._ties()
+        is_own = loop.is_open & (loop.seats == seat)
+        is_rival = loop.is_open & ~is_own
+        safe = ~loop.is_member | (self._values[:, seat] <= 1 / self._lanes + TIED)
+        while True:
+            out = is_tied & safe[loop.targets] & ~safe[loop.sources]
+            leaves = loop.any_edge(out) & ~(is_rival & loop.any_edge(is_tied & ~out))
+            if not leaves.any():
+                return
+            self._choose(out & (is_own & ~out[loop.firsts + self._choices])[loop.sources])
+            safe |= loop.where(leaves)
+
+    def _held_out(self, seat: int, is_own: Mask, is_tied: Mask) -> bool:
+        """Where a seat has less than a share and can force a stand-off at no cost, it does.
+
+        No single change of choice shows that gain (Chatterjee and Henzinger, 2006).
+        """
+        loop, before = self._loop, self._choices.copy()
+        is_rival = (loop.seats >= 0) & (loop.seats != seat)
+        inside = loop.is_member & (self._values[:, seat] < 1 / self._lanes - TIED)
+        while inside.any():
+            stays = is_tied & inside[loop.targets] & inside[loop.sources]
+            holds = np.where(is_own, loop.any_edge(stays), ~loop.any_edge(is_tied & ~stays))
+            if (kept := inside & loop.where(holds)).sum() == inside.sum():
+                kept &= loop.chain(stays).reaching(inside & loop.where(is_rival))
+            if kept.sum() == inside.sum():
+                self._head_for(inside & loop.where(is_rival), stays, is_own)
+                break
+            inside = kept
+        return bool((before != self._choices).any())
+
+    def _head_for(self, found: Mask, edges: Mask, is_own: Mask) -> None:
+        """So that the rivals must keep choosing, and the seat does not stall alone."""
+        loop = self._loop
+        while (nearer := edges & found[loop.targets] & ~found[loop.sources]).any():
+            self._choose(nearer & is_own[loop.sources])
+            found[loop.sources[nearer]] = True
+
+    def _choose(self, edges: Mask) -> None:
+        """The first of these at each member that has any."""
+        numbers = np.flatnonzero(edges)
+        members, first = np.unique(self._loop.sources[numbers], return_index=True)
+        self._choices[members] = numbers[first] - self._loop.firsts[members]

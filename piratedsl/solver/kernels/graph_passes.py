@@ -1,0 +1,92 @@
+"""Passes over a graph: visits forwards from the start, and in value_iteration.py values backwards.
+
+Both take one component at a time, and sweep it until it is still (Gauss-Seidel). A component
+without a loop takes one sweep. One that sweeps cannot settle is handed back to Python.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from piratedsl.codegen.builder import Function, Memory, Module, Word
+from piratedsl.codegen.typed_values import Narrow, Reals, forever, give_if
+from piratedsl.solver import limits
+from piratedsl.solver.kernels.structs import END, GraphData, Status
+
+_DRAINED = 1e-17  # of the chance that came into a component
+_WORK_BETWEEN_PAUSES = 50_000_000
+
+
+def write_flow(module: Module) -> None:
+    function, (net, visits, pending), _ = module.function("flow", 3)
+    _VisitsPass(function, net).write(Reals(visits), Reals(pending))
+
+
+class Pass:
+    def __init__(self, function: Function, net: Memory) -> None:
+        self.function, self.net = function, net
+        self.edges, self.roles, self.order, self.bounds, self.choices = (
+            Narrow(net[field].memory())
+            for field in (
+                GraphData.EDGES,
+                GraphData.ROLES,
+                GraphData.ORDER,
+                GraphData.BOUNDS,
+                GraphData.CHOICES,
+            )
+        )
+        self.edge_at, self.weights = (
+            net[GraphData.EDGE_AT].memory(),
+            Reals(net[GraphData.WEIGHTS].memory()),
+        )
+        self.work = function.cell(0)
+
+    @contextmanager
+    def sweeps(self) -> Iterator[str]:
+        """The body sweeps once, and then either finishes the component or comes again."""
+        net = self.net
+        with forever(self.function) as again:
+            give_if(net[GraphData.NEXT].equals(net[GraphData.COMPONENTS]), Status.DONE)
+            give_if(self.work.value > _WORK_BETWEEN_PAUSES, Status.PAUSED)
+            give_if(net[GraphData.SWEEPS] > net[GraphData.MOST_SWEEPS], Status.UNSETTLED)
+            net[GraphData.SWEEPS] += 1
+            yield again
+            net[GraphData.NEXT], net[GraphData.SWEEPS] = net[GraphData.NEXT] + 1, 0
+            net[GraphData.MOST_SWEEPS] = limits.QUICK_SWEEPS
+
+    @contextmanager
+    def members(self, backwards: bool = False) -> Iterator[Word]:
+        component = self.net[GraphData.NEXT]
+        if backwards:
+            component = self.net[GraphData.COMPONENTS] - component - 1
+        start, stop = self.bounds[component], self.bounds[component + 1]
+        with self.function.counting(start, stop) as position:
+            node = self.order[start + stop - position - 1 if backwards else position]
+            self.work.value += self.edge_at[node + 1] - self.edge_at[node] + 1
+            yield node
+
+    @contextmanager
+    def children(self, node: Word) -> Iterator[tuple[Word, Word]]:
+        first = self.edge_at[node]
+        with self.function.counting(0, self.edge_at[node + 1] - first) as index:
+            yield index, self.edges[first + index]
+
+    def chosen(self, node: Word) -> Word:
+        return self.edges[self.edge_at[node] + self.choices[node]]
+
+
+class _VisitsPass(Pass):
+    """flow(net, visits, pending) -> a Status. It moves the pending chance along the choices."""
+
+    def write(self, visits: Reals, pending: Reals) -> None:
+        function = self.function
+        with self.sweeps() as again:
+            moved = function.cell(0)
+            with self.members(backwards=True) as node:
+                chance, role = pending[node], self.roles[node]
+                with function.when(chance > visits[node] * _DRAINED):
+                    pending[node], visits[node], moved.value = 0.0, visits[node] + chance, 1
+                    with function.when(role >= 0), self.children(node) as (index, child):
+                        pending[child] += chance * self.weights[role + index]
+                    with function.when(role < END):
+                        pending[self.chosen(node)] += chance
+            function.jump_if(moved.value, again)

@@ -1,0 +1,58 @@
+"""Compiles the solver's loops, once."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.codegen.builder import Module
+from piratedsl.codegen.jit import Compiled
+from piratedsl.codegen.structs import Struct
+from piratedsl.errors import PirateError
+from piratedsl.solver.kernels.bulk_queries import write_bulk
+from piratedsl.solver.kernels.components import write_components
+from piratedsl.solver.kernels.expand import write_expand
+from piratedsl.solver.kernels.graph_passes import write_flow
+from piratedsl.solver.kernels.hash_table import write_store
+from piratedsl.solver.kernels.value_iteration import write_settle
+
+# Compiling is most of a small game's first run, so what a solution does not need waits till asked.
+_SOLVING = write_store, write_expand, write_components, write_settle
+_EXTRAS = {"flow": (write_flow,)} | dict.fromkeys(
+    ("options", "observe_all", "wander"), (write_store, write_bulk)
+)
+
+
+@cache
+def _loops(writers: tuple[Callable[[Module], None], ...]) -> Compiled:
+    module = Module()
+    for write in writers:
+        write(module)
+    # The loops wait on memory, so unrolling them would only add to the time spent compiling.
+    return compiled(module.text().replace(" nounwind", " optsize nounwind"))
+
+
+def compiled(source: str) -> Compiled:
+    try:
+        return Compiled(source)
+    except OSError as failure:
+        raise PirateError(f"the solver needs native code, which cannot load: {failure}") from None
+
+
+@cache
+def kernel(name: str, arguments: int) -> Callable[..., int]:
+    """A function that takes addresses, for calls that are made very often."""
+    return _loops(_EXTRAS.get(name, _SOLVING)).function(name, arguments)
+
+
+def run(name: str, *arguments: "int | Struct | NDArray[Any]") -> int:
+    return kernel(name, len(arguments))(*map(_as_word, arguments))
+
+
+def _as_word(argument: "int | Struct | NDArray[Any]") -> int:
+    if isinstance(argument, np.ndarray):
+        assert argument.flags.c_contiguous
+        return argument.ctypes.data
+    return argument.address if isinstance(argument, Struct) else argument

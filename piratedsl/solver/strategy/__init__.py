@@ -1,0 +1,1 @@
+"""Describes decisions in a game's own words, and fits short rules to them."""

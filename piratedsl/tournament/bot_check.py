@@ -1,0 +1,94 @@
+"""Trying a bot out before it enters a tournament."""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from piratedsl.language.rules import Rules, load_rules
+from piratedsl.output.formats import Result
+from piratedsl.players.faults.report import FaultReport, troubles
+from piratedsl.players.finding import BotLike, find_bot
+from piratedsl.tournament.api import run_on
+from piratedsl.tournament.jobs.game_setup import GameSetup
+from piratedsl.tournament.jobs.purity_check import ImpurityWarning, PurityTest
+from piratedsl.tournament.options import Options
+from piratedsl.workers.factory import open_pool
+from piratedsl.workers.supervisor import TimeLimits
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_GAMES = 400
+_MOST_TABLE_SIZES = 3
+_PURITY_SECONDS = 1.5
+
+
+@attrs.frozen(repr=False)
+class BotCheck(Result):
+    bot: str
+    rules: str
+    players: tuple[int, ...]  # as far as it got
+    games: int
+    fault: FaultReport | None
+    printed: str
+
+    @property
+    def ok(self) -> bool:
+        return self.fault is None
+
+    def records(self) -> list[dict[str, Any]]:
+        fault = self.fault
+        about = {"bot": self.bot, "rules": self.rules, "ok": self.ok, "games": self.games}
+        return [{**about, "fault": fault and fault.traceback, "record": fault and fault.record}]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.records()[0]
+
+    def __rich__(self) -> "RenderableType":
+        from piratedsl.output.terminal import text
+
+        if self.fault:
+            finding = f"{self.bot} fails in {self.rules} for {self.players[-1]}."
+        else:
+            sizes = ", ".join(map(str, self.players))
+            finding = f"{self.bot} played {self.games:,} games of {self.rules} for {sizes} soundly."
+        details = troubles(self.printed, filter(None, [self.fault]))
+        return text(f"{finding}\n\n{details}".strip())
+
+
+def check_bot(
+    bot: BotLike,
+    rules: Rules | str | Path,
+    players: int | None = None,
+    time_limit: float | None = None,
+) -> BotCheck:
+    """Play a bot against random play, at several table sizes, until it faults, then test `@pure`.
+
+    Raises InputError for a bot that could not be entered at all.
+    """
+    with open_pool() as pool, warnings.catch_warnings(action="ignore", category=ImpurityWarning):
+        loaded = load_rules(rules)
+        spec, tried, games = find_bot(bot, loaded), list[int](), 0
+        for count in [players] if players else _player_counts(loaded):
+            options = Options(players=count, games=_GAMES, seed=0, time_limit=time_limit)
+            standings = run_on(pool, loaded, [spec] if count == 1 else [spec, "random"], options)
+            tried.append(count)
+            games += standings[spec.label].games
+            fault = next((fault for fault in standings.faults if fault.bot == spec.label), None)
+            if fault:
+                break
+        else:
+            setup = GameSetup.of(loaded, tried[-1], options.engine)
+            if lapse := pool.run(
+                PurityTest(setup, spec, TimeLimits.of(time_limit), _PURITY_SECONDS)
+            ):
+                fault = FaultReport(spec.label, lapse)
+    return BotCheck(spec.label, loaded.name, tuple(tried), games, fault, standings.printed)
+
+
+def _player_counts(rules: Rules) -> list[int]:
+    """The smallest games, and the largest that fits one table."""
+    counts = [count for count in rules.players if len(rules.tables(count)) == 1]
+    return sorted({*counts[: _MOST_TABLE_SIZES - 1], *counts[-1:], rules.players[0]})

@@ -1,0 +1,99 @@
+"""The finished blocks of a run, saved so that the same command can resume it."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from piratedsl.errors import InputError, PirateError
+from piratedsl.ratings.deals import DealBlock
+from piratedsl.tournament.jobs.block_result import BlockResult
+
+VERSION = 1
+FILE_NAME = "blocks.sqlite"
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE run (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE blocks (block TEXT PRIMARY KEY, result TEXT NOT NULL);
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+
+class Checkpoint:
+    """A block is saved whole or not at all, and only one run at a time may hold the folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError, PermissionError) as error:
+            raise InputError(f"{folder}: cannot make this folder: {error.strerror}.") from None
+        with self._explained():
+            self._database = sqlite3.connect(folder / FILE_NAME, timeout=1, isolation_level=None)
+        try:
+            self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    def _open(self) -> None:
+        with self._explained():
+            self._database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            [[version]] = self._database.execute("PRAGMA user_version")
+            if version > VERSION:
+                raise InputError(f"{self._folder}: this run was saved by a newer piratedsl.")
+            self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            if not version:
+                self._database.executescript(_SCHEMA)
+            rows = self._database.execute("SELECT name, value FROM run")
+            self.run: dict[str, Any] = {name: json.loads(value) for name, value in rows}
+
+    def claim(self, run: dict[str, Any]) -> None:
+        """Start the run that `run` describes, or check that it is the one saved here."""
+        if not self.run:
+            values = [part for name, value in run.items() for part in (name, json.dumps(value))]
+            with self._explained():
+                rows = ", ".join(["(?, ?)"] * len(run))
+                self._database.execute(f"INSERT INTO run VALUES {rows}", values)
+        elif changed := [name for name, value in run.items() if self.run.get(name) != value]:
+            raise InputError(
+                f"{self._folder}: cannot resume, because the {' and '.join(changed)} changed.\n"
+                "Repeat the command that started this run, or give another --out folder."
+            )
+
+    def find(self, block: DealBlock) -> BlockResult | None:
+        with self._explained():
+            query = "SELECT result FROM blocks WHERE block = ?"
+            row = self._database.execute(query, [_name(block)]).fetchone()
+            return None if row is None else BlockResult.from_json(json.loads(row[0]))
+
+    def save(self, block: DealBlock, result: BlockResult) -> None:
+        with self._explained():
+            row = _name(block), json.dumps(result.to_json())
+            self._database.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?)", row)
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        path = self._folder / FILE_NAME
+        try:
+            yield
+        except (sqlite3.DatabaseError, ValueError, KeyError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                raise InputError(f"{self._folder}: another run is using this folder.") from None
+            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise PirateError(
+                    f"{path}: cannot save: {error}.\n"
+                    "Nothing saved is lost. Free some space, and the same command resumes."
+                ) from None
+            raise InputError(f"{path}: cannot be used as a saved run: {error}.") from None
+
+
+def _name(block: DealBlock) -> str:
+    return json.dumps([block.bots, len(block.deals), f"{block.bot_seed:x}"])

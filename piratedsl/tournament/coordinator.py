@@ -1,0 +1,196 @@
+"""One tournament, from the bots' auditions to the standings."""
+
+import secrets
+import warnings
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from itertools import chain
+
+import attrs
+
+from piratedsl.errors import InputError
+from piratedsl.language.rules import Rules
+from piratedsl.output.progress import OnProgress
+from piratedsl.players.spec import BotSpec, UnfitBotError
+from piratedsl.ratings.deals import DealBlock, derive
+from piratedsl.ratings.sprt import SprtResult
+from piratedsl.ratings.standings import Standings, fit
+from piratedsl.ratings.verdict import Scale
+from piratedsl.tournament import sizing
+from piratedsl.tournament.checkpoint import Checkpoint
+from piratedsl.tournament.interruption import Interrupted
+from piratedsl.tournament.jobs.block_result import BlockResult
+from piratedsl.tournament.jobs.game_setup import GameSetup
+from piratedsl.tournament.jobs.purity_check import warn_of_impurity
+from piratedsl.tournament.jobs.supervised import BlockJob, LoadJob
+from piratedsl.tournament.options import (
+    DEFAULT_MARGIN,
+    DEFAULT_MAX_GAMES,
+    DEFAULT_MIN_GAMES,
+    Options,
+)
+from piratedsl.tournament.recording import Recorder
+from piratedsl.tournament.schedule import Schedule
+from piratedsl.tournament.totals import Totals
+from piratedsl.workers.pool import Pool
+from piratedsl.workers.supervisor import TimeLimits
+
+
+class Tournament:
+    def __init__(
+        self, pool: Pool, rules: Rules, setup: GameSetup, field: Sequence[BotSpec], options: Options
+    ) -> None:
+        self._pool, self._rules, self._options = pool, rules, options
+        self._setup, self._tables = setup, rules.tables(setup.players)
+        self._scale = Scale.of(self._tables[0])
+        self._limits = TimeLimits.of(options.time_limit, options.startup_limit)
+        self._totals = Totals(field)
+        self._recorder = Recorder(pool, rules, self._setup, field, self._limits, options)
+        self._checkpoint: Checkpoint | None = None
+        self._seed = secrets.randbelow(10**9) if options.seed is None else options.seed
+        self._check_field()
+
+    def play(self, survey: Future[tuple[float, list[str]]], report: OnProgress) -> Standings:
+        with ExitStack() as stack:
+            if self._options.out:
+                self._checkpoint = stack.enter_context(closing(Checkpoint(self._options.out)))
+            try:
+                decisions, notes = survey.result()
+                for note in notes:
+                    warnings.warn(note, stacklevel=1)
+                self._load_bots()
+                if self._checkpoint:  # only now, so that a mistyped command claims no folder
+                    self._claim(self._checkpoint)
+                if self._options.until_decided:
+                    self._play_until_decided(decisions, report)
+                else:
+                    self._play_all(decisions, report)
+                self._recorder.save_games()
+                standings = self._standings(self._recorder.save_faults(self._totals.game_refs))
+                record = self._recorder.save_stand_off(self._totals.stand_off)
+                return attrs.evolve(standings, stand_off_record=record)
+            except KeyboardInterrupt:
+                raise Interrupted(attrs.evolve(self._standings({}), complete=False)) from None
+
+    def _check_field(self) -> None:
+        field = self._totals.field
+        if self._options.until_decided and len(field) != 2:
+            raise InputError("--until-decided takes two bots: the challenger, then the champion.")
+        sized = self._options.margin or self._options.bounds
+        if self._options.until_decided and self._scale.solo and not sized:
+            raise InputError(f"In a solo game, give --margin in {self._scale.unit}, or --bounds.")
+        for bot, spec in enumerate(field):
+            try:
+                spec.check(self._rules.name, self._rules.names)
+            except UnfitBotError as error:
+                if not spec.from_folder:
+                    raise
+                self._totals.turn_away(bot, str(error))
+
+    def _claim(self, checkpoint: Checkpoint) -> None:
+        from piratedsl.players.fingerprints import fingerprints  # cloudpickle is slow to import
+
+        options = self._options
+        if options.seed is None:
+            self._seed = checkpoint.run.get("seed", self._seed)
+        stopping_rule = options.until_decided, options.margin, options.min_games
+        checkpoint.claim(
+            {
+                "rules": self._rules.digest,
+                "bots": fingerprints(self._totals.field, checkpoint.run.get("bots", ())),
+                "seed": self._seed,
+                "number of players": self._setup.players,
+                "number of games": options.games,
+                "stopping rule": [*stopping_rule, *(options.bounds or ())],
+                "time limits": list(attrs.astuple(self._limits)),
+            }
+        )
+
+    def _load_bots(self) -> None:
+        bots = self._totals.active
+        loads = [LoadJob(self._setup, self._totals.field[bot], self._limits) for bot in bots]
+        for bot, (_, result) in zip(bots, self._pool.map(loads), strict=True):
+            for traceback in result.unloadable.values():
+                self._totals.turn_away(bot, traceback)
+            self._totals.hear(result.printed)
+        loadable = [self._totals.field[bot] for bot in self._totals.active]
+        warn_of_impurity(self._pool, self._setup, loadable, self._limits)
+
+    def _play_all(self, decisions: float, report: OnProgress) -> None:
+        """The games that withdrawals take away are made up for, on new dice."""
+        totals, game, seed = self._totals, self._tables[0], self._seed
+        wanted = self._options.games or sizing.default_games(decisions, game.size, game.seats)
+        while totals.active and (missing := wanted - totals.games) > 0:
+            schedule = self._plan(missing, sizing.first_block(missing), decisions, seed)
+            total = totals.games + schedule.games
+            for _ in self._play(schedule):
+                report(totals.games, total)
+            seed = derive("make up", seed)
+
+    def _play_until_decided(self, decisions: float, report: OnProgress) -> None:
+        least = self._options.min_games or DEFAULT_MIN_GAMES
+        most = self._options.games or DEFAULT_MAX_GAMES
+        if self._totals.withdrawn:
+            return
+        schedule = self._plan(most, sizing.first_block(8 * least), decisions, self._seed)
+        with closing(self._play(schedule)) as blocks:
+            for ends_sweep in blocks:
+                report(self._totals.games, None)
+                decision = self._decision() if ends_sweep and self._totals.games >= least else None
+                if decision and decision.outcome != "undecided":
+                    return
+
+    def _plan(self, games: int, first_block: int, decisions: float, seed: int) -> Schedule:
+        seats, largest = [table.seats for table in self._tables], sizing.largest_block(decisions)
+        return Schedule.plan(self._totals.active, seats, games, seed, first_block, largest)
+
+    def _play(self, schedule: Schedule) -> Generator[bool, None, None]:
+        """After entering each block, yields whether it ends a sweep."""
+        with closing(self._results(schedule)) as results:
+            for block, ends_sweep, result in results:
+                self._totals.enter(block, result)
+                self._recorder.consider(block, result, schedule)
+                yield ends_sweep
+
+    def _results(
+        self, schedule: Schedule
+    ) -> Generator[tuple[DealBlock, bool, BlockResult], None, None]:
+        """The saved results, which always come first in the schedule, and then new ones."""
+        checkpoint, totals = self._checkpoint, self._totals
+        blocks = (entry for entry in schedule.blocks() if totals.wants(entry[0]))
+        for block, ends_sweep in blocks:
+            if saved := checkpoint and checkpoint.find(block):
+                yield block, ends_sweep, saved
+                continue
+            matches = (self._match(*entry) for entry in chain([(block, ends_sweep)], blocks))
+            with closing(self._pool.map(matches, lambda job: totals.wants(job.block))) as played:
+                for match, result in played:
+                    if checkpoint:
+                        checkpoint.save(match.block, result)
+                    yield match.block, match.ends_sweep, result
+            return
+
+    def _match(self, block: DealBlock, ends_sweep: bool) -> BlockJob:
+        specs = {bot: self._totals.field[bot] for bot in block.bots}
+        return BlockJob(self._setup, block, specs, self._limits, ends_sweep)
+
+    def _decision(self) -> SprtResult | None:
+        totals = self._totals
+        if not self._options.until_decided or totals.withdrawn or not totals.tallies:
+            return None
+        ratings = fit(totals.tallies.values(), self._scale)
+        if len(ratings.index) < 2:
+            return None
+        lead, error = ratings.difference(0, 1)
+        challenger, champion = (spec.label for spec in totals.field)
+        lower, upper = self._options.bounds or (0.0, self._options.margin or DEFAULT_MARGIN)
+        return SprtResult(
+            challenger, champion, upper - lower, self._scale.sign * lead, error, lower
+        )
+
+    def _standings(self, records: dict[int, str]) -> Standings:
+        players = self._setup.players
+        title = self._rules.name if players == 1 else f"{self._rules.name}, {players} players"
+        standings = self._totals.standings(title, self._scale, records)
+        return attrs.evolve(standings, seed=self._seed, decision=self._decision())

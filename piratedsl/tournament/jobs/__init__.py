@@ -1,0 +1,1 @@
+"""What a tournament asks of a worker: load a bot, play a block, record a game."""

@@ -1,0 +1,37 @@
+"""What comes back from a block."""
+
+from typing import Any
+
+import attrs
+
+from piratedsl.ratings.tally import Tally
+from piratedsl.tournament.jobs.faults import Failure, SeatRef
+
+
+@attrs.frozen
+class BlockResult:
+    tally: Tally | None = None  # None when a bot made the block unplayable
+    failures: dict[int, Failure] = attrs.field(factory=dict)  # each bot's first
+    forfeits: tuple[SeatRef, ...] = ()  # where a bot hung, crashed or stalled
+    unloadable: dict[int, str] = attrs.field(factory=dict)  # tracebacks
+    printed: str = ""
+    stand_off: SeatRef | None = None  # the first
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "tally": self.tally and self.tally.to_json(),
+            "failures": [[bot, *attrs.astuple(first)] for bot, first in self.failures.items()],
+            "forfeits": [attrs.astuple(spot) for spot in self.forfeits],
+            "unloadable": list(self.unloadable.items()),
+            "stand_off": self.stand_off and attrs.astuple(self.stand_off),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "BlockResult":
+        return cls(
+            data["tally"] and Tally.from_json(data["tally"]),
+            {bot: Failure(SeatRef(*spot), text) for bot, spot, text in data["failures"]},
+            tuple(SeatRef(*spot) for spot in data["forfeits"]),
+            dict(data["unloadable"]),
+            stand_off=SeatRef(*data["stand_off"]) if data.get("stand_off") else None,
+        )

@@ -1,0 +1,62 @@
+"""The rules as workers receive them."""
+
+import pickle
+import warnings
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+if TYPE_CHECKING:
+    from piratedsl.engine.base import Engine
+    from piratedsl.ir.game import Game
+    from piratedsl.language.rules import Rules
+
+
+@attrs.frozen(repr=False)
+class GameSetup:
+    """Travels with every job, and is unpacked once in each process."""
+
+    _rules: bytes
+    _tables: bytes | None  # spares each worker from parsing and checking the rules again
+    players: int
+    backend: str
+
+    @classmethod
+    def of(cls, rules: "Rules", players: int | None, backend: str) -> "GameSetup":
+        players = players or rules.players[0]
+        checked = rules.tables(players)
+        try:
+            tables = pickle.dumps(checked)
+        except RecursionError:
+            tables = None
+        return cls(pickle.dumps(rules), tables, players, backend)
+
+    @property
+    def rules(self) -> "Rules":
+        rules: Rules = _unpack(self._rules)
+        return rules
+
+    def game(self, table: int) -> "Game":
+        tables = _unpack(self._tables) if self._tables else self.rules.tables(self.players)
+        return tables[table]
+
+    def engine(self, table: int) -> "Engine":
+        with warnings.catch_warnings(action="ignore"):  # the survey reports them, once
+            return self._engine(table)
+
+    def survey(self) -> tuple[float, list[str]]:
+        """The decisions in a game of random play, and any warnings from making its engine."""
+        with warnings.catch_warnings(record=True) as caught:
+            engine = self._engine(0)
+        return engine.decisions_per_game(), [str(warning.message) for warning in caught]
+
+    def _engine(self, table: int) -> "Engine":
+        from piratedsl.engine.factory import make_engine
+
+        return make_engine(self.game(table), self.backend)
+
+
+@lru_cache(maxsize=16)
+def _unpack(packed: bytes) -> Any:
+    return pickle.loads(packed)

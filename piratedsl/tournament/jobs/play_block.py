@@ -1,0 +1,189 @@
+"""Playing a block. All of this runs inside a worker process, beside the bots."""
+
+import random
+from collections.abc import Callable, Collection, Iterator
+from itertools import pairwise
+from typing import Any, NoReturn
+
+import attrs
+import numpy as np
+
+from piratedsl.diagnostics import GameError
+from piratedsl.engine.base import Outcomes, Seat
+from piratedsl.engine.stand_off import StalledError
+from piratedsl.players.faults.tracebacks import describe
+from piratedsl.players.loading import LoadedBot, load_bot
+from piratedsl.players.spec import BotSpec, UnfitBotError
+from piratedsl.ratings.deals import DealBlock
+from piratedsl.ratings.tally import Tally
+from piratedsl.tournament.jobs.block_result import BlockResult
+from piratedsl.tournament.jobs.faults import Failure, ForfeitError, SeatRef, UnloadableError
+from piratedsl.tournament.jobs.game_setup import GameSetup
+from piratedsl.workers.child_process import take_printed
+from piratedsl.workers.heartbeat import DEAL, NOBODY, ROTATION, Heartbeat
+
+Choose = Callable[[Any, Any], Any]
+_NEVER_ENDED = "The game never ended while this bot played:"
+
+
+def try_loading(heartbeat: Heartbeat, setup: GameSetup, spec: BotSpec) -> BlockResult:
+    try:
+        _load(heartbeat, setup, 0, 0, 0, spec)
+    except UnloadableError as error:
+        return BlockResult(unloadable={0: error.traceback}, printed=take_printed())
+    take_printed()
+    return BlockResult()
+
+
+def play_block(
+    heartbeat: Heartbeat,
+    setup: GameSetup,
+    block: DealBlock,
+    specs: dict[int, BotSpec],
+    forfeits: set[SeatRef],
+) -> BlockResult | list[Failure]:
+    """The result, or else the seats that made one of its games endless."""
+    places, results, failures = [], [], dict[int, Failure]()
+    stand_offs: list[SeatRef] = []
+    for number in range(len(block.bots)):
+        rotation = Rotation(heartbeat, setup, block, specs, number)
+        try:
+            parts = list(rotation.play(rotation.seat_bots(), forfeits, block.deals.stop))
+        except UnloadableError as error:
+            return BlockResult(unloadable={error.bot: error.traceback}, printed=take_printed())
+        except StalledError as error:
+            spots = (SeatRef(number, heartbeat.words[DEAL], seat) for seat in error.seats)
+            return [Failure(spot, f"{_NEVER_ENDED}\n{error}") for spot in spots]
+        except GameError as error:
+            if not error.endless:
+                raise
+            cause = f"{_NEVER_ENDED}\n{error}"
+            return [Failure(spot, cause) for spot in rotation.stallers(forfeits)]
+        stand_offs += (SeatRef(number, deal, 0) for part in parts for deal in part.stand_offs)
+        places.append(_joined([part.places for part in parts]))
+        if len(block.bots) == 1:
+            results.append(_joined([part.results for part in parts]))
+        for part in parts:
+            for seat, fault in sorted(part.faults.items(), key=lambda item: item[1].deal):
+                bot = block.seating(number)[seat]
+                if bot not in failures and not isinstance(fault.error, ForfeitError):
+                    cause = describe(fault.error, specs[bot].source)
+                    failures[bot] = Failure(SeatRef(number, fault.deal, seat), cause)
+    tally, first = Tally.of(block, places, results, len(stand_offs)), min(stand_offs, default=None)
+    return BlockResult(tally, failures, printed=take_printed(), stand_off=first)
+
+
+@attrs.frozen
+class Rotation:
+    """A block's deals with the bots in one arrangement of seats."""
+
+    heartbeat: Heartbeat
+    setup: GameSetup
+    block: DealBlock
+    specs: dict[int, BotSpec]
+    number: int
+
+    def seat_bots(self) -> list[Seat]:
+        """Loads every bot anew, so that none remembers these deals from another seat."""
+        self.heartbeat.words[ROTATION] = self.number
+        _seed_globals(self.block.seed_for(self.number), self.specs.values())
+        seats = []
+        for seat, bot in enumerate(self.block.seating(self.number)):
+            loaded = _load(self.heartbeat, self.setup, self.block.table, seat, bot, self.specs[bot])
+            rng = random.Random(self.block.seed_for(self.number, seat))
+            seats.append(Seat(_with_start_hook(loaded, self.heartbeat), rng, loaded.pure_key))
+        return seats
+
+    def play(
+        self, seats: list[Seat], forfeits: Collection[SeatRef], stop: int
+    ) -> Iterator[Outcomes]:
+        """The deals before `stop`, in as few pieces as the forfeits allow."""
+        engine = self.setup.engine(self.block.table)
+        special = {spot.deal for spot in forfeits if spot.rotation == self.number}
+        cuts = {self.block.deals.start, stop, *special, *(deal + 1 for deal in special)}
+        for first, last in pairwise(sorted(cut for cut in cuts if cut <= stop)):
+            yield engine.play(
+                self.without(forfeits, first, seats),
+                key=self.block.dice_key,
+                deals=range(first, last),
+                heartbeat=self.heartbeat.for_engine,
+            )
+
+    def without(self, forfeits: Collection[SeatRef], deal: int, seats: list[Seat]) -> list[Seat]:
+        return [
+            Seat(_give_up, seat.rng, None) if SeatRef(self.number, deal, at) in forfeits else seat
+            for at, seat in enumerate(seats)
+        ]
+
+    def stallers(self, forfeits: set[SeatRef]) -> list[SeatRef]:
+        """Who is to blame for an endless game that the stand-off rule could not judge.
+
+        If it is endless even with random play in every seat, the rules are, and that raises.
+        """
+        deal = self.heartbeat.words[DEAL]
+        spots = [SeatRef(self.number, deal, seat) for seat in range(len(self.block.bots))]
+        suspects = [spot for spot in spots if spot not in forfeits]
+
+        def replay_without(*replaced: SeatRef) -> None:
+            list(self.play(self.seat_bots(), {*forfeits, *replaced}, deal + 1))
+
+        def ends_without(spot: SeatRef) -> bool:
+            try:
+                replay_without(spot)
+            except StalledError:
+                return False
+            except GameError as error:
+                if not error.endless:
+                    raise
+                return False
+            return True
+
+        replay_without(*suspects)
+        return [spot for spot in suspects if ends_without(spot)] or suspects or spots
+
+
+def _load(
+    heartbeat: Heartbeat, setup: GameSetup, table: int, seat: int, bot: int, spec: BotSpec
+) -> LoadedBot:
+    heartbeat.loading(seat)
+    try:
+        loaded = load_bot(spec)
+    except BaseException as error:
+        if isinstance(error, UnfitBotError) and not spec.from_folder:
+            raise
+        raise UnloadableError(bot, describe(error, spec.source)) from None
+    finally:
+        heartbeat.loading(NOBODY)
+    if loaded.prepare:
+        loaded.prepare(setup.rules, setup.rules.tables(setup.players)[table])
+    return loaded
+
+
+def _seed_globals(seed: int, specs: Collection[BotSpec]) -> None:
+    random.seed(seed)
+    # Importing numpy.random takes time, so only bots that may use it pay.
+    if any(spec.pickled or any("numpy" in s.text for s in spec.sources) for spec in specs):
+        np.random.seed(seed % 2**32)
+
+
+def _with_start_hook(bot: LoadedBot, heartbeat: Heartbeat) -> Choose:
+    start_game, decide, words, playing = bot.start_game, bot.choose, heartbeat.words, -1
+    if start_game is None:
+        return decide
+
+    def choose(view: Any, actions: Any) -> Any:
+        nonlocal playing
+        if playing != words[DEAL]:
+            playing = words[DEAL]
+            start_game()
+        return decide(view, actions)
+
+    return choose
+
+
+def _give_up(_view: object, _actions: object) -> NoReturn:
+    raise ForfeitError("It hung, crashed or never ended the game.")
+
+
+def _joined(parts: list[Any]) -> Any:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

@@ -1,0 +1,77 @@
+"""Recording a game, by playing its block again."""
+
+from typing import Any
+
+import attrs
+
+from piratedsl.diagnostics import GameError
+from piratedsl.engine.base import Seat
+from piratedsl.engine.stand_off import StalledError
+from piratedsl.players.faults.tracebacks import describe
+from piratedsl.players.spec import BotSpec
+from piratedsl.records.record import RecordedGame
+from piratedsl.tournament.jobs.faults import ForfeitError, GameRef, UnloadableError
+from piratedsl.tournament.jobs.game_setup import GameSetup
+from piratedsl.tournament.jobs.play_block import Rotation
+from piratedsl.workers.heartbeat import CALLS, NOBODY, Heartbeat
+from piratedsl.workers.lost_bots import why_lost
+from piratedsl.workers.supervisor import TimeLimits, Worker, WorkerLostError
+
+
+@attrs.frozen
+class RecordJob:
+    """The job that records one game. It gives None if the bots will not play it again."""
+
+    setup: GameSetup
+    game_ref: GameRef
+    specs: dict[int, BotSpec]
+    limits: TimeLimits
+    giving_up: tuple[int, str] | None = None  # at which call of a bot, and why
+
+    def __call__(self, worker: Worker) -> RecordedGame | None:
+        game_ref = self.game_ref
+        # The bot plays once more, so that the record runs up to the decision that was fatal.
+        others = tuple(spot for spot in game_ref.forfeits if spot != game_ref.spot)
+        job = attrs.evolve(self, game_ref=attrs.evolve(game_ref, forfeits=others))
+        for _ in range(2):
+            try:
+                return worker.watch(self.limits, _record, job)
+            except WorkerLostError as lost:
+                if lost.moment.loading != NOBODY or lost.moment.deal != game_ref.spot.deal:
+                    break
+                job = attrs.evolve(job, giving_up=(lost.moment.calls, why_lost(lost, self.limits)))
+            except (GameError, StalledError):
+                # It is endless with the bot in it, so the stand-in plays all of it.
+                job = self
+        return None
+
+
+def _record(heartbeat: Heartbeat, job: RecordJob) -> RecordedGame | None:
+    block, forfeits, spot = job.game_ref.block, job.game_ref.forfeits, job.game_ref.spot
+    rotation = Rotation(heartbeat, job.setup, block, job.specs, spot.rotation)
+    try:
+        seats = rotation.seat_bots()
+    except UnloadableError:
+        return None
+    list(rotation.play(seats, forfeits, spot.deal))  # brings the bots' memory up to this game
+    seats = rotation.without(forfeits, spot.deal, seats)
+    if job.giving_up:
+        seats[spot.seat] = _giving_up(seats[spot.seat], heartbeat, *job.giving_up)
+    heartbeat.words[CALLS] = 0
+    engine = job.setup.engine(block.table)
+    trace = engine.trace(seats, block.dice_key, spot.deal, heartbeat.for_engine)
+    specs = [job.specs[bot] for bot in block.seating(spot.rotation)]
+    names = [spec.label for spec in specs]
+    faults = {
+        seat: describe(fault.error, specs[seat].source) for seat, fault in trace.faults.items()
+    }
+    return RecordedGame.from_trace(trace, names, job.setup.players, block.table + 1, faults)
+
+
+def _giving_up(seat: Seat, heartbeat: Heartbeat, call: int, reason: str) -> Seat:
+    def choose(view: Any, actions: Any) -> object:
+        if heartbeat.words[CALLS] == call:
+            raise ForfeitError(reason)
+        return seat.choose(view, actions)
+
+    return attrs.evolve(seat, choose=choose)

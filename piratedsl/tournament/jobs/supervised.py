@@ -1,0 +1,74 @@
+"""A tournament's jobs. They run beside a worker process, and outlive the bots that kill it."""
+
+from collections import Counter
+
+import attrs
+
+from piratedsl.players.spec import BotSpec
+from piratedsl.ratings.deals import DealBlock
+from piratedsl.tournament.jobs.block_result import BlockResult
+from piratedsl.tournament.jobs.faults import STRIKES, Failure, SeatRef
+from piratedsl.tournament.jobs.game_setup import GameSetup
+from piratedsl.tournament.jobs.play_block import play_block, try_loading
+from piratedsl.workers.heartbeat import NOBODY
+from piratedsl.workers.lost_bots import explain
+from piratedsl.workers.supervisor import TimeLimits, Worker, WorkerLostError
+
+
+@attrs.frozen
+class LoadJob:
+    """Loads one bot."""
+
+    setup: GameSetup
+    spec: BotSpec
+    limits: TimeLimits
+
+    def __call__(self, worker: Worker) -> BlockResult:
+        try:
+            return worker.watch(self.limits, try_loading, self.setup, self.spec)
+        except WorkerLostError as lost:
+            return BlockResult(unloadable={0: explain(lost, self.spec, self.limits)})
+
+
+@attrs.frozen
+class BlockJob:
+    """Plays one block. A game in which a bot kills the worker is forfeited, and play restarts."""
+
+    setup: GameSetup
+    block: DealBlock
+    specs: dict[int, BotSpec]
+    limits: TimeLimits
+    ends_sweep: bool = False
+
+    def __call__(self, worker: Worker) -> BlockResult:
+        forfeits: list[Failure] = []
+        result = BlockResult()
+        while max(Counter(map(self._culprit, forfeits)).values(), default=0) < STRIKES:
+            attempt = self._attempt(worker, {forfeit.spot for forfeit in forfeits})
+            if isinstance(attempt, BlockResult):
+                result = attempt
+                break
+            forfeits += attempt
+        failures = sorted([*forfeits, *result.failures.values()], reverse=True)
+        return attrs.evolve(
+            result,
+            failures={self._culprit(failure): failure for failure in failures},
+            forfeits=tuple(forfeit.spot for forfeit in forfeits),
+        )
+
+    def _attempt(self, worker: Worker, forfeits: set[SeatRef]) -> BlockResult | list[Failure]:
+        try:
+            return worker.watch(
+                self.limits, play_block, self.setup, self.block, self.specs, forfeits
+            )
+        except WorkerLostError as lost:
+            moment = lost.moment
+            seat = moment.seat if moment.loading == NOBODY else moment.loading
+            bot = self.block.seating(moment.rotation)[seat]
+            cause = explain(lost, self.specs[bot], self.limits)
+            if moment.loading != NOBODY:
+                return BlockResult(unloadable={bot: cause})
+            return [Failure(SeatRef(moment.rotation, moment.deal, seat), cause)]
+
+    def _culprit(self, failure: Failure) -> int:
+        return self.block.seating(failure.spot.rotation)[failure.spot.seat]

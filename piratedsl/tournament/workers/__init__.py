@@ -1,1 +1,0 @@
-"""Where work runs: in supervised processes, on this machine or on a Dask cluster."""

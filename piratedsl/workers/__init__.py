@@ -1,0 +1,1 @@
+"""Runs jobs in supervised processes, on this machine or on a Dask cluster."""

@@ -1,0 +1,138 @@
+"""The same jobs on a Dask cluster.
+
+Each Dask thread drives a supervised process, so a bot that crashes or hangs harms no Dask
+worker. Machines come and go, and a job is safe to run twice, so a lost job is sent again.
+"""
+
+import asyncio
+import contextlib
+import pickle
+import threading
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+import attrs
+
+from piratedsl.errors import PirateError
+from piratedsl.version import __version__
+from piratedsl.workers.dask_connection import PATIENCE_SECONDS, DaskConnection, mismatch
+from piratedsl.workers.pool import ENGINE_MODULES, Job, Pool, Results, T, always
+from piratedsl.workers.supervisor import Worker
+
+_JOBS_A_THREAD = 4
+_MOST_DEATHS = 8  # of workers, under a job that ran alone
+_MOST_ERRORS = 3  # that we did not foresee, and which may be one machine's
+_here = threading.local()
+
+
+def run_job(version: str, job: bytes) -> bytes:
+    """Runs on a Dask worker, which may have joined after the versions were checked."""
+    if version != __version__:
+        raise PirateError(mismatch("A Dask worker", __version__, version))
+    if not hasattr(_here, "worker"):
+        _here.worker = Worker(ENGINE_MODULES)
+    return pickle.dumps(pickle.loads(job)(_here.worker))
+
+
+@attrs.define(eq=False)
+class _Task:
+    """A job, through all its attempts."""
+
+    job: Job[Any]
+    future: Any = None  # of the attempt under way
+    result: bytes | PirateError | None = None
+    suspect: bool = False  # workers have died under it, so from now on it runs alone
+    deaths: int = 0
+    errors: int = 0
+
+
+class ClusterPool(Pool):
+    def __init__(self, address: str) -> None:
+        self._dask = DaskConnection(address)
+
+    def map(
+        self, jobs: Iterable[Job[T]], wanted: Callable[[Any], bool] = always, ordered: bool = True
+    ) -> Results[T]:
+        waiting = map(_Task, filter(wanted, jobs))
+        tasks: list[_Task] = []
+        try:
+            while True:
+                tasks += islice(waiting, max(0, _JOBS_A_THREAD * self._dask.threads - len(tasks)))
+                if not tasks:
+                    return
+                self._advance([task for task in tasks if task.result is None])
+                for task in list(tasks):
+                    if not wanted(task.job):
+                        tasks.remove(task)
+                        task.future = None  # Dask cancels what nobody holds
+                    elif task.result is not None and (task is tasks[0] or not ordered):
+                        tasks.remove(task)
+                        if isinstance(task.result, PirateError):
+                            raise task.result
+                        yield task.job, pickle.loads(task.result)
+        finally:
+            for task in tasks:
+                task.future = None
+
+    def close(self) -> None:
+        self._dask.close()
+
+    def _advance(self, unfinished: list[_Task]) -> None:
+        """Send what is not under way, then wait a second at most for an attempt to end."""
+        from distributed import wait
+
+        client = self._dask.client()
+        for task in unfinished:
+            if task.future is not None and task.future.client is not client:
+                task.future = None
+        for task in _to_send(unfinished):
+            job = pickle.dumps(task.job)
+            with contextlib.suppress(Exception):  # the client has just closed, and will be replaced
+                task.future = client.submit(run_job, __version__, job, pure=False)
+        sent = [task for task in unfinished if task.future is not None]
+        if sent and not any(task.future.done() for task in sent):
+            with contextlib.suppress(Exception, asyncio.CancelledError), client.as_current():
+                futures = [task.future for task in sent]
+                wait(futures, timeout=1, return_when="FIRST_COMPLETED")  # type: ignore[no-untyped-call]
+        for task in sent:
+            if task.future.done():
+                self._collect(task)
+
+    def _collect(self, task: _Task) -> None:
+        """An attempt that ends with no result and no error was lost, and proves nothing."""
+        future, task.future, error = task.future, None, None
+        with contextlib.suppress(Exception, asyncio.CancelledError):
+            if future.status == "error":
+                error = future.exception(timeout=PATIENCE_SECONDS)
+            else:
+                task.result = future.result(timeout=PATIENCE_SECONDS)
+        if error is not None:
+            task.result = self._judge(task, error)
+
+    def _judge(self, task: _Task, error: BaseException) -> PirateError | None:
+        """The error to end with, or None if the job deserves another attempt."""
+        from distributed import KilledWorker
+
+        failed = f"The Dask cluster at {self._dask.address} failed"
+        if isinstance(error, PirateError):
+            return error
+        if not isinstance(error, KilledWorker):
+            task.errors += 1
+            return PirateError(f"{failed}: {error}") if task.errors >= _MOST_ERRORS else None
+        # Dask blames every job that a dead worker held, even those that only waited there.
+        task.deaths += error.allowed_failures + 1 if task.suspect else 0
+        task.suspect = True
+        if task.deaths < _MOST_DEATHS:
+            return None
+        return PirateError(
+            f"{failed}: {task.deaths} workers died under the same job, though it ran alone. "
+            f"A bot may be using up their memory. See the log of {error.last_worker.address}."
+        )
+
+
+def _to_send(unfinished: list[_Task]) -> list[_Task]:
+    unsent = [task for task in unfinished if task.future is None]
+    if suspects := [task for task in unfinished if task.suspect]:
+        return suspects[:1] if unsent == unfinished else []
+    return unsent

@@ -1,0 +1,33 @@
+"""Shared memory in which a worker shows whose code it is running, even after it has died."""
+
+import mmap
+from typing import NamedTuple
+
+NOBODY = -1
+CALLS, SEAT, DEAL, ROTATION, LOADING, LOADS = range(6)
+BYTES = 6 * 8
+
+
+class Activity(NamedTuple):
+    calls: int  # the engine keeps the first three
+    seat: int
+    deal: int
+    rotation: int
+    loading: int  # the seat whose bot is being loaded
+    loads: int
+
+
+class Heartbeat:
+    def __init__(self, descriptor: int) -> None:
+        self.words = memoryview(mmap.mmap(descriptor, BYTES)).cast("q")
+        self.for_engine = self.words[:ROTATION]
+
+    def read(self) -> Activity:
+        return Activity(*self.words)
+
+    def clear(self) -> None:
+        self.words[SEAT] = self.words[LOADING] = NOBODY
+
+    def loading(self, seat: int) -> None:
+        self.words[LOADS] += 1
+        self.words[LOADING] = seat

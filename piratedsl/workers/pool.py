@@ -1,0 +1,141 @@
+"""Running jobs on several workers."""
+
+import contextlib
+import os
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Generic, Self, TypeVar
+
+import attrs
+
+from piratedsl.workers.supervisor import AbandonedError, Worker
+
+T = TypeVar("T")
+Job = Callable[[Worker], T]  # picklable, and safe to run twice; it runs beside its worker
+Results = Generator[tuple[Any, T], None, None]  # each job with its result
+
+ENGINE_MODULES = ("piratedsl.tournament.jobs.play_block", "piratedsl.engine.native.engine")
+
+
+@attrs.frozen
+class CallJob(Generic[T]):
+    """The plainest job: a module-level function, called in the worker process."""
+
+    function: Callable[..., T]
+    arguments: tuple[Any, ...] = ()
+
+    def __call__(self, worker: Worker) -> T:
+        return worker.call(self.function, *self.arguments)
+
+
+def always(_job: object) -> bool:
+    return True
+
+
+class Pool(ABC):
+    @abstractmethod
+    def map(
+        self, jobs: Iterable[Job[T]], wanted: Callable[[Any], bool] = always, ordered: bool = True
+    ) -> Results[T]:
+        """Each job with its result. A job's exception is raised in its turn.
+
+        `jobs` is read as workers come free, maybe from another thread. A job that stops being
+        `wanted` is dropped, even midway. Closing the generator drops all that are left.
+        """
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def run(self, job: Job[T]) -> T:
+        [(_, value)] = self.map([job])
+        return value
+
+    def start(self, job: Job[T]) -> Future[T]:
+        """Runs a job in the background."""
+        executor = ThreadPoolExecutor(1)
+        future = executor.submit(self.run, job)
+        executor.shutdown(wait=False)
+        return future
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+
+class LocalPool(Pool):
+    """joblib's threads hand out the jobs, and each drives a process that may die on its own."""
+
+    def __init__(self, jobs: int | None, preload: Sequence[str]) -> None:
+        self._jobs, self._preload = jobs, preload
+        self._idle = [Worker(preload) for _ in range(min(jobs or os.cpu_count() or 1, 2))]
+        self._all = list(self._idle)
+        self._closed = False
+
+    def run(self, job: Job[T]) -> T:
+        with self._lend(lambda: True) as worker:
+            return job(worker)
+
+    def map(
+        self, jobs: Iterable[Job[T]], wanted: Callable[[Any], bool] = always, ordered: bool = True
+    ) -> Results[T]:
+        running = True
+
+        def attempt(job: Job[T]) -> tuple[Job[T], Any, Exception | None]:
+            try:
+                with self._lend(lambda: running and wanted(job)) as worker:
+                    return job, job(worker), None
+            except Exception as error:
+                return job, None, error
+
+        results = self._spread(attempt, filter(wanted, jobs), ordered)
+        try:
+            for job, value, error in results:
+                if wanted(job):
+                    if error:
+                        raise error
+                    yield job, value
+        finally:
+            running = False
+            with warnings.catch_warnings(action="ignore"):  # joblib regrets unused results
+                results.close()
+
+    def close(self) -> None:
+        self._closed = True
+        for worker in self._all:
+            worker.close()
+
+    def _spread(
+        self, attempt: Callable[[Any], T], jobs: Iterable[Any], ordered: bool
+    ) -> Generator[T, None, None]:
+        if self._jobs == 1:
+            yield from map(attempt, jobs)
+            return
+        from joblib import Parallel, cpu_count, delayed
+
+        yield from Parallel(
+            n_jobs=self._jobs or cpu_count(),
+            backend="threading",
+            batch_size=1,
+            return_as="generator" if ordered else "generator_unordered",
+        )(map(delayed(attempt), jobs))
+
+    @contextlib.contextmanager
+    def _lend(self, wanted: Callable[[], bool]) -> Iterator[Worker]:
+        if self._closed or not wanted():
+            raise AbandonedError
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            worker = Worker(self._preload)
+            self._all.append(worker)
+            if self._closed:
+                worker.close()
+        worker.wanted = wanted
+        try:
+            yield worker
+        finally:
+            self._idle.append(worker)

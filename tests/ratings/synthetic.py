@@ -1,0 +1,72 @@
+"""Games whose true strengths are known, for testing the statistics without an engine."""
+
+import numpy as np
+
+from piratedsl.ratings.deals import DealBlock
+from piratedsl.ratings.elo import ELO_A_UNIT, fit_elo
+from piratedsl.ratings.sprt import SprtResult
+from piratedsl.ratings.tally import Tally
+from piratedsl.tournament.schedule import Schedule
+from piratedsl.tournament.sizing import first_block
+
+
+def tally_of(bots, rotations, table=0):
+    """`rotations` holds the places by [rotation, deal, seat]."""
+    places = [np.array(rotation, np.int8) for rotation in rotations]
+    return Tally.of(DealBlock.seeded(0, table, bots, range(len(places[0]))), places, places)
+
+
+def duel(first, second, wins=0, losses=0, splits=0, draws=0):
+    """So many deals that `first` wins twice, loses twice, wins once, or draws twice."""
+    counts = wins, losses, splits, draws
+    leading = np.repeat([[0, 1], [1, 0], [0, 1], [0, 0]], counts, axis=0)
+    following = np.repeat([[1, 0], [0, 1], [0, 1], [0, 0]], counts, axis=0)
+    return tally_of((first, second), [leading, following])
+
+
+def luce_tally(block, elo, chance, shared_luck=0.7):
+    """Gumbel noise makes Luce's model exact. Seats mostly keep their luck through a deal."""
+    shape = len(block.deals), len(block.bots)
+    luck, rotations = chance.gumbel(size=shape), []
+    for rotation in range(len(block.bots)):
+        noise = np.where(chance.random(shape) < shared_luck, luck, chance.gumbel(size=shape))
+        form = noise + np.array([elo[bot] for bot in block.seating(rotation)]) / ELO_A_UNIT
+        rotations.append((form[:, None, :] > form[:, :, None]).sum(axis=2))
+    return tally_of(block.bots, rotations, block.table)
+
+
+def luce_tallies(elo, seats, games, seed):
+    chance = np.random.default_rng(seed)
+    schedule = Schedule.plan(range(len(elo)), seats, games, seed, games, games)
+    return [
+        luce_tally(DealBlock.seeded(seed, number, lineup, range(table.deals)), elo, chance)
+        for number, table in enumerate(schedule.tables)
+        for lineup in table.lineups
+    ]
+
+
+def coverage(elo, seats, games, repeats):
+    """For each bot, how often its 95% interval holds its true rating."""
+    truth, covered = np.array(elo) - np.mean(elo) + 1500, np.zeros(len(elo))
+    for seed in range(repeats):
+        ratings = fit_elo(luce_tallies(elo, seats, games, seed), range(len(elo)))
+        low, high = np.array([ratings.interval(bot) for bot in range(len(elo))]).T
+        covered += (low <= truth) & (truth <= high)
+    return covered / repeats
+
+
+def sequential_outcome(lead, differing, margin, seed, least=1000, lower=0.0):
+    """Tests a challenger `lead` Elo ahead, where only a share `differing` of deals is not split."""
+    chance, total = np.random.default_rng(seed), None
+    edge = 1 / (1 + 10 ** (-lead / 400)) - 0.5
+    odds = [differing / 2 + edge, differing / 2 - edge, 1 - differing]
+    schedule = Schedule.plan([0, 1], [2], 10**6, seed, first_block(8 * least), 40_000)
+    for block, _ in schedule.blocks():
+        tally = duel(0, 1, *chance.multinomial(len(block.deals), np.maximum(odds, 0)))
+        total = total + tally if total else tally
+        if total.games >= least:
+            estimate = fit_elo([total], [0, 1]).difference(0, 1)
+            decision = SprtResult("new", "old", margin, *estimate, lower)
+            if decision.outcome != "undecided":
+                return decision.outcome, total.games
+    return "undecided", total.games

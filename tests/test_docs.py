@@ -16,10 +16,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*) ?([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 LINK = re.compile(r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)")
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def assert_shown(shown, output):
@@ -29,7 +33,7 @@ def assert_shown(shown, output):
         assert re.search(".*".join(parts), folded), f"{line!r} is not in:\n{output}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_the_examples_run(page, sim, tmp_path):
     script = printed = ""
     for indent, language, flags, body in BLOCK.findall(page.read_text(encoding="utf-8")):
@@ -63,7 +67,7 @@ def anchors(page):
 
 def test_every_link_leads_somewhere():
     broken = [
-        f"{page.name}: {file}#{anchor}"
+        f"{name(page)}: {file}#{anchor}"
         for page in PAGES
         for file, anchor in LINK.findall(BLOCK.sub("", page.read_text(encoding="utf-8")))
         for target in [page.parent / file if file else page]
@@ -74,4 +78,10 @@ def test_every_link_leads_somewhere():
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [name(page) for page in PAGES[1:] if f"({name(page)})" not in readme] == []
+
+
+def test_pages_named_in_the_code_exist():
+    sources = [*ROOT.glob("piratedsl/**/*.py"), *ROOT.glob("piratedsl/**/*.html")]
+    text = "".join(source.read_text(encoding="utf-8") for source in sources)
+    assert set(re.findall(r"docs/[\w/-]+\.md", text)) <= {name(page) for page in PAGES}

@@ -56,7 +56,7 @@ def test_the_public_names_and_signatures_are_pinned():
 
 
 def test_every_public_name_is_documented():
-    manual = (Path(__file__).parents[1] / "docs" / "library.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[1] / "docs/reference/library.md").read_text(encoding="utf-8")
     for name in set(piratedsl.__all__) - {"__version__"}:
         assert f"`{name}" in manual
         assert getattr(piratedsl, name).__doc__, name

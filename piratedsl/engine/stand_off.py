@@ -1,7 +1,7 @@
 """The stand-off rule: a game that takes several players to keep from ending is shared by all.
 
 A `Watch` finds the games that go round in circles, and `judge` finds who keeps them so.
-docs/ratings.md states the rule. native/watch.py takes the same samples in machine code.
+docs/reference/ratings.md states the rule. native/watch.py takes the same samples in machine code.
 """
 
 from collections.abc import Callable, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""The limits of the language. docs/language.md states each of them."""
+"""The limits of the language. docs/reference/language.md states each of them."""
 
 FILE_BYTES = 100_000
 YAML_NESTING = 20

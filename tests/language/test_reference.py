@@ -1,4 +1,4 @@
-"""Statements of docs/language.md that are easy to get wrong, held against the checker."""
+"""Statements of docs/reference/language.md that are easy to get wrong, held against the checker."""
 
 import re
 from pathlib import Path
@@ -11,7 +11,7 @@ from piratedsl.language.checker.expressions.functions import FUNCTIONS
 from piratedsl.language.document import KEYS
 from piratedsl.language.parsing.parser import GRAMMAR
 
-REFERENCE = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+REFERENCE = (Path(__file__).parents[2] / "docs/reference/language.md").read_text(encoding="utf-8")
 GAME = """
 language: 2
 players: 3

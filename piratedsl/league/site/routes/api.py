@@ -1,4 +1,4 @@
-"""The JSON API. docs/league-entrants.md describes it."""
+"""The JSON API. docs/how-to/league-entrants.md describes it."""
 
 from typing import Any
 

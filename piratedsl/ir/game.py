@@ -13,6 +13,7 @@ from piratedsl.ir.code import (
     TRUTH,
     BasicBlock,
     Expr,
+    Finish,
     Keys,
     Local,
     Type,
@@ -91,6 +92,10 @@ class Game:
     @property
     def dice_words(self) -> int:
         return words_for_dice(self.top_face)
+
+    @property
+    def finish(self) -> Finish:
+        return next(block.exit for block in self.program if isinstance(block.exit, Finish))
 
     def width(self, type: Type) -> int:
         """The words that one value takes."""

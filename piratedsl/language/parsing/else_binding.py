@@ -11,6 +11,7 @@ from attrs import define, field, frozen
 from lark import Token
 
 from piratedsl.diagnostics import Snippet
+from piratedsl.ir import limits
 
 _BEFORE_A_STEP = frozenset({"", ",", ";", "then", "else"})
 _COMPOUND = frozenset({"THEN", "_FOR", "WHILE"})
@@ -78,6 +79,8 @@ def disputed_elses(tokens: Sequence[Token], grid: Grid) -> list[Else]:
     found, lines = [], [_Line()]
     for number, token in enumerate(tokens):
         line = lines[-1]
+        if len(line.ifs) > limits.NESTING:
+            break  # the parser refuses it
         if token.type == "_INDENT":
             lines.append(_Line())
         elif token.type == "_DEDENT":

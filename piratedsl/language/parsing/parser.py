@@ -71,6 +71,7 @@ def tokens_of_steps(snippet: Snippet) -> list[Token]:
         raise explain_character(snippet, failure.pos_in_stream or 0) from None
 
 
+@functools.lru_cache(maxsize=256)
 def elses_in(snippet: Snippet) -> list[Else]:
     """Those whose `if` depends on the language version."""
     if "else" not in snippet.text:

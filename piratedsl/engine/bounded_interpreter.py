@@ -9,10 +9,11 @@ from collections.abc import Callable
 from functools import cached_property
 
 from piratedsl.engine.actions import Action
-from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.base import Engine
 from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.interpreter import Interpreter, Listener, Reader
-from piratedsl.engine.state import State
+from piratedsl.engine.state import State, Stop
+from piratedsl.engine.stepper import Fork
 from piratedsl.ir.game import Game
 
 _LONG_GAME = 1_500_000  # expressions evaluated, which takes about a second
@@ -26,9 +27,9 @@ class BoundedInterpreter(Interpreter):
     """A listener must hear all that happens, so for one the native engine only finds errors."""
 
     def __init__(
-        self, game: Game, listener: Listener | None, native: Callable[[Game], Engine | None]
+        self, game: Game, fork: Fork, listener: Listener | None, native: Callable[[], Engine]
     ) -> None:
-        super().__init__(game, listener)
+        super().__init__(game, fork, listener)
         self._is_heard, self._load_native = listener is not None, native
         self._before: State | None = None  # the state from which `advance` set out
         self._rolls = True
@@ -60,4 +61,5 @@ class BoundedInterpreter(Interpreter):
 
     @cached_property
     def _native(self) -> Engine | None:
-        return self._load_native(self.game)
+        engine = self._load_native()
+        return None if isinstance(engine, Interpreter) else engine  # the fallback is no faster

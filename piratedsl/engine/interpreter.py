@@ -5,8 +5,9 @@ from typing import Any, assert_never
 
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, action_for, move_of
-from piratedsl.engine.base import Engine, Stop
-from piratedsl.engine.state import State, read, to_words, write
+from piratedsl.engine.base import Engine
+from piratedsl.engine.state import State, Stop, read, to_words, write
+from piratedsl.engine.stepper import Fork
 from piratedsl.ir import code
 from piratedsl.ir.code import Variable
 from piratedsl.ir.evaluate import Evaluator
@@ -39,8 +40,8 @@ class Reader(Evaluator):
 
 
 class Interpreter(Engine):
-    def __init__(self, game: Game, listener: Listener | None = None) -> None:
-        super().__init__(game)
+    def __init__(self, game: Game, fork: Fork, listener: Listener | None = None) -> None:
+        super().__init__(game, fork)
         self._listener = listener or Listener()
         self.evaluated = 0  # expressions, in the calls of `advance` that have returned
 

@@ -10,10 +10,10 @@ from weakref import WeakValueDictionary
 
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, chosen, move_of
-from piratedsl.engine.base import Engine, Stop
-from piratedsl.engine.factory import make_engine
+from piratedsl.engine.backends import engine_for
 from piratedsl.engine.interpreter import Interpreter
-from piratedsl.engine.state import State
+from piratedsl.engine.state import State, Stop
+from piratedsl.engine.stepper import Stepper
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError
 from piratedsl.ir.game import KEY0, KEY1, WORK, Game
@@ -52,12 +52,12 @@ class Position:
         from piratedsl.language.rules import load_rules  # workers start without the parser
 
         seed = secrets.randbits(64) if seed is None else seed
-        player = make_engine(load_rules(rules).table(players, table), engine)
+        player = engine_for(load_rules(rules).table(players, table), engine, fork)
         self._begin(
             player, player.start(dice_streams.key_from(seed, table)), Random(seed), manual_dice
         )
 
-    def _begin(self, engine: Engine, state: State, rng: Random, manual_dice: bool) -> None:
+    def _begin(self, engine: Stepper, state: State, rng: Random, manual_dice: bool) -> None:
         self._engine, self._rng, self._manual_dice = engine, rng, manual_dice
         self._advance(state)
 
@@ -138,7 +138,7 @@ class Position:
         if version != __version__:
             raise InputError(f"this position was pickled by another piratedsl ({version})")
         game = _UNPICKLED.setdefault((game.name, game.origin or id(game)), game)
-        vars(self).update(state, _engine=make_engine(game, kind))
+        vars(self).update(state, _engine=engine_for(game, kind, fork))
 
     def __eq__(self, other: object) -> bool:
         """Whether the rules, the table, the state and the dice to come are the same."""
@@ -194,7 +194,7 @@ class Position:
         return f"<Position of {self._engine.game.name!r}, {waiting}>"
 
 
-def fork(engine: Engine, state: State, rng: Random) -> Position:
+def fork(engine: Stepper, state: State, rng: Random) -> Position:
     """A position that keeps nothing of the state's dice."""
     position = object.__new__(Position)
     copy = engine.start((rng.getrandbits(64), rng.getrandbits(64)), origin=state)

@@ -1,20 +1,20 @@
 """The stand-off rule: a game that takes several players to keep from ending is shared by all.
 
 A `Watch` finds the games that go round in circles, and `judge` finds who keeps them so.
-docs/reference/ratings.md states the rule. native/watch.py takes the same samples in machine code.
+docs/reference/ratings.md states the rule. native/stand_off_watch.py samples alike.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 from attrs import frozen
 
 from piratedsl.diagnostics import GameError
 from piratedsl.engine import dice_streams
-from piratedsl.engine.actions import Action, Move, move_of
-from piratedsl.engine.dice_streams import Key
+from piratedsl.engine.actions import Action, move_of
 from piratedsl.engine.progress_words import NEVER, last_round_that_matters, position_words
 from piratedsl.engine.state import State, Stop, read, write
+from piratedsl.engine.stepper import Stepper
 from piratedsl.errors import PirateError
 from piratedsl.ir import limits
 from piratedsl.ir.game import KEY0, KEY1, STEPS, Game
@@ -29,19 +29,6 @@ WATCH_WORDS = FIRST_SAMPLE + SAMPLES
 
 # Asks the bot that is to choose for the index of its action. None means that it faulted.
 Ask: TypeAlias = Callable[[State, Sequence[Action]], int | None]
-
-
-class Stepper(Protocol):
-    """What judging needs of an `Engine`, which itself plays by this rule."""
-
-    game: Game
-
-    def start(self, key: Key, deal: int, origin: State) -> State: ...
-    def advance(self, state: State) -> Stop: ...
-    def actor(self, state: State) -> int: ...
-    def actions(self, state: State) -> tuple[Action, ...]: ...
-    def take(self, state: State, move: Move) -> None: ...
-    def playouts(self, origin: State, key: Key, count: int) -> object: ...
 
 
 class StalledError(PirateError):

@@ -8,9 +8,6 @@ from piratedsl.diagnostics import GameError
 from piratedsl.engine.state import State, from_python
 from piratedsl.ir.game import Game, Probe
 
-if TYPE_CHECKING:
-    from piratedsl.engine.position import Position
-
 WordsRead = tuple[tuple[int, int], ...]  # places, each with a value past which all are alike
 
 
@@ -39,8 +36,8 @@ class View(metaclass=_ReadOnlyClass):
         """The bot's own source of randomness, seeded so that a run can be repeated."""
         return self._source.rng()
 
-    def fork(self) -> "Position":
-        """A copy of the position to play on with. Its dice are the bot's own, never the real."""
+    def fork(self) -> Any:
+        """A `Position` to play on from here. Its dice are the bot's own, never the real."""
         return self._source.fork()
 
     def __reduce__(self) -> NoReturn:
@@ -68,7 +65,7 @@ class ViewSource:
     def rng(self) -> Random:
         raise NotImplementedError
 
-    def fork(self) -> "Position":
+    def fork(self) -> Any:
         raise NotImplementedError
 
     def state(self, words_read: Mapping[int, WordsRead]) -> State:

@@ -14,7 +14,8 @@ from attrs import frozen
 
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, move_of
-from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.base import Engine
+from piratedsl.engine.state import Stop
 from piratedsl.ir import limits
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, Type
 

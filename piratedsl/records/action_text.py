@@ -29,6 +29,12 @@ def word(value: object) -> str:
     return "nobody" if value is None else str(value)
 
 
+def value_text(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(value_text, value))}]"
+    return word(value)
+
+
 def words_of(text: str) -> list[str]:
     found = _WORD.findall(as_typed(text))
     return [str(int(each)) if _NUMBER.fullmatch(each) else each for each in found]

@@ -7,11 +7,10 @@ from attrs import define, field
 
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action, move_of
-from piratedsl.engine.base import Stop
 from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.factory import make_interpreter
 from piratedsl.engine.interpreter import Listener
-from piratedsl.engine.state import State, read
+from piratedsl.engine.state import State, Stop, read
 from piratedsl.ir import code
 from piratedsl.ir.code import Note, Variable
 from piratedsl.ir.game import Game

@@ -7,7 +7,7 @@ from pathlib import Path
 from attrs import evolve
 
 from piratedsl.diagnostics import Place, Problems, RuleError, Snippet, Source, Span, error
-from piratedsl.engine.base import FAULTED
+from piratedsl.engine.outcomes import FAULTED
 from piratedsl.errors import InputError
 from piratedsl.language.document import entries, known_keys, scalar
 from piratedsl.language.rules import BUNDLE_VERSION, Rules

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from attrs import field, frozen
 
 from piratedsl.diagnostics import Where
-from piratedsl.engine.base import FAULTED, Choice, Trace
+from piratedsl.engine.outcomes import FAULTED, Choice, Trace
 from piratedsl.language.rules import Rules
 from piratedsl.records.action_text import spelt
 

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from piratedsl.diagnostics import GameError, Where, error
 from piratedsl.engine.actions import IllegalAnswer
-from piratedsl.engine.base import Stop
+from piratedsl.engine.state import Stop
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules
 from piratedsl.output.formats import Result

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from piratedsl.engine.base import FAULTED
+from piratedsl.engine.outcomes import FAULTED
 from piratedsl.language.rules import Rules
 from piratedsl.records.record import Chose, Event, Record, RecordedGame, Rolled
 from piratedsl.text import printable

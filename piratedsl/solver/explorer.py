@@ -128,7 +128,7 @@ class Explorer:
             raise self._too_large(f"its bots would be asked about over {most:,.0f} positions")
         output = positions.moves.words
         self._calls -= bot.calls
-        indexes, ways = bot.answer(positions.state, bot.engine.machine.actions(output))
+        indexes, ways = bot.answer(positions.state, bot.engine.code.actions(output))
         self._calls += bot.calls
         moves, total = blank(0), sum(ways)
         for index, way in zip(indexes, ways, strict=True):

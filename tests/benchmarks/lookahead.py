@@ -6,11 +6,11 @@ import numpy as np
 
 from piratedsl.analysis.compare.lookahead.learning import BREADTH, train
 from piratedsl.analysis.compare.lookahead.player import lookahead_for
-from piratedsl.engine.base import Seat
+from piratedsl.engine.factory import native_engine
+from piratedsl.engine.seats import Seat
 from piratedsl.language.rules import load_rules
 from piratedsl.players.finding import find_bot
 from piratedsl.players.loading import load_bot
-from piratedsl.solver.bot_queries import native_engine
 
 MATCHES = [
     ("ship-deck", "perfect", 10_000),

@@ -14,8 +14,8 @@ from random import Random
 import pyspiel
 
 from piratedsl import Position, load_rules
-from piratedsl.engine.base import Seat
 from piratedsl.engine.factory import make_engine
+from piratedsl.engine.seats import Seat
 from piratedsl.players.finding import find_bot
 from piratedsl.players.loading import load_bot
 from tests.benchmarks.measure import one_core, ratio, report, speed_of, tournament, typical

@@ -8,8 +8,9 @@ from random import Random
 import pytest
 
 from piratedsl import load_rules
-from piratedsl.engine.base import ImpureBotError, Seat
+from piratedsl.engine.base import ImpureBotError
 from piratedsl.engine.factory import make_engine
+from piratedsl.engine.seats import Seat
 
 RULES = {name: load_rules(name) for name in ("crows-nest", "buccaneer-bones")}
 KEYS = (f"bot {number}" for number in itertools.count())

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import assume, given, settings
 
 from piratedsl import InputError, bundled, load_rules
-from piratedsl.engine.base import Seat
 from piratedsl.engine.factory import make_engine
+from piratedsl.engine.seats import Seat
 from tests.engine.generated_games import games
 
 ENGINES = ("native", "interpreter")

@@ -3,8 +3,8 @@
 import pytest
 
 from piratedsl import InputError, Position, load_rules
-from piratedsl.engine.base import Stop
 from piratedsl.engine.factory import make_engine
+from piratedsl.engine.state import Stop
 from piratedsl.records.narrator import Narrator
 
 GAME = """\

@@ -3,8 +3,9 @@
 import pytest
 
 from piratedsl import load_rules
-from piratedsl.engine.base import FAULTED, Seat
 from piratedsl.engine.factory import make_engine
+from piratedsl.engine.outcomes import FAULTED
+from piratedsl.engine.seats import Seat
 from piratedsl.engine.stand_off import StalledError
 from tests.stand_offs import STRIKER, TRUCE, VETO, WAITER, chooser, waiting_until, written
 

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from piratedsl.engine.base import Seat
 from piratedsl.engine.factory import make_engine
 from piratedsl.engine.position import Position
+from piratedsl.engine.seats import Seat
 from piratedsl.language.rules import load_rules
 from piratedsl.players.finding import find_bot
 from piratedsl.players.loading import load_bot

@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import product
 
 from piratedsl.engine.actions import move_of
-from piratedsl.engine.base import Stop
 from piratedsl.engine.factory import make_engine
+from piratedsl.engine.state import Stop
 from piratedsl.ir.game import STEPS
 
 

@@ -16,10 +16,11 @@ from piratedsl.analysis.compare.lookahead.player import PATIENCE, Integers, Valu
 from piratedsl.analysis.compare.results.estimates import Sums
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action
-from piratedsl.engine.base import Outcomes, Seat
 from piratedsl.engine.dice_streams import key_from
 from piratedsl.engine.native.runners import BotRunner
 from piratedsl.engine.native.structs import Run
+from piratedsl.engine.outcomes import Outcomes
+from piratedsl.engine.seats import Seat
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError, PirateError
 from piratedsl.ir.game import STEPS, Game
@@ -100,7 +101,7 @@ def _instrumented(
 ) -> tuple[Meters, _FinalStateRunner]:
     meters = Meters(game, terms[0], terms[1], gauge.room, gauge.leads)
     engine = native_engine(meters.game)
-    return meters, _FinalStateRunner(engine, engine.machine)
+    return meters, _FinalStateRunner(engine, engine.code)
 
 
 def _simulate(heartbeat: Heartbeat, block: SimulationTask, gauge: _MeterSettings) -> Sums:

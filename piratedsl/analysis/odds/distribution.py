@@ -15,7 +15,7 @@ from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Result
 from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.players.spec import BotSpec
-from piratedsl.records.action_text import word
+from piratedsl.records.action_text import value_text
 from piratedsl.solver import limits
 from piratedsl.solver.bot_supervision import supervised
 from piratedsl.solver.effort import Effort
@@ -44,7 +44,7 @@ class Odds(Result):
 
     def records(self) -> list[dict[str, Any]]:
         return [
-            {"value": value if type(value) is int else shown(value), "probability": chance}
+            {"value": value if type(value) is int else value_text(value), "probability": chance}
             | ({"fraction": str(self.fractions[value])} if self.fractions else {})
             for value, chance in self.distribution.items()
         ]
@@ -52,24 +52,20 @@ class Odds(Result):
     def to_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {
             "mean": self.mean,
-            "distribution": {shown(value): chance for value, chance in self.distribution.items()},
+            "distribution": {
+                value_text(value): chance for value, chance in self.distribution.items()
+            },
         }
         if self.fractions or self.exact_mean is not None:
             data["exact_mean"] = None if self.exact_mean is None else str(self.exact_mean)
         if self.fractions:
-            data["fractions"] = {shown(value): str(f) for value, f in self.fractions.items()}
+            data["fractions"] = {value_text(value): str(f) for value, f in self.fractions.items()}
         return data
 
     def __rich__(self) -> "RenderableType":
         from piratedsl.analysis.odds.histogram import histogram
 
-        return histogram(self)
-
-
-def shown(value: object) -> str:
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(shown, value))}]"
-    return word(value)
+        return histogram(self.title, self.mean, self.distribution, self.fractions, self.exact_mean)
 
 
 def odds(

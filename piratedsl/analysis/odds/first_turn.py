@@ -6,6 +6,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from piratedsl.analysis.odds.turn_rewards import BestPlay, best_for_rewards
+from piratedsl.engine.factory import native_engine
 from piratedsl.engine.state import blank
 from piratedsl.errors import InputError
 from piratedsl.ir import limits as language_limits
@@ -13,7 +14,6 @@ from piratedsl.ir.code import NUMBER, TRUTH
 from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import variables_in, words_of
 from piratedsl.solver import limits, objectives
-from piratedsl.solver.bot_queries import native_engine
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.explore import explore
 from piratedsl.solver.explorer import Player
@@ -127,7 +127,7 @@ def _observed(
         return [game.constants[name]], np.zeros(len(states), np.int64)
     engine, probe, actor = native_engine(game), game.probes[name], game.slots[game.actor]
     states[:, actor] = states[:, game.slots[game.turn_seat]]
-    digests = graph.positions.digests(states, engine.machine, probe, offset=0)
+    digests = graph.positions.digests(states, engine.observer(probe), offset=0)
     _, examples, value_at = np.unique(digests, return_index=True, return_inverse=True)
     state, values = blank(game.state_words), []
     for example in examples:

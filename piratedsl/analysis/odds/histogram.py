@@ -1,13 +1,15 @@
 """Odds for a terminal."""
 
+from collections.abc import Mapping
+from fractions import Fraction
 from itertools import accumulate, groupby
 from typing import Any
 
 from attrs import frozen
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 
-from piratedsl.analysis.odds.distribution import Odds, shown
 from piratedsl.output.terminal import Column, TextTable, text
+from piratedsl.records.action_text import value_text
 from piratedsl.solver.units import precise
 
 _MOST_ROWS = 40
@@ -16,15 +18,22 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 _THIN_TAIL = 1e-4  # of the chance, at either end of a long histogram
 
 
-def histogram(odds: Odds) -> RenderableType:
-    parts: list[RenderableType] = [text(odds.title, "bold"), "", _Bars.of(odds)]
-    if odds.mean is not None:
-        is_truth = all(isinstance(value, bool) for value in odds.distribution)
-        fraction = "" if odds.exact_mean is None else f" = {odds.exact_mean}"
-        parts += ["", text(f"{'chance' if is_truth else 'mean'} {precise(odds.mean)}{fraction}")]
-    if odds.fractions:
-        width = max(len(shown(value)) for value in odds.fractions)
-        lines = (f"{shown(value):>{width}}  {chance}" for value, chance in odds.fractions.items())
+def histogram(
+    title: str,
+    mean: float | None,
+    chances: Mapping[Any, float],
+    fractions: Mapping[Any, Fraction] | None,
+    exact_mean: Fraction | None,
+) -> RenderableType:
+    is_truth = all(isinstance(value, bool) for value in chances)
+    bars = _Bars.of(dict(chances), is_scale=mean is not None and not is_truth)
+    parts: list[RenderableType] = [text(title, "bold"), "", bars]
+    if mean is not None:
+        fraction = "" if exact_mean is None else f" = {exact_mean}"
+        parts += ["", text(f"{'chance' if is_truth else 'mean'} {precise(mean)}{fraction}")]
+    if fractions:
+        width = max(len(value_text(value)) for value in fractions)
+        lines = (f"{value_text(value):>{width}}  {chance}" for value, chance in fractions.items())
         parts += ["", text("\n".join(lines))]
     return Group(*parts)
 
@@ -35,11 +44,11 @@ class _Bars:
     is_scale: bool  # the rows are numbers, in order
 
     @staticmethod
-    def of(odds: Odds) -> "_Bars":
-        chances = dict(odds.distribution)
-        is_scale = odds.mean is not None and not any(isinstance(v, bool) for v in chances)
+    def of(chances: dict[Any, float], is_scale: bool) -> "_Bars":
         if len(chances) <= _MOST_ROWS:
-            return _Bars([(shown(value), chance) for value, chance in chances.items()], is_scale)
+            return _Bars(
+                [(value_text(value), chance) for value, chance in chances.items()], is_scale
+            )
         return _Bars(_in_ranges(chances) if is_scale else _likeliest(chances), is_scale)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -88,6 +97,6 @@ def _in_ranges(chances: dict[int, float]) -> list[tuple[str, float]]:
 
 def _likeliest(chances: dict[Any, float]) -> list[tuple[str, float]]:
     kept = set(sorted(chances, key=lambda value: -chances[value])[: _MOST_ROWS - 1])
-    rows = [(shown(value), chance) for value, chance in chances.items() if value in kept]
+    rows = [(value_text(value), chance) for value, chance in chances.items() if value in kept]
     rest = sum(chance for value, chance in chances.items() if value not in kept)
     return [*rows, (f"{len(chances) - len(kept):,} others", rest)]

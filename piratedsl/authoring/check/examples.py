@@ -17,7 +17,7 @@ from piratedsl.diagnostics import (
     problem,
 )
 from piratedsl.engine.actions import IllegalAnswer
-from piratedsl.engine.base import Stop
+from piratedsl.engine.state import Stop
 from piratedsl.ir.game import Game
 from piratedsl.language.document import NAME, Piece, entries, known_keys, scalar
 from piratedsl.language.files import RuleFile

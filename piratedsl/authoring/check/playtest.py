@@ -13,10 +13,10 @@ from piratedsl.authoring.check.undefined_terms import (
 )
 from piratedsl.diagnostics import GameError, Problem, problem
 from piratedsl.engine import dice_streams
-from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.base import Engine
 from piratedsl.engine.factory import make_engine
 from piratedsl.engine.interpreter import Interpreter
-from piratedsl.engine.state import blank
+from piratedsl.engine.state import Stop, blank
 from piratedsl.ir import code
 from piratedsl.ir.code import NUMBER, BasicBlock, Const, Note, Op, Read, Variable
 from piratedsl.ir.game import STEPS, Game

@@ -7,8 +7,7 @@ from attrs import define
 
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action
-from piratedsl.engine.base import Stop
-from piratedsl.engine.state import State, write
+from piratedsl.engine.state import State, Stop, write
 from piratedsl.engine.view import View
 from piratedsl.ir.code import Note, Variable
 from piratedsl.ir.game import Game

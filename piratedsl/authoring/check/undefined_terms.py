@@ -8,9 +8,9 @@ from attrs import evolve
 from piratedsl.diagnostics import GameError, Problem
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import move_of
-from piratedsl.engine.base import Engine, Stop
+from piratedsl.engine.base import Engine
 from piratedsl.engine.interpreter import Interpreter
-from piratedsl.engine.state import State, read
+from piratedsl.engine.state import State, Stop, read
 from piratedsl.ir.code import Check, Fold
 from piratedsl.ir.game import STEPS, Game, Probe
 from piratedsl.ir.walk import descendants

@@ -18,9 +18,9 @@ from piratedsl.authoring.play.record_file import RecordFile
 from piratedsl.authoring.play.seats import Entrant, line_up
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action
-from piratedsl.engine.base import Stop
 from piratedsl.engine.factory import make_engine
 from piratedsl.engine.position import fork
+from piratedsl.engine.state import Stop
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.terminal import show, text

@@ -17,7 +17,7 @@ from piratedsl.engine.batch.loop import (
     MOST_CHOICES,
     RESUMING,
     SEATS_IN_A_LOG,
-    Flight,
+    BatchData,
     Slot,
     write_batch,
 )
@@ -60,10 +60,10 @@ class Batch:
         self._probes = list(game.probes.values())
         self._readings: dict[tuple[int, ...], State] = {}
         self.slots: Numbers = np.zeros((WIDEST, Slot.STATE + game.state_words), np.int64)
-        self._run, self._flight = Words(len(Run)), Words(Flight.ROOTS + game.seats)
+        self._run, self._batch = Words(len(Run)), Words(BatchData.ROOTS + game.seats)
         self._logs = Words(WIDEST * MOST_CHOICES)
         self._watches = Words(WIDEST * WATCH_WORDS)
-        self._flight.words[Flight.WATCHES] = self._watches.address
+        self._batch.words[BatchData.WATCHES] = self._watches.address
         self._memory = {
             Run.ORIGIN: Words(game.state_words),
             Run.MOVES: Words(output_words(game)),
@@ -74,8 +74,8 @@ class Batch:
         for name, words in self._memory.items():
             self._run.words[name] = words.address
         self._run.words[Run.MEMO_MASK] = structs.MEMO_FIRST_SLOTS - 1
-        self._flight.words[Flight.SLOTS] = self._first_slot = self.slots.ctypes.data
-        self._flight.words[Flight.LOGS] = self._logs.address
+        self._batch.words[BatchData.SLOTS] = self._first_slot = self.slots.ctypes.data
+        self._batch.words[BatchData.LOGS] = self._logs.address
 
     def deal(self, keys: Numbers, pure_keys: Sequence[str | None], check_bits: int) -> None:
         """A game for each dice key. One recalled answer in 2**check_bits is asked anyway."""
@@ -83,13 +83,16 @@ class Batch:
         self.places = np.empty((len(keys), self.game.seats), np.int8)
         self.results = np.zeros((len(keys), self.game.seats), np.int64)
         self.slots[:, Slot.STATUS] = FREE
-        run, flight = self._run.words, self._flight.words
+        run, batch = self._run.words, self._batch.words
         run[Run.GAME] = 0
         run[Run.PLACES], run[Run.RESULTS] = self.places.ctypes.data, self.results.ctypes.data
-        flight[Flight.KEYS], flight[Flight.CHECK_SHIFT] = self._keys.ctypes.data, 64 - check_bits
-        flight[Flight.WIDTH] = 0
+        batch[BatchData.KEYS], batch[BatchData.CHECK_SHIFT] = (
+            self._keys.ctypes.data,
+            64 - check_bits,
+        )
+        batch[BatchData.WIDTH] = 0
         for seat, pure_key in enumerate(pure_keys):
-            flight[Flight.ROOTS + seat] = memo_root(pure_key)
+            batch[BatchData.ROOTS + seat] = memo_root(pure_key)
 
     @property
     def begun(self) -> int:
@@ -97,10 +100,10 @@ class Batch:
 
     def play_on(self, width: int, games: int) -> list[Ended]:
         """Plays until every slot is asking or free. Only the first `games` games may begin."""
-        flight = self._flight.words
-        flight[Flight.WIDTH] = min(max(width, flight[Flight.WIDTH]), WIDEST)
+        batch = self._batch.words
+        batch[BatchData.WIDTH] = min(max(width, batch[BatchData.WIDTH]), WIDEST)
         self._run.words[Run.GAMES] = min(games, len(self._keys))
-        self._sweep(self._run.address, self._flight.address)
+        self._sweep(self._run.address, self._batch.address)
         status = self.slots[:, Slot.STATUS]
         return [self._collect(slot) for slot in np.flatnonzero(status & ~ASKING).tolist()]
 
@@ -136,7 +139,7 @@ class Batch:
         return array("q", readings) if len(readings) <= structs.TRAIL_LIMIT else None
 
     def remember(self, seat: int, slot: int, trail: State) -> None:
-        if root := self._flight.words[Flight.ROOTS + seat]:
+        if root := self._batch.words[BatchData.ROOTS + seat]:
             address = self._first_slot + slot * self.slots.strides[0]
             self._learn(self._run.address, address, address_of(trail), len(trail), root)
 

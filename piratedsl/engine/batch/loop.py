@@ -3,7 +3,6 @@
 from enum import IntEnum
 
 from piratedsl.codegen.builder import Memory, Module, Word
-from piratedsl.engine.base import Stop
 from piratedsl.engine.compiler import dice_code, program
 from piratedsl.engine.compiler.expressions import Sites
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
@@ -13,11 +12,14 @@ from piratedsl.engine.native.answer_cache import UNKNOWN
 from piratedsl.engine.native.play_loop import store_outcome
 from piratedsl.engine.native.structs import Run
 from piratedsl.engine.stand_off import WATCH_WORDS
+from piratedsl.engine.state import Stop
 from piratedsl.ir import limits
 from piratedsl.ir.game import WORK, Game
 
 # The words of a batch. A root is 0 unless that seat's bot is pure; one follows for each seat.
-Flight = IntEnum("Flight", "SLOTS WIDTH LOGS WATCHES KEYS LOT CHECK_SHIFT ROOTS", start=0)
+BatchData = IntEnum(
+    "BatchData", "SLOTS WIDTH LOGS WATCHES KEYS CHECK_SEED CHECK_SHIFT ROOTS", start=0
+)
 # The words of a game in flight, which its state follows.
 Slot = IntEnum(
     "Slot", "STATUS GAME FAULTED KEEP CHOICES SEAT MENU OPTIONS RECALLED ANSWER STATE", start=0
@@ -43,19 +45,19 @@ def write_batch(game: Game) -> tuple[Module, Sites]:
 
 
 def _write_sweep(module: Module, game: Game) -> None:
-    """sweep(run, flight) steps every slot. Each one that was asking must have its answer."""
-    function, (run, flight), _ = module.function("sweep", 2)
-    with function.counting(0, flight[Flight.WIDTH]) as number:
-        slot = flight[Flight.SLOTS].memory().at(number * (Slot.STATE + game.state_words))
-        log = flight[Flight.LOGS].memory().at(number * MOST_CHOICES)
-        watched = flight[Flight.WATCHES].memory().at(number * WATCH_WORDS)
-        function.call("step", run, flight, slot, log, watched)
+    """sweep(run, batch) steps every slot. Each one that was asking must have its answer."""
+    function, (run, batch), _ = module.function("sweep", 2)
+    with function.counting(0, batch[BatchData.WIDTH]) as number:
+        slot = batch[BatchData.SLOTS].memory().at(number * (Slot.STATE + game.state_words))
+        log = batch[BatchData.LOGS].memory().at(number * MOST_CHOICES)
+        watched = batch[BatchData.WATCHES].memory().at(number * WATCH_WORDS)
+        function.call("step", run, batch, slot, log, watched)
     function.give(0)
 
 
 def _write_step(module: Module, game: Game) -> None:
-    """step(run, flight, slot, log, watched) plays game after game until Python is needed."""
-    function, (run, flight, slot, log, watched), _ = module.function("step", 5, inline=True)
+    """step(run, batch, slot, log, watched) plays game after game until Python is needed."""
+    function, (run, batch, slot, log, watched), _ = module.function("step", 5, inline=True)
     state, moves = slot.at(Slot.STATE), run[Run.MOVES].memory()
     tail, index = state.at(game.state_words), function.cell()
     next_game, onward, decide, answered, stand_in, take = (function.label() for _ in range(6))
@@ -75,7 +77,7 @@ def _write_step(module: Module, game: Game) -> None:
     function.start(next_game)
     with function.when(run[Run.GAME] >= run[Run.GAMES], rarely=True):
         stop(FREE)
-    _begin(game, run, flight, slot)
+    _begin(game, run, batch, slot)
     stand_off_watch.begin(game, watched, unwatched=function.constant(0))
 
     function.start(onward)
@@ -97,10 +99,10 @@ def _write_step(module: Module, game: Game) -> None:
     with function.when(slot[Slot.CHOICES] >= MOST_CHOICES, rarely=True):
         stop(TOO_LONG)
     index.value = UNKNOWN
-    with function.when(root := flight[seat + Flight.ROOTS]):
+    with function.when(root := batch[seat + BatchData.ROOTS]):
         recalled = function.call("recall", run, state, dice_code.chain(root, moves[DIGEST]))
         index.value = recalled.below(moves[COUNT]).pick(recalled, UNKNOWN)
-        function.jump_if(index.value.differs(UNKNOWN) & _unchecked(flight), answered)
+        function.jump_if(index.value.differs(UNKNOWN) & _unchecked(batch), answered)
     slot[Slot.MENU], slot[Slot.OPTIONS] = moves[DIGEST], moves[COUNT]
     slot[Slot.RECALLED] = index.value
     stop(ASKING)
@@ -119,20 +121,23 @@ def _write_step(module: Module, game: Game) -> None:
     function.jump(onward)
 
 
-def _begin(game: Game, run: Memory, flight: Memory, slot: Memory) -> None:
+def _begin(game: Game, run: Memory, batch: Memory, slot: Memory) -> None:
     number, state = run[Run.GAME], slot.at(Slot.STATE)
     run[Run.GAME] = number + 1
     slot[Slot.GAME], slot[Slot.KEEP] = number, number.equals(0)
     slot[Slot.FAULTED] = slot[Slot.CHOICES] = 0
     state.copy_from(run[Run.ORIGIN].memory(), game.state_words)
-    key = flight[Flight.KEYS].memory().at(number * 2)
+    key = batch[BatchData.KEYS].memory().at(number * 2)
     dice_code.deal_into(state.at(game.state_words), key[0], key[1], run.function.constant(0))
 
 
-def _unchecked(flight: Memory) -> Word:
-    """The lot owes nothing to the dice keys, since a bot sees when it is checked."""
-    flight[Flight.LOT] = lot = flight[Flight.LOT] + GOLDEN
-    return (dice_code.mix(lot) >> flight[Flight.CHECK_SHIFT]).differs(0)
+def _unchecked(batch: Memory) -> Word:
+    """Whether a cached answer escapes a spot check.
+
+    Checks are picked by a hash that leaves out the dice keys, so a bot learns nothing from one.
+    """
+    batch[BatchData.CHECK_SEED] = seed = batch[BatchData.CHECK_SEED] + GOLDEN
+    return (dice_code.mix(seed) >> batch[BatchData.CHECK_SHIFT]).differs(0)
 
 
 def _write_learn(module: Module, game: Game) -> None:

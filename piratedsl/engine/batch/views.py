@@ -26,21 +26,21 @@ _CALL, _TRAIL_LENGTH, _TRAIL = int(Run.CALL), int(Run.TRAIL_LENGTH), int(Run.TRA
 
 class BatchViews:
     def __init__(self, engine: NativeEngine) -> None:
-        self._engine, self._table = engine, BotRunner(engine, engine.machine)
-        self._classes = self._table.readings.view_classes
+        self._engine, self._runner = engine, BotRunner(engine, engine.code)
+        self._classes = self._runner.readings.view_classes
         self._probes = list(engine.game.probes.values())
         self._menus: dict[int, LegalActions] = {}
-        self._run = self._table.run.words
+        self._run = self._runner.run.words
         self._trail = _words_at(self._run[_TRAIL], 2 * TRAIL_LIMIT)
 
     def view(self, rng: Callable[[], Random]) -> View:
         """A view that shows whichever question is current."""
-        return views_around(self._classes, _BatchSource(self._table, rng))[0]
+        return views_around(self._classes, _BatchSource(self._runner, rng))[0]
 
     def each(self, questions: bytearray) -> Iterator[tuple[int, int, LegalActions]]:
         """Makes each question current in turn, and gives its slot, its game and its menu."""
         words, run, menus = memoryview(questions).cast("q"), self._run, self._menus
-        state = memoryview(self._table.state)[:-SECRET_WORDS]
+        state = memoryview(self._runner.state)[:-SECRET_WORDS]
         stride = QUESTION_HEAD + len(state)
         for start in range(0, len(words), stride):
             state[:] = words[start + QUESTION_HEAD : start + stride]
@@ -68,7 +68,7 @@ class BatchViews:
     def _menu(self, digest: int) -> LegalActions:
         if len(self._menus) > _MOST_MENUS:
             self._menus.clear()
-        actions = self._engine.actions(self._table.state)
+        actions = self._engine.actions(self._runner.state)
         uses = Counter(action.name for action in actions)
         meanings = {id(action): index for index, action in enumerate(actions)}
         meanings |= {id(a.name): index for index, a in enumerate(actions) if uses[a.name] == 1}
@@ -81,12 +81,12 @@ def _words_at(address: int, count: int) -> memoryview:
 
 @frozen
 class _BatchSource(ViewSource):
-    table: BotRunner
+    runner: BotRunner
     current_rng: Callable[[], Random]
 
     def rng(self) -> Random:
-        self.table.readings.forget_this_answer()
+        self.runner.readings.forget_this_answer()
         return self.current_rng()
 
     def fork(self) -> Position:
-        return fork(self.table.engine, self.table.state, self.rng())
+        return fork(self.runner.engine, self.runner.state, self.rng())

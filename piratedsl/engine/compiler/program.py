@@ -12,10 +12,10 @@ from collections.abc import Callable
 from typing import assert_never
 
 from piratedsl.codegen.builder import Memory, Module, Word
-from piratedsl.engine.base import Stop
 from piratedsl.engine.compiler import dice_code
 from piratedsl.engine.compiler.expressions import Expressions, Rows, Sites
 from piratedsl.engine.dice_streams import GOLDEN
+from piratedsl.engine.state import Stop
 from piratedsl.ir import code, limits
 from piratedsl.ir.game import STEPS, WORK, WORK_IN_A_STEP, Game, Probe
 

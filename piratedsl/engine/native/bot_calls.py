@@ -6,7 +6,6 @@ It uses the C API directly, as going through ctypes would cost more than most bo
 from collections.abc import Callable
 
 from piratedsl.codegen.builder import Function, Memory, Module, Word
-from piratedsl.engine.base import CALLS, WAITING_FOR
 from piratedsl.engine.compiler.program import COUNT, DIGEST
 from piratedsl.engine.native.answer_cache import observe_reading
 from piratedsl.engine.native.structs import (
@@ -19,6 +18,7 @@ from piratedsl.engine.native.structs import (
     Run,
     SeatData,
 )
+from piratedsl.engine.seats import CALLS, WAITING_FOR
 from piratedsl.ir.game import Game
 
 NO_ANSWER = -1  # and a Python exception is set

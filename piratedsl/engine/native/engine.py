@@ -8,12 +8,15 @@ from typing import Any
 
 from piratedsl.codegen.structs import address_of
 from piratedsl.engine.actions import Action
-from piratedsl.engine.base import Buffer, Engine, Outcomes, Seat, Stop
+from piratedsl.engine.base import Engine
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.native.machine_code import MachineCode
 from piratedsl.engine.native.runners import BotRunner, PlayoutRunner
-from piratedsl.engine.state import State
+from piratedsl.engine.outcomes import Outcomes
+from piratedsl.engine.seats import Buffer, Seat
+from piratedsl.engine.state import State, Stop
+from piratedsl.engine.stepper import Fork, no_fork
 from piratedsl.ir.game import WORK, Game, Probe
 
 _STOPS = tuple(Stop)
@@ -24,22 +27,22 @@ class _Workspace(threading.local):
 
     def __init__(self, engine: "NativeEngine") -> None:
         self._engine = engine
-        self.scratch = PlayoutRunner(engine.machine)
+        self.scratch = PlayoutRunner(engine.code)
 
     @cached_property
     def bots(self) -> BotRunner:
-        return BotRunner(self._engine, self._engine.machine)
+        return BotRunner(self._engine, self._engine.code)
 
 
 class NativeEngine(Engine):
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
-        self.machine = MachineCode(game)
+    def __init__(self, game: Game, fork: Fork = no_fork) -> None:
+        super().__init__(game, fork)
+        self.code = MachineCode(game)
         self.workspace = _Workspace(self)
 
     def advance(self, state: State, rolls: bool = True) -> Stop:
-        stop = self.machine.advance(address_of(state), self.workspace.scratch.moves.address, rolls)
-        return _STOPS[stop] if stop >= 0 else self.machine.fail(stop)
+        stop = self.code.advance(address_of(state), self.workspace.scratch.moves.address, rolls)
+        return _STOPS[stop] if stop >= 0 else self.code.fail(stop)
 
     def _output_at(self, state: State) -> memoryview:
         """Stops again where the state has stopped."""
@@ -49,7 +52,7 @@ class NativeEngine(Engine):
         return self.workspace.scratch.moves.words
 
     def actions(self, state: State) -> tuple[Action, ...]:
-        return self.machine.actions(self._output_at(state))
+        return self.code.actions(self._output_at(state))
 
     def menu_digest(self, state: State) -> int:
         """Stands for the legal actions at a decision."""
@@ -63,12 +66,16 @@ class NativeEngine(Engine):
         return [tuple(rows[seat * width : (seat + 1) * width]) for seat in range(self.game.seats)]
 
     def observe(self, state: State, probe: Probe, seat: int, arguments: Sequence[int] = ()) -> Any:
-        machine, output = self.machine, self.workspace.scratch.moves
-        words = array("q", machine.argument_words(probe, arguments)) if arguments else None
-        number, given = machine.probe_numbers[probe], address_of(words) if words else 0
-        if site := machine.observe(address_of(state), output.address, number, seat, given):
-            machine.fail(site)
-        return machine.observed(probe, output.words)
+        code, output = self.code, self.workspace.scratch.moves
+        words = array("q", code.argument_words(probe, arguments)) if arguments else None
+        number, given = code.probe_numbers[probe], address_of(words) if words else 0
+        if site := code.observe(address_of(state), output.address, number, seat, given):
+            code.fail(site)
+        return code.observed(probe, output.words)
+
+    def observer(self, probe: Probe) -> tuple[int, int]:
+        """For other native code to read a probe: the address of `observe`, and its number."""
+        return self.code.compiled.address("observe"), self.code.probe_numbers[probe]
 
     def play(
         self, seats: Sequence[Seat], key: Key, deals: range, heartbeat: Buffer = None

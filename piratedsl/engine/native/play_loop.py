@@ -1,7 +1,6 @@
 """The native loop over games."""
 
 from piratedsl.codegen.builder import Function, Memory, Module, Word
-from piratedsl.engine.base import DEAL, FAULTED, Stop
 from piratedsl.engine.compiler import dice_code
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.native import answer_cache, answer_shortcut, stand_off_watch
@@ -15,6 +14,9 @@ from piratedsl.engine.native.structs import (
     Run,
     SeatData,
 )
+from piratedsl.engine.outcomes import FAULTED
+from piratedsl.engine.seats import DEAL
+from piratedsl.engine.state import Stop
 from piratedsl.ir.game import Game
 
 _EARLY_CHECK_ONE_IN = 4

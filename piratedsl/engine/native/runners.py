@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from random import Random
+from typing import Any
 
 import numpy as np
 from attrs import frozen
@@ -14,24 +15,15 @@ from piratedsl.codegen.structs import Words, address_of
 from piratedsl.diagnostics import is_fault_of_the_rules
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, chosen
-from piratedsl.engine.base import (
-    WAITING_FOR,
-    Bots,
-    Buffer,
-    Engine,
-    Fault,
-    ImpureBotError,
-    Outcomes,
-    Seat,
-    shared_places,
-)
+from piratedsl.engine.base import Engine, ImpureBotError
 from piratedsl.engine.compiler.program import DIGEST
 from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.native import answer_shortcut, structs
 from piratedsl.engine.native.machine_code import MachineCode
 from piratedsl.engine.native.structs import MoveList, Run, SeatData
 from piratedsl.engine.native.tracked_views import TrackedViews
-from piratedsl.engine.position import Position, fork
+from piratedsl.engine.outcomes import Fault, Outcomes, shared_places
+from piratedsl.engine.seats import WAITING_FOR, Bots, Buffer, Seat
 from piratedsl.engine.stand_off import WATCH_WORDS, Watch
 from piratedsl.engine.state import State, blank
 from piratedsl.engine.view import View, ViewSource, WordsRead, views_around
@@ -40,12 +32,12 @@ _EARLY_CHECKS = 500
 
 
 class PlayoutRunner:
-    """Plays with random choices. Only one run can use a table at a time."""
+    """Plays with random choices. Only one run can use a runner at a time."""
 
-    def __init__(self, machine: MachineCode) -> None:
-        self.machine = machine
-        self.run, self.moves = Words(Run.WATCH + WATCH_WORDS), machine.output()
-        self.state, self._no_heartbeat = blank(machine.game.state_words), blank(3)
+    def __init__(self, code: MachineCode) -> None:
+        self.code = code
+        self.run, self.moves = Words(Run.WATCH + WATCH_WORDS), code.output()
+        self.state, self._no_heartbeat = blank(code.game.state_words), blank(3)
         self._set(
             STATE=address_of(self.state),
             MOVES=self.moves.address,
@@ -55,7 +47,7 @@ class PlayoutRunner:
         )
 
     def play_from(self, origin: State, key: Key, deals: range) -> Outcomes:
-        shape = (len(deals), self.machine.game.seats)
+        shape = (len(deals), self.code.game.seats)
         outcomes = Outcomes(np.empty(shape, np.int8), np.empty(shape, np.int64), {})
         self._set(
             ORIGIN=address_of(origin),
@@ -69,11 +61,11 @@ class PlayoutRunner:
             RESULTS=outcomes.results.ctypes.data,
         )
         if status := self._play(deals, outcomes):
-            self.machine.fail(status)
+            self.code.fail(status)
         return outcomes
 
     def _play(self, deals: range, outcomes: Outcomes) -> int:
-        return self.machine.play(self.run.address, 0)
+        return self.code.play(self.run.address, 0)
 
     def _set(self, **words: int) -> None:
         for name, word in words.items():
@@ -85,20 +77,22 @@ class BotRunner(PlayoutRunner):
 
     ends_stand_offs = True
 
-    def __init__(self, engine: Engine, machine: MachineCode) -> None:
-        super().__init__(machine)
+    def __init__(self, engine: Engine, code: MachineCode) -> None:
+        super().__init__(code)
         self.engine = engine
-        self._items, self._trail = machine.output(), Words(2 * (structs.TRAIL_LIMIT + 1))
+        self._items, self._trail = code.output(), Words(2 * (structs.TRAIL_LIMIT + 1))
         self._menus, self._memo = (
             Words(structs.MENU_SLOTS * len(MoveList)),
             Words(2 * structs.MEMO_MOST_SLOTS),
         )
         self._on_menus: dict[int, tuple[tuple[Action, ...], State]] = {}
-        self._habits: dict[str | None, tuple[int, int]] = {}  # early checks left, probes read
+        self._progress_by_bot: dict[
+            str | None, tuple[int, int]
+        ] = {}  # early checks left, probes read
         self._seats: Sequence[Seat] = ()
         self._seat_data: list[memoryview] = []
         self._heartbeat = memoryview(self._no_heartbeat)
-        self._callbacks = {"LOAD_MENU": self._load_menu, "RESOLVE": chosen, "FAIL": machine.fail}
+        self._callbacks = {"LOAD_MENU": self._load_menu, "RESOLVE": chosen, "FAIL": code.fail}
         self._set(
             NO_BOTS=0,
             UNWATCHED=not self.ends_stand_offs,
@@ -114,10 +108,10 @@ class BotRunner(PlayoutRunner):
 
     @cached_property
     def readings(self) -> TrackedViews:
-        return TrackedViews(self.machine, self.run, self._items, owner=self)
+        return TrackedViews(self.code, self.run, self._items, owner=self)
 
     def play(self, seats: Sequence[Seat], key: Key, deals: range, heartbeat: Buffer) -> Outcomes:
-        assert len(seats) == self.machine.game.seats
+        assert len(seats) == self.code.game.seats
         views = [
             views_around(self.readings.view_classes, _RunnerSource(self, s.rng))[0] for s in seats
         ]
@@ -137,7 +131,7 @@ class BotRunner(PlayoutRunner):
                 return self.play_from(blank(len(self.state)), key, deals)
             finally:
                 for seat, seat_data in zip(seats, self._seat_data, strict=True):
-                    self._habits[seat.pure_key] = (
+                    self._progress_by_bot[seat.pure_key] = (
                         seat_data[SeatData.EARLY_CHECKS],
                         seat_data[SeatData.PROBES_READ],
                     )
@@ -146,10 +140,10 @@ class BotRunner(PlayoutRunner):
         seat_data = self._seat_data[number]
         seat_data[SeatData.CHOOSE], seat_data[SeatData.VIEW] = id(seat.choose), id(view)
         seat_data[SeatData.MEMO_ROOT] = memo_root(seat.pure_key)
-        checks, probes = self._habits.get(seat.pure_key, (_EARLY_CHECKS, 0))
+        checks, probes = self._progress_by_bot.get(seat.pure_key, (_EARLY_CHECKS, 0))
         seat_data[SeatData.EARLY_CHECKS] = checks
         seat_data[SeatData.PROBES_READ] = seat_data[SeatData.SHORTCUT_PROBES] = probes
-        if checks <= 0 and (slots := answer_shortcut.slots_for(self.machine.game, probes, number)):
+        if checks <= 0 and (slots := answer_shortcut.slots_for(self.code.game, probes, number)):
             seat_data[SeatData.SHORTCUT_ROOT] = memo_root(repr((seat.pure_key, number, slots)))
             seat_data[SeatData.SHORTCUT_SLOTS : SeatData.SIZE] = array("q", slots)
 
@@ -157,7 +151,7 @@ class BotRunner(PlayoutRunner):
         resuming = 0
         while True:
             try:
-                if (status := self.machine.play(self.run.address, resuming)) <= 0:
+                if (status := self.code.play(self.run.address, resuming)) <= 0:
                     return status
                 if status == structs.WATCHED:
                     resuming = not self._ends_in_stand_off(deals, outcomes)
@@ -183,7 +177,7 @@ class BotRunner(PlayoutRunner):
         outcomes.faults.setdefault(seat, fault)
 
     def _ends_in_stand_off(self, deals: range, outcomes: Outcomes) -> bool:
-        run, game = self.run.words, self.machine.game
+        run, game = self.run.words, self.code.game
         number = run[Run.GAME]
         faults = {s: fault for s, fault in outcomes.faults.items() if run[Run.FAULTED] >> s & 1}
         bots = Bots(self.engine, self._seats, deals[number], self._heartbeat, faults)
@@ -197,7 +191,7 @@ class BotRunner(PlayoutRunner):
         return True
 
     def _load_menu(self) -> None:
-        actions, digest = self.machine.actions(self.moves.words), self.moves.words[DIGEST]
+        actions, digest = self.code.actions(self.moves.words), self.moves.words[DIGEST]
         uses = Counter(action.name for action in actions)
         replies = array("q")
         for action in actions:
@@ -217,17 +211,18 @@ def memo_root(pure_key: str | None) -> int:
 class _RunnerSource(ViewSource):
     """An answer that rests on chance is never remembered."""
 
-    table: BotRunner
+    runner: BotRunner
     own_rng: Random
 
     def rng(self) -> Random:
-        self.table.readings.forget_this_answer()
+        self.runner.readings.forget_this_answer()
         return self.own_rng
 
-    def fork(self) -> Position:
-        return fork(self.table.engine, self.table.state, self.rng())
+    def fork(self) -> Any:
+        engine = self.runner.engine
+        return engine.fork(engine, self.runner.state, self.rng())
 
     def state(self, words_read: Mapping[int, WordsRead]) -> State:
-        state = self.table.state
-        self.table.readings.note_words(words_read[state[0]])  # the legal moves tell the block
+        state = self.runner.state
+        self.runner.readings.note_words(words_read[state[0]])  # the legal moves tell the block
         return state

@@ -37,7 +37,7 @@ class _MethodDefinition(ctypes.Structure):
 _DEFINITIONS: list[_MethodDefinition] = []
 
 
-class _Shown(dict[int, object]):
+class _ValuesByDigest(dict[int, object]):
     """The Python values of a probe, by digest."""
 
     def __init__(self, decode: Callable[[], object]) -> None:
@@ -56,15 +56,15 @@ class _Address(int):
 
 
 class TrackedViews:
-    def __init__(self, machine: MachineCode, run: Words, items: Words, owner: object) -> None:
+    def __init__(self, code: MachineCode, run: Words, items: Words, owner: object) -> None:
         """The `owner` of the memory is kept alive, as a bot may hold on to its view."""
-        self._machine, self._run, self._owner = machine, run, owner
-        address = machine.compiled.address("read_view")
+        self._code, self._run, self._owner = code, run, owner
+        address = code.compiled.address("read_view")
         self._method = _MethodDefinition(b"read", address, _ONE_ARGUMENT, None)
         _DEFINITIONS.append(self._method)
-        game = machine.game
-        self._shown = {
-            probe: _Shown(partial(machine.observed, probe, items.words))
+        game = code.game
+        self._values = {
+            probe: _ValuesByDigest(partial(code.observed, probe, items.words))
             for probe in game.probes.values()
         }
         self._reads: dict[tuple[Probe, int, tuple[int, ...]], Read] = {}
@@ -79,7 +79,7 @@ class TrackedViews:
     def note_words(self, words: WordsRead) -> None:
         """Counts some words of the state as one thing that the bot has read."""
         if (read := self._word_reads.get(words)) is None:
-            number, listed = len(self._machine.game.probes), chain([len(words)], *words)
+            number, listed = len(self._code.game.probes), chain([len(words)], *words)
             reading = self._reading(number, 0, listed, AS_NUMBER)
             reading[Reading.PROBE_BIT] = probe_bit(number, offset=-1)
             read = self._word_reads[words] = self._function(reading)
@@ -94,7 +94,7 @@ class TrackedViews:
             try:
                 read = by_arguments[given]
             except (KeyError, TypeError):
-                read = self._read(probe, offset, argument_values(self._machine.game, probe, given))
+                read = self._read(probe, offset, argument_values(self._code.game, probe, given))
                 if len(self._reads) < _MOST_KEPT:
                     with suppress(TypeError):  # dice given as a list
                         by_arguments[given] = read
@@ -107,9 +107,9 @@ class TrackedViews:
         if read := self._reads.get((probe, offset, arguments)):
             return read
         plain = {} if probe.is_list else {NUMBER: AS_NUMBER, TRUTH: AS_TRUTH}
-        shown_as = plain.get(probe.type, id(self._shown[probe]))
-        number = self._machine.probe_numbers[probe]
-        words = self._machine.argument_words(probe, arguments)
+        shown_as = plain.get(probe.type, id(self._values[probe]))
+        number = self._code.probe_numbers[probe]
+        words = self._code.argument_words(probe, arguments)
         made = self._function(self._reading(number, offset, words, shown_as))
         if arguments and len(self._reads) >= _MOST_KEPT:
             self.forget_this_answer()

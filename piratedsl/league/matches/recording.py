@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from piratedsl.engine.actions import Action
-from piratedsl.engine.base import Seat
 from piratedsl.engine.batch.loop import FORFEIT
 from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.factory import make_engine
+from piratedsl.engine.seats import Seat
 from piratedsl.league.matches.context import MatchContext
 from piratedsl.records.record import Record, RecordedGame
 from piratedsl.records.writing import record_text

@@ -7,11 +7,11 @@ import attrs
 
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action
-from piratedsl.engine.base import shared_places
 from piratedsl.engine.batch.games import Batch, Ended
 from piratedsl.engine.batch.loop import FORFEIT, MOST_CHOICES, TOO_LONG, WATCHED, Slot
 from piratedsl.engine.factory import make_engine
 from piratedsl.engine.native.engine import NativeEngine
+from piratedsl.engine.outcomes import shared_places
 from piratedsl.engine.stand_off import LAST_STEP, Ruling, judge
 from piratedsl.engine.state import State
 from piratedsl.errors import PirateError

@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from piratedsl.codegen.structs import Struct, Words, address_of
 from piratedsl.engine.compiler.program import output_words
 from piratedsl.engine.dice_streams import mix, signed
-from piratedsl.engine.native.machine_code import MachineCode
 from piratedsl.engine.state import State, blank
-from piratedsl.ir.game import Probe
 from piratedsl.solver.graph.reduction import Reduction
 from piratedsl.solver.kernels.hash_table import longest_key
 from piratedsl.solver.kernels.loader import kernel, run
@@ -125,11 +123,8 @@ class Positions:
         assert (found[:, 1] != ABSENT).all()
         return found[:, 0], found[:, 1], found[:, 2], found[:, 3:]
 
-    def digests(
-        self, states: Integers, machine: MachineCode, probe: Probe, offset: int
-    ) -> Integers:
+    def digests(self, states: Integers, observer: tuple[int, int], offset: int) -> Integers:
         """What a view shows: a plain value itself, else a digest, or UNOBSERVABLE."""
         digests = np.empty(len(states), np.int64)
-        observer = (machine.compiled.address("observe"), machine.probe_numbers[probe], offset)
-        run("observe_all", self.record, states, digests, len(states), *observer)
+        run("observe_all", self.record, states, digests, len(states), *observer, offset)
         return digests

@@ -3,9 +3,8 @@
 from random import Random
 
 from piratedsl.diagnostics import GameError
-from piratedsl.engine.base import Stop
 from piratedsl.engine.compiler.program import COUNT, ROWS
-from piratedsl.engine.state import blank
+from piratedsl.engine.state import Stop, blank
 from piratedsl.ir.game import STEPS, STREAM
 from piratedsl.solver import limits
 from piratedsl.solver.graph.positions import Positions

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from piratedsl.engine.base import Stop
 from piratedsl.engine.compiler.program import COUNT, ROWS
-from piratedsl.engine.state import blank
+from piratedsl.engine.state import Stop, blank
 from piratedsl.ir.code import NUMBER, Roll
 from piratedsl.solver import limits
 from piratedsl.solver.graph.positions import Integers, Positions

@@ -2,9 +2,9 @@
 
 from piratedsl.codegen.builder import Module
 from piratedsl.codegen.typed_values import call_address, copy_words, give_if
-from piratedsl.engine.base import Stop
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.dice_streams import GOLDEN
+from piratedsl.engine.state import Stop
 from piratedsl.ir.game import STEPS, STREAM, WORK
 from piratedsl.ir.rewards import GAIN_WORD
 from piratedsl.solver.kernels.hash_table import advance, child_after

@@ -6,13 +6,13 @@ from itertools import combinations
 import numpy as np
 from attrs import evolve, field, frozen
 
+from piratedsl.engine.factory import native_engine
 from piratedsl.engine.state import from_words
 from piratedsl.ir import code
 from piratedsl.ir.code import DICE, NOBODY, NUMBER, PLAYER, TRUTH, Type, Variable
 from piratedsl.ir.game import Game, Probe, to_python
 from piratedsl.ir.liveness import variables_in
 from piratedsl.records.action_text import word
-from piratedsl.solver.bot_queries import native_engine
 from piratedsl.solver.graph.positions import Integers, Positions, digests_of
 
 _MOST_FACES, _MOST_ENTRIES, _MOST_COMPARED = 12, 24, 16
@@ -85,10 +85,10 @@ def _owned(game: Game, offset: int, name: str) -> str:
 
 
 def _of_probe(game: Game, positions: Positions, probe: Probe, offset: int) -> Iterator[Feature]:
-    machine, actor = native_engine(game).machine, game.slots[game.actor]
+    observer, actor = native_engine(game).observer(probe), game.slots[game.actor]
 
     def read(states: Integers) -> Integers:
-        return positions.digests(states, machine, probe, offset)
+        return positions.digests(states, observer, offset)
 
     name = _owned(game, offset, probe.name)
     feature = Feature(name, probe.type, read, variables_in(probe.expr), is_named=True)

@@ -9,7 +9,8 @@ import attrs
 import numpy as np
 
 from piratedsl.diagnostics import GameError
-from piratedsl.engine.base import Outcomes, Seat
+from piratedsl.engine.outcomes import Outcomes
+from piratedsl.engine.seats import Seat
 from piratedsl.engine.stand_off import StalledError
 from piratedsl.players.faults.tracebacks import describe
 from piratedsl.players.loading import LoadedBot, load_bot

@@ -15,7 +15,7 @@ from typing import Any
 
 import attrs
 
-from piratedsl.engine.base import Seat
+from piratedsl.engine.seats import Seat
 from piratedsl.errors import PirateError
 from piratedsl.players.spec import BotSpec
 from piratedsl.ratings.deals import DealBlock

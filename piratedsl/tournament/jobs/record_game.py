@@ -5,7 +5,7 @@ from typing import Any
 import attrs
 
 from piratedsl.diagnostics import GameError
-from piratedsl.engine.base import Seat
+from piratedsl.engine.seats import Seat
 from piratedsl.engine.stand_off import StalledError
 from piratedsl.players.faults.tracebacks import describe
 from piratedsl.players.spec import BotSpec

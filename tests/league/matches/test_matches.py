@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from piratedsl import load_rules
-from piratedsl.engine.base import Seat
 from piratedsl.engine.factory import make_engine
+from piratedsl.engine.seats import Seat
 from piratedsl.league import schedule
 from piratedsl.league.isolation.remote_bot import RemoteBot
 from piratedsl.league.matches import jobs, referee

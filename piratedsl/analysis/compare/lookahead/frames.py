@@ -7,8 +7,8 @@ from piratedsl.analysis.compare.lookahead.horizon import Fact, Horizon
 from piratedsl.analysis.compare.lookahead.leaves import least
 from piratedsl.analysis.compare.lookahead.records import Candidate, Search
 from piratedsl.codegen.builder import Memory, Module, Operand, Word
-from piratedsl.engine.base import Stop
 from piratedsl.engine.compiler.program import COUNT, ROWS, output_words
+from piratedsl.engine.state import Stop
 from piratedsl.ir.game import WORK
 
 NO_VALUE = -(1 << 62)

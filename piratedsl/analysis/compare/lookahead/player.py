@@ -16,11 +16,10 @@ from piratedsl.codegen.jit import Compiled
 from piratedsl.codegen.structs import Words, address_of
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action
-from piratedsl.engine.base import Stop
 from piratedsl.engine.compiler import dice_code as native_streams
 from piratedsl.engine.compiler.expressions import Sites
 from piratedsl.engine.compiler.program import COUNT, ROWS, output_words, write_advance
-from piratedsl.engine.state import State, blank
+from piratedsl.engine.state import State, Stop, blank
 from piratedsl.ir import limits
 from piratedsl.ir.game import STEPS, Game
 

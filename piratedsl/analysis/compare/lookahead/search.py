@@ -12,10 +12,10 @@ from piratedsl.analysis.compare.lookahead.horizon import Fact, Leads
 from piratedsl.analysis.compare.lookahead.leaves import greatest
 from piratedsl.analysis.compare.lookahead.records import DEPTH, MOST_CANDIDATES, Candidate, Search
 from piratedsl.codegen.builder import Cell, Memory, Operand, Word
-from piratedsl.engine.base import Stop
 from piratedsl.engine.compiler import dice_code
 from piratedsl.engine.compiler.program import COUNT, ROWS
 from piratedsl.engine.dice_streams import GOLDEN
+from piratedsl.engine.state import Stop
 from piratedsl.ir import limits
 from piratedsl.ir.dice import FACES_IN_A_WORD
 from piratedsl.ir.game import KEY0, KEY1, STEPS, STREAM, WORK

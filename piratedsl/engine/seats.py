@@ -1,0 +1,68 @@
+"""The bots at a table, and how Python asks them for their choices."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any, TypeAlias
+
+from attrs import field, frozen
+
+from piratedsl.diagnostics import is_fault_of_the_rules
+from piratedsl.engine.actions import Action, chosen
+from piratedsl.engine.outcomes import Fault
+from piratedsl.engine.stand_off import LAST_STEP, StalledError, Watch, judge
+from piratedsl.engine.state import State
+from piratedsl.engine.stepper import Stepper
+from piratedsl.engine.view import View
+from piratedsl.ir.game import STEPS
+
+CALLS, WAITING_FOR, DEAL = range(3)  # the words of a heartbeat
+Buffer: TypeAlias = Any  # anything writable with the buffer protocol
+
+
+@frozen
+class Seat:
+    """A bot as an engine calls it. With a `pure_key`, its answers are cached under that key."""
+
+    choose: Callable[[View, Sequence[Action]], object]
+    rng: Random = field(factory=lambda: Random(0))
+    pure_key: str | None = None
+
+
+@frozen
+class Bots:
+    """The bots of one game, as Python asks them."""
+
+    engine: Stepper
+    seats: Sequence[Seat]
+    deal: int
+    signal: memoryview  # the words of a heartbeat
+    faults: dict[int, Fault]
+
+    def ask(self, state: State, actions: Sequence[Action]) -> int | None:
+        """The index of the action that the deciding seat's bot takes, or None if it faults."""
+        actor = self.engine.actor(state)
+        seat = self.seats[actor]
+        view = self.engine.view(state, seat.rng)
+        self.signal[CALLS], self.signal[WAITING_FOR] = self.signal[CALLS] + 1, actor
+        try:
+            return chosen(seat.choose(view, actions), actions)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            if is_fault_of_the_rules(error):
+                raise
+            self.faults[actor] = Fault(self.deal, error)
+            return None
+        finally:
+            self.signal[WAITING_FOR] = -1
+
+    def stand_off(self, watch: Watch, state: State) -> bool:
+        """Whether a game that the watch has stopped ends here. Raises for a lone staller."""
+        if not watch.is_stuck(state):
+            return False
+        playing = [seat for seat in range(len(self.seats)) if seat not in self.faults]
+        late = state[STEPS] >= LAST_STEP
+        ruling = judge(self.engine, state, playing, self.ask, repeated=not late)
+        if late and (stallers := [seat for seat in ruling.stallers if seat not in self.faults]):
+            raise StalledError(stallers)
+        return ruling.stand_off

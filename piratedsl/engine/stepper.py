@@ -1,0 +1,126 @@
+"""The single steps of a game: start it, play on to a stop, roll, choose and look."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from random import Random
+from typing import Any, TypeAlias
+
+from attrs import frozen
+
+from piratedsl.engine import dice_streams
+from piratedsl.engine.actions import Action, Move
+from piratedsl.engine.dice_streams import Key
+from piratedsl.engine.outcomes import FAULTED, Outcomes
+from piratedsl.engine.state import State, Stop, blank, read, to_words
+from piratedsl.engine.view import View, ViewSource, argument_values, view_class, views_around
+from piratedsl.ir import dice
+from piratedsl.ir.code import Roll
+from piratedsl.ir.game import Game, Probe
+
+# Makes the `Position` of `view.fork()`. Engines are handed it, since a position picks its engine.
+Fork: TypeAlias = Callable[["Stepper", State, Random], Any]
+
+
+def no_fork(*_: object) -> Any:
+    raise NotImplementedError("this engine was made without a way to fork")
+
+
+class Stepper(ABC):
+    """The part of an engine that moves one state along and calls no bot."""
+
+    def __init__(self, game: Game, fork: Fork = no_fork) -> None:
+        self.game, self.fork = game, fork
+
+    @abstractmethod
+    def advance(self, state: State, rolls: bool = True) -> Stop:
+        """Plays on to a choice among several actions, the end, or if not `rolls` a roll."""
+
+    @abstractmethod
+    def actions(self, state: State) -> tuple[Action, ...]:
+        """The legal actions at a decision."""
+
+    @abstractmethod
+    def dice_to_roll(self, state: State) -> int:
+        """How many dice a roll is waiting for."""
+
+    @abstractmethod
+    def scores(self, state: State) -> list[tuple[int, ...]]:
+        """Each seat's ranking values, once the game is over."""
+
+    @abstractmethod
+    def observe(self, state: State, probe: Probe, seat: int, arguments: Sequence[int] = ()) -> Any:
+        """What a view shows."""
+
+    @abstractmethod
+    def playouts(self, origin: State, key: Key, count: int) -> Outcomes:
+        """Finishes a game many times with random choices."""
+
+    def start(self, key: Key, deal: int = 0, origin: "State | None" = None) -> State:
+        """A new game, or a copy of `origin`, with the dice of a deal."""
+        state = origin[:] if origin else blank(self.game.state_words)
+        dice_streams.deal_into(state, key, deal)
+        return state
+
+    def actor(self, state: State) -> int:
+        return read(self.game, state, self.game.actor)
+
+    def pending_roll(self, state: State) -> Roll:
+        roll = self.game.program[state[0]].exit
+        assert isinstance(roll, Roll)
+        return roll
+
+    def take(self, state: State, move: Move) -> None:
+        for position, word in enumerate(move):
+            state[position] = word
+
+    def roll(self, state: State, faces: Sequence[int] | None = None) -> tuple[int, ...]:
+        """Makes the roll that is waiting, with the given faces or else with the state's dice."""
+        roll = self.pending_roll(state)
+        if faces is None:
+            faces = dice_streams.roll(state, self.dice_to_roll(state), roll.sides)
+        self.take(state, (roll.target, *to_words(dice.pack(faces), self.game.dice_words)))
+        return tuple(sorted(faces))
+
+    def places(self, state: State, faulted: Collection[int] = ()) -> tuple[int, ...]:
+        signs = [1 if lowest else -1 for lowest in self.game.lowest_first]
+        keys = [[s * x for s, x in zip(signs, row, strict=True)] for row in self.scores(state)]
+        rivals = [key for seat, key in enumerate(keys) if seat not in faulted]
+        return tuple(
+            FAULTED if seat in faulted else sum(rival < key for rival in rivals)
+            for seat, key in enumerate(keys)
+        )
+
+    def view(self, state: State, rng: Random, seat: int | None = None) -> View:
+        """The view of a seat, or of whoever is deciding, which follows the state as it changes."""
+        return views_around(self._view_classes, _StateSource(self, state, rng, seat))[0]
+
+    @cached_property
+    def _view_classes(self) -> list[type[View]]:
+        def shifted(offset: int) -> Callable[[Probe], Callable[..., object]]:
+            return lambda probe: lambda view, *given: view._source.observe(probe, offset, given)
+
+        return [view_class(self.game, shifted(offset)) for offset in range(self.game.seats)]
+
+
+@frozen
+class _StateSource(ViewSource):
+    engine: Stepper
+    followed: State
+    own_rng: Random
+    seat: int | None
+
+    def observe(self, probe: Probe, offset: int, given: tuple[object, ...]) -> object:
+        game = self.engine.game
+        seat = self.engine.actor(self.followed) if self.seat is None else self.seat
+        arguments = argument_values(game, probe, given) if probe.arguments else ()
+        return self.engine.observe(self.followed, probe, (seat + offset) % game.seats, arguments)
+
+    def rng(self) -> Random:
+        return self.own_rng
+
+    def state(self, words_read: object) -> State:
+        return self.followed
+
+    def fork(self) -> Any:
+        return self.engine.fork(self.engine, self.followed, self.own_rng)

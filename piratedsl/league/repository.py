@@ -22,7 +22,9 @@ from piratedsl.league.store import results, strikes, versions
 from piratedsl.league.store.database import Database
 from piratedsl.league.store.results import PastRating, Played
 from piratedsl.league.store.versions import State, Version
-from piratedsl.ratings.standings import Standing, Standings, rank
+from piratedsl.ratings.rank import rank
+from piratedsl.ratings.rows import Standing
+from piratedsl.ratings.standings import Standings
 from piratedsl.ratings.verdict import Scale
 
 _REST_TO_WORK = 5

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from piratedsl.output.terminal import Column
-from piratedsl.ratings.standings import Standings
+from piratedsl.ratings.rows import StandingsData
 from piratedsl.ratings.terminal_report import extent, seat_table, standings_table
 from piratedsl.web import page
 
@@ -12,11 +12,11 @@ _MOST_ANNOTATED = 12
 _MOST_IN_HEAT_MAP = 100  # its cells grow as the square
 
 
-def report(standings: Standings) -> str:
+def report(standings: StandingsData) -> str:
     return page.page(standings.title, _parts(standings))
 
 
-def _parts(standings: Standings) -> Iterator[str]:
+def _parts(standings: StandingsData) -> Iterator[str]:
     yield page.note(extent(standings))
     yield from map(page.paragraph, standings.verdict.splitlines())
     yield page.heading("Ratings")
@@ -48,7 +48,7 @@ def _axis(names: list[str]) -> dict[str, object]:
     return {"tickvals": ticks, "ticktext": [page.chart_text(name) for name in short]}
 
 
-def _ratings(standings: Standings) -> str:
+def _ratings(standings: StandingsData) -> str:
     rated = [row for row in standings.rows if row.rating is not None]
     scale = standings.scale
     dots = {

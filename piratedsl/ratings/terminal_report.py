@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from rich.console import Group, RenderableType
 
 from piratedsl.output.terminal import Column, TextTable, text
-from piratedsl.ratings.standings import Standing, Standings
+from piratedsl.ratings.rows import Standing, StandingsData
 
 _WIDEST_MATRIX = 12
 
 
-def summary(standings: Standings) -> RenderableType:
+def summary(standings: StandingsData) -> RenderableType:
     table = TextTable(*standings_table(standings))
     heading = text(f"{standings.title}: {extent(standings)}", "bold")
     causes = [f"{row.bot} was withdrawn: {row.cause}." for row in standings.rows if row.cause]
     return Group(heading, "", table, "", *map(text, [*causes, *standings.notes, standings.verdict]))
 
 
-def extent(standings: Standings) -> str:
+def extent(standings: StandingsData) -> str:
     seed = "" if standings.seed is None else f", seed {standings.seed}"
     so_far = "" if standings.complete else " so far"
     return f"{standings.games:,} games{so_far}{seed}"
 
 
-def standings_table(standings: Standings) -> tuple[list[Column], list[list[str]]]:
+def standings_table(standings: StandingsData) -> tuple[list[Column], list[list[str]]]:
     scale, rows = standings.scale, standings.rows
     reaches = [row.high - row.rating for row in rows if row.high and row.rating]
     decimals = scale.decimals(min(reaches, default=1))
@@ -61,7 +61,7 @@ def _chance(chance: float | None) -> str:
     return ">99.9%" if chance > 0.999 else f"{chance:.1%}"
 
 
-def details(standings: Standings) -> RenderableType:
+def details(standings: StandingsData) -> RenderableType:
     """Head to head, and results by seat. A solo game has neither."""
     if standings.scale.solo or not standings.games:
         return Group()
@@ -83,7 +83,7 @@ def details(standings: Standings) -> RenderableType:
     )
 
 
-def seat_table(standings: Standings) -> tuple[list[Column], list[list[str]]]:
+def seat_table(standings: StandingsData) -> tuple[list[Column], list[list[str]]]:
     seats = standings.seats
     split = any(seat.table for seat in seats)
     titles = [f"table {s.table} seat {s.seat}" if split else f"seat {s.seat}" for s in seats]

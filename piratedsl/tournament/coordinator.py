@@ -14,8 +14,9 @@ from piratedsl.language.rules import Rules
 from piratedsl.output.progress import OnProgress
 from piratedsl.players.spec import BotSpec, UnfitBotError
 from piratedsl.ratings.deals import DealBlock, derive
+from piratedsl.ratings.rank import fit
 from piratedsl.ratings.sprt import SprtResult
-from piratedsl.ratings.standings import Standings, fit
+from piratedsl.ratings.standings import Standings
 from piratedsl.ratings.verdict import Scale
 from piratedsl.tournament import sizing
 from piratedsl.tournament.checkpoint import Checkpoint

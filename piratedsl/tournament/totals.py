@@ -8,7 +8,8 @@ import attrs
 from piratedsl.players.faults.report import FaultReport
 from piratedsl.players.spec import BotSpec
 from piratedsl.ratings.deals import DealBlock, Lineup
-from piratedsl.ratings.standings import Standings, rank
+from piratedsl.ratings.rank import rank
+from piratedsl.ratings.standings import Standings
 from piratedsl.ratings.tally import Tally
 from piratedsl.ratings.verdict import Scale
 from piratedsl.tournament.jobs.block_result import BlockResult

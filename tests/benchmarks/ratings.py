@@ -8,7 +8,7 @@ import tracemalloc
 
 import numpy as np
 
-from piratedsl.ratings.standings import rank
+from piratedsl.ratings.rank import rank
 from piratedsl.ratings.verdict import Scale
 from piratedsl.tournament.schedule import Schedule
 from piratedsl.tournament.sizing import first_block

@@ -8,7 +8,7 @@ from rich.console import Console
 from piratedsl.errors import InputError
 from piratedsl.output.files import write_whole
 from piratedsl.output.formats import csv_text
-from piratedsl.ratings.standings import rank
+from piratedsl.ratings.rank import rank
 from piratedsl.ratings.verdict import Scale
 from tests.browser import page  # noqa: F401
 from tests.ratings.synthetic import luce_tallies

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from piratedsl.ratings.deals import DealBlock
 from piratedsl.ratings.elo import ELO_A_UNIT, fit_elo, fit_means
-from piratedsl.ratings.standings import rank
+from piratedsl.ratings.rank import rank
 from piratedsl.ratings.tally import Tally
 from piratedsl.ratings.verdict import Scale
 from tests.ratings.synthetic import coverage, duel, luce_tallies, sequential_outcome, tally_of

@@ -8,7 +8,7 @@ import pytest
 
 from piratedsl import load_rules, pure, replay, run_tournament
 from piratedsl.ratings.deals import DealBlock
-from piratedsl.ratings.standings import rank
+from piratedsl.ratings.rank import rank
 from piratedsl.ratings.tally import Tally
 from piratedsl.ratings.verdict import Scale
 from tests.stand_offs import PURE_WAITER, STRIKER, TRUCE, VETO, WAITER, written

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from piratedsl.analysis.compare.results import measures
-from piratedsl.analysis.compare.results.comparison import Comparison, sections
 from piratedsl.analysis.compare.results.estimates import Figure, Spread
 from piratedsl.analysis.compare.results.measures import Measure
+from piratedsl.analysis.compare.results.summary import summary
+from piratedsl.analysis.compare.results.table import sections
 from piratedsl.analysis.compare.results.variant import Variant
 from piratedsl.web import page
 
@@ -19,16 +20,15 @@ _MOST_BARS = 30
 _LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"}
 
 
-def report(comparison: Comparison) -> str:
-    return page.page(comparison.title, _parts(comparison))
+def report(title: str, seed: int, variants: tuple[Variant, ...], notes: Sequence[str]) -> str:
+    return page.page(title, _parts(variants, " ".join((*notes, f"Seed {seed}."))))
 
 
-def _parts(comparison: Comparison) -> Iterator[str]:
-    variants = comparison.variants
+def _parts(variants: tuple[Variant, ...], note: str) -> Iterator[str]:
     titles = ["", *(variant.name for variant in variants)]
     tables = {title: page.table(titles, rows) for title, rows in sections(variants)}
-    yield page.note(" ".join((*comparison.notes, f"Seed {comparison.seed}.")))
-    yield from map(page.paragraph, comparison.summary)
+    yield page.note(note)
+    yield from map(page.paragraph, summary(variants))
     yield page.heading("In a game")
     yield _panels(variants)
     for title in {title: None for variant in variants for title in variant.expressions}:

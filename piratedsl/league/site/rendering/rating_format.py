@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import attrs
 
 from piratedsl.league.store.results import PastRating
-from piratedsl.ratings.standings import Standing, Standings
+from piratedsl.ratings.rows import Standing
+from piratedsl.ratings.standings import Standings
 from piratedsl.ratings.verdict import Scale
 
 

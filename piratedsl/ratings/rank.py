@@ -1,0 +1,133 @@
+"""Works out the standings from tallies: ratings, head to head, and results by seat."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
+from statistics import NormalDist
+
+import attrs
+
+from piratedsl.ratings.elo import Ratings, fit_elo, fit_means
+from piratedsl.ratings.rows import SeatResult, Standing
+from piratedsl.ratings.solo_faults import with_faults_scored
+from piratedsl.ratings.standings import Standings
+from piratedsl.ratings.tally import Tally
+from piratedsl.ratings.verdict import Scale, verdict
+
+
+def fit(tallies: Collection[Tally], scale: Scale, anchors: Collection[int] = ()) -> Ratings:
+    """Rates the bots that have played."""
+    bots = {bot for tally in tallies for bot in tally.lineup}
+    if scale.solo:
+        return fit_means(with_faults_scored(tallies, scale.sign))
+    return fit_elo(tallies, bots, anchors)
+
+
+def rank(
+    tallies: Iterable[Tally],
+    names: Mapping[int, str],
+    title: str,
+    scale: Scale,
+    *,
+    anchors: Collection[int] = (),
+    withdrawn: Mapping[int, int] | None = None,
+    perfect: int | None = None,
+) -> Standings:
+    """The standings of the bots in `names`. `withdrawn` holds the faults of those left unrated.
+
+    A tally counts only if all its bots are named and none is withdrawn.
+    """
+    withdrawn = withdrawn or {}
+    active = {bot for bot in names if bot not in withdrawn}
+    kept = sorted((t for t in tallies if active.issuperset(t.lineup)), key=lambda t: t.key)
+    ratings = fit(kept, scale, anchors)
+    order = sorted(ratings.index, key=lambda bot: (-scale.sign * round(ratings.value(bot), 6), bot))
+    rows = _counted(kept, {bot: names[bot] for bot in (*order, *sorted(active))}, scale)
+    for bot in order:
+        low, high = ratings.interval(bot)
+        gap = ratings.difference(bot, perfect)[0] if perfect in ratings.index else None
+        rows[bot] = attrs.evolve(
+            rows[bot], rating=ratings.value(bot), low=low, high=high, from_perfect=gap
+        )
+    for bot, rival in pairwise(order):
+        lead, error = ratings.difference(bot, rival)
+        chance = NormalDist().cdf(scale.sign * lead / error)
+        rows[bot] = attrs.evolve(rows[bot], better_than_next=chance)
+    out = [Standing(names[bot], faults=n, withdrawn=True) for bot, n in sorted(withdrawn.items())]
+    games = sum(tally.games for tally in kept)
+    return Standings(
+        title,
+        scale,
+        games,
+        (*rows.values(), *out),
+        _head_to_head(kept, order, names),
+        _seats(with_faults_scored(kept, scale.sign) if scale.solo else kept, order, names),
+        verdict(ratings, order, names, scale, rows[order[0]].games if order else 0),
+        stand_offs=sum(tally.stand_offs for tally in kept),
+    )
+
+
+def _counted(
+    tallies: Sequence[Tally], names: Mapping[int, str], scale: Scale
+) -> dict[int, Standing]:
+    games, faults = dict.fromkeys(names, 0), dict.fromkeys(names, 0)
+    wins, stand_offs = dict.fromkeys(names, 0.0), dict.fromkeys(names, 0)
+    for tally in tallies:
+        scores, faulted = tally.scores.tolist(), tally.faults.tolist()
+        for bot, score, count in zip(tally.bots, scores, faulted, strict=True):
+            games[bot] += tally.games
+            faults[bot] += int(count)
+            stand_offs[bot] += tally.stand_offs
+            wins[bot] += tally.games - count if scale.solo else score
+    return {
+        bot: Standing(
+            name,
+            games=games[bot],
+            share=wins[bot] / max(games[bot], 1),
+            faults=faults[bot],
+            stand_offs=stand_offs[bot],
+        )
+        for bot, name in names.items()
+    }
+
+
+def _head_to_head(
+    tallies: Sequence[Tally], order: Sequence[int], names: Mapping[int, str]
+) -> dict[str, dict[str, float]]:
+    points = defaultdict[tuple[int, int], float](float)
+    for tally in tallies:
+        bots = tally.bots
+        for bot, row in zip(bots, tally.points.tolist(), strict=True):
+            for rival, scored in zip(bots, row, strict=True):
+                points[bot, rival] += scored
+    return {
+        names[bot]: {
+            names[rival]: points[bot, rival] / met
+            for rival in order
+            if (met := points.get((bot, rival), 0) + points.get((rival, bot), 0))
+        }
+        for bot in order
+    }
+
+
+def _seats(
+    tallies: Sequence[Tally], order: Sequence[int], names: Mapping[int, str]
+) -> tuple[SeatResult, ...]:
+    scores = defaultdict[tuple[int, int], dict[int, float]](lambda: defaultdict(float))
+    games = defaultdict[int, dict[int, int]](lambda: defaultdict(int))  # the same in each seat
+    for tally in tallies:
+        for bot, by_seat in zip(tally.bots, tally.seat_scores.tolist(), strict=True):
+            games[tally.table][bot] += tally.deals * tally.lineup.count(bot)
+            for seat, score in enumerate(by_seat):
+                scores[tally.table, seat][bot] += score
+    return tuple(
+        SeatResult(
+            table,
+            seat,
+            total,
+            sum(scored.values()) / total,
+            {names[bot]: scored[bot] / games[table][bot] for bot in order if games[table][bot]},
+        )
+        for (table, seat), scored in sorted(scores.items())
+        if (total := sum(games[table].values()))
+    )

@@ -16,7 +16,7 @@ import attrs
 from piratedsl.language.rules import Rules
 from piratedsl.league import schedule
 from piratedsl.league.bot_code import BotCode
-from piratedsl.league.schedule import Fixture
+from piratedsl.league.schedule import ScheduledBlock
 from piratedsl.league.settings import Limits, Settings
 from piratedsl.league.store import results, strikes, versions
 from piratedsl.league.store.database import Database
@@ -82,7 +82,7 @@ class Repository:
         """A key that lasts as long as the league, and tells nothing of its dice."""
         return hmac.digest(str(self._seed).encode(), purpose.encode(), "sha256")
 
-    def missing(self, total_games: int | None = None) -> list[Fixture]:
+    def missing(self, total_games: int | None = None) -> list[ScheduledBlock]:
         with self.database.reading() as db:
             listed, played = versions.listed(db), results.blocks_played(db)
         return self._missing(listed, played, total_games)
@@ -92,8 +92,8 @@ class Repository:
         counted, games = self._to_play
         if counted is not now:
             games = Counter()
-            for fixture in self._missing(now.listed, now.played, None):
-                games.update(dict.fromkeys(fixture.block.bots, fixture.block.games))
+            for scheduled in self._missing(now.listed, now.played, None):
+                games.update(dict.fromkeys(scheduled.block.bots, scheduled.block.games))
             self._to_play = now, games
         return games
 
@@ -122,7 +122,9 @@ class Repository:
         with self.database.writing() as db:
             results.note_ratings(db, {version.id: rows[version.bot] for version in now.listed})
 
-    def _missing(self, listed: list[Version], played: Played, games: int | None) -> list[Fixture]:
+    def _missing(
+        self, listed: list[Version], played: Played, games: int | None
+    ) -> list[ScheduledBlock]:
         seats = [game.seats for game in self.rules.tables(self.settings.players)]
         bots = sorted(version.id for version in listed if version.state is State.ACTIVE)
         return schedule.missing(self._seed, bots, seats, played, self.settings.lineup_games, games)

@@ -20,7 +20,7 @@ _MOST_GAMES = 1_000_000
 
 
 @attrs.frozen
-class Fixture:
+class ScheduledBlock:
     """A line-up's block with this number. The number, and nothing else, fixes its dice."""
 
     number: int
@@ -34,17 +34,17 @@ def missing(
     played: Played,
     lineup_games: int,
     total_games: int | None,
-) -> list[Fixture]:
+) -> list[ScheduledBlock]:
     """Early blocks come first, and they are small, so that every bot soon has a rating."""
-    fixtures: list[Fixture] = []
+    blocks: list[ScheduledBlock] = []
     for table, seats in enumerate(tables):
         earlier = [lineup for at, lineup in played if at == table]
         chosen = _lineups(seed, bots, seats, earlier)
         games = lineup_games if total_games is None else total_games / len(tables) / len(chosen)
         deals = math.ceil(games / seats)
         for lineup in chosen:
-            fixtures += _blocks(seed, table, lineup, played.get((table, lineup), {}), deals)
-    return sorted(fixtures, key=lambda fixture: fixture.number)
+            blocks += _blocks(seed, table, lineup, played.get((table, lineup), {}), deals)
+    return sorted(blocks, key=lambda scheduled: scheduled.number)
 
 
 def _lineups(seed: int, bots: Sequence[int], seats: int, earlier: list[Lineup]) -> list[Lineup]:
@@ -54,13 +54,13 @@ def _lineups(seed: int, bots: Sequence[int], seats: int, earlier: list[Lineup]) 
         return list(combinations(sorted(bots), seats))
     playing = set(bots)
     chosen = {lineup for lineup in earlier if len(playing.intersection(lineup)) == seats}
-    seated = Counter(bot for lineup in chosen for bot in lineup)
+    appearances = Counter(bot for lineup in chosen for bot in lineup)
     met = Counter(pair for lineup in chosen for pair in permutations(lineup, 2))
     for bot in sorted(bots):
         chance = random.Random(derive("partners", seed, bot))
         rivals = sorted(playing - {bot})
         for attempt in count():
-            if seated[bot] >= _LINEUPS_A_BOT:
+            if appearances[bot] >= _LINEUPS_A_BOT:
                 break
             chance.shuffle(rivals)
             if attempt < _LINEUPS_A_BOT:  # later on, the least met may be a table that exists
@@ -68,14 +68,14 @@ def _lineups(seed: int, bots: Sequence[int], seats: int, earlier: list[Lineup]) 
             lineup = tuple(sorted([bot, *rivals[: seats - 1]]))
             if lineup not in chosen:
                 chosen.add(lineup)
-                seated.update(lineup)
+                appearances.update(lineup)
                 met.update(permutations(lineup, 2))
     return sorted(chosen)
 
 
 def _blocks(
     seed: int, table: int, lineup: Lineup, played: Mapping[int, int], deals: int
-) -> Iterator[Fixture]:
+) -> Iterator[ScheduledBlock]:
     """Blocks come in sets of one for each order round the table, and each set is larger."""
     left = deals - sum(played.values())
     if left <= 0:
@@ -88,6 +88,6 @@ def _blocks(
         games = min(_FIRST_GAMES * _GROWTH ** min(level, 8), _MOST_GAMES * orders)
         size = min(math.ceil(games / seats / orders), math.ceil(left / (orders - place)))
         block_seed = derive("block", seed, number)
-        yield Fixture(number, DealBlock.seeded(block_seed, table, cycle[place], range(size)))
+        yield ScheduledBlock(number, DealBlock.seeded(block_seed, table, cycle[place], range(size)))
         if not (left := left - size):
             return

@@ -17,7 +17,7 @@ from piratedsl import InputError
 from piratedsl.league.isolation import launcher
 from piratedsl.league.isolation.remote_bot import RemoteBot
 from piratedsl.league.matches.context import MatchContext, context_for
-from piratedsl.league.matches.jobs import dice_keys, play_fixture, try_out
+from piratedsl.league.matches.jobs import dice_keys, play_scheduled, try_out
 from piratedsl.league.repository import Repository
 from tests.league.helpers import config, enter, entry, holding, new_league, query
 
@@ -330,7 +330,7 @@ def test_no_seed_key_or_rival_is_anywhere_in_a_bots_process(tmp_path, monkeypatc
         return close(bot)
 
     monkeypatch.setattr(RemoteBot, "close", search_then_close)
-    play_fixture(config(), fixture, bots)
+    play_scheduled(config(), fixture, bots)
     assert seen == {b"own plan"}
 
 

@@ -83,49 +83,49 @@ class _OutOfRoom(Exception):
 
 
 def simulate_task(heartbeat: Heartbeat, block: SimulationTask) -> Sums:
-    gauge = _MeterSettings()
+    settings = _MeterSettings()
     while True:
         try:
-            return _simulate(heartbeat, block, gauge)
+            return _simulate(heartbeat, block, settings)
         except _OutOfRoom:
-            gauge = evolve(gauge, room=8 * gauge.room)
+            settings = evolve(settings, room=8 * settings.room)
         except GameError as error:
-            if error.endless or not gauge.leads:
+            if error.endless or not settings.leads:
                 raise
-            gauge = evolve(gauge, leads=False)  # a ranking need make no sense before the end
+            settings = evolve(settings, leads=False)  # a ranking need make no sense before the end
 
 
 @lru_cache(maxsize=4)
 def _instrumented(
-    game: Game, terms: tuple[tuple[str, ...], ...], gauge: _MeterSettings
+    game: Game, terms: tuple[tuple[str, ...], ...], settings: _MeterSettings
 ) -> tuple[Meters, _FinalStateRunner]:
-    meters = Meters(game, terms[0], terms[1], gauge.room, gauge.leads)
+    meters = Meters(game, terms[0], terms[1], settings.room, settings.leads)
     engine = native_engine(meters.game)
     return meters, _FinalStateRunner(engine, engine.code)
 
 
-def _simulate(heartbeat: Heartbeat, block: SimulationTask, gauge: _MeterSettings) -> Sums:
+def _simulate(heartbeat: Heartbeat, block: SimulationTask, settings: _MeterSettings) -> Sums:
     subject, sums, game = block.subject, Sums(), block.subject.game
     asked = subject.terms.items()
     terms = tuple(tuple(t for q, t in asked if q.final == final) for final in (False, True))
-    meters, table = _instrumented(game, terms, gauge)
+    meters, runner = _instrumented(game, terms, settings)
     key = key_from("compare", block.seed, block.lineup.name)
     everyone = range(game.seats)
     seatings = {Matchup.STRONG: [everyone], Matchup.RANDOM: [range(0)]}.get(block.lineup)
     shares = np.zeros(len(block.deals))
     for strong in seatings or [range(seat, seat + 1) for seat in everyone]:
-        seats = _seats(heartbeat, block, table, strong)
+        seats = _seats(heartbeat, block, runner, strong)
         step = max(1, _KEPT_WORDS // meters.game.state_words)
         for first in range(0, len(block.deals), step):
             deals = block.deals[first : first + step]
-            outcomes = table.play(seats, key, deals, heartbeat.for_engine)
+            outcomes = runner.play(seats, key, deals, heartbeat.for_engine)
             for fault in outcomes.faults.values():
                 raise _failure(block, fault.error)
             won = outcomes.places == 0
             if block.lineup is Matchup.STRONG:
-                _add_up(sums, meters, table.ends, outcomes)
+                _add_up(sums, meters, runner.ends, outcomes)
                 if isinstance(block.strong, Values):
-                    sums.add_games(STAND_OFFS, table.ends[:, STEPS] > PATIENCE)
+                    sums.add_games(STAND_OFFS, runner.ends[:, STEPS] > PATIENCE)
             elif block.lineup is Matchup.RANDOM:
                 sums.add_games("random_result", outcomes.results[:, 0])
             else:
@@ -136,19 +136,19 @@ def _simulate(heartbeat: Heartbeat, block: SimulationTask, gauge: _MeterSettings
 
 
 def _seats(
-    heartbeat: Heartbeat, block: SimulationTask, table: _FinalStateRunner, strong: range
+    heartbeat: Heartbeat, block: SimulationTask, runner: _FinalStateRunner, strong: range
 ) -> list[Seat]:
     """Bots are loaded anew, so that none remembers these deals from another seat."""
     game, seats, hooks = block.subject.game, [], []
-    luck = random.Random(repr((block.seed, block.lineup.name, block.deals, strong)))
-    random.seed(luck.getrandbits(64))
-    np.random.seed(luck.getrandbits(32))
+    rng = random.Random(repr((block.seed, block.lineup.name, block.deals, strong)))
+    random.seed(rng.getrandbits(64))
+    np.random.seed(rng.getrandbits(32))
 
     def at_random(_view: View, actions: Sequence[Action]) -> Action:
-        return luck.choice(actions)
+        return rng.choice(actions)
 
     def looking_ahead(_view: View, actions: Sequence[Action]) -> Action:
-        return player.choose(table.state, actions, luck.getrandbits(63))
+        return player.choose(runner.state, actions, rng.getrandbits(63))
 
     for seat in range(game.seats):
         if seat not in strong:
@@ -158,9 +158,9 @@ def _seats(
             seats.append(Seat(looking_ahead))
         else:
             bot = _loaded(heartbeat, block, block.strong, seat)
-            seats.append(Seat(bot.choose, random.Random(luck.getrandbits(64)), bot.pure_key))
+            seats.append(Seat(bot.choose, random.Random(rng.getrandbits(64)), bot.pure_key))
             hooks += [_guarded(heartbeat, block, seat, bot.start_game)] if bot.start_game else []
-    table.before_each = hooks
+    runner.before_each = hooks
     return seats
 
 

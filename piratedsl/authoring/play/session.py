@@ -58,8 +58,8 @@ def play(
     seed = secrets.randbelow(10**9) if seed is None else seed
     waiting, tables = iter(entrants), list[_TableSession]()
     for number, game in enumerate(loaded.tables(len(entrants)), 1):
-        seated = list(islice(waiting, game.seats))
-        tables.append(_TableSession(loaded, seated, len(entrants), number, seed, hints))
+        by_seat = list(islice(waiting, game.seats))
+        tables.append(_TableSession(loaded, by_seat, len(entrants), number, seed, hints))
 
     with ExitStack() as workers:
         for table in tables:

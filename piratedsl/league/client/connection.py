@@ -13,7 +13,7 @@ import tenacity
 
 from piratedsl.errors import InputError, PirateError
 
-PATIENCE_SECONDS = 60
+RETRY_SECONDS = 60
 _REPLY_SECONDS = 30
 _REFUSED_UPLOAD_SECONDS = 3  # the league itself says that it cannot store one
 _QUIET_SECONDS = 3
@@ -25,10 +25,12 @@ _BACK_OFF = tenacity.wait_random_exponential(multiplier=0.5, max=8) + tenacity.w
 class UnavailableError(PirateError):
     """A failure that may pass."""
 
-    def __init__(self, message: str, retry_after: float = 0, patience: float | None = None) -> None:
+    def __init__(
+        self, message: str, retry_after: float = 0, retry_for: float | None = None
+    ) -> None:
         super().__init__(message)
         self.retry_after = retry_after
-        self.patience = PATIENCE_SECONDS if patience is None else patience
+        self.retry_for = RETRY_SECONDS if retry_for is None else retry_for
 
 
 class Connection:
@@ -44,7 +46,7 @@ class Connection:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(UnavailableError),
             wait=lambda attempt: _failure(attempt).retry_after + _BACK_OFF(attempt),
-            stop=lambda attempt: tenacity.stop_before_delay(_failure(attempt).patience)(attempt),
+            stop=lambda attempt: tenacity.stop_before_delay(_failure(attempt).retry_for)(attempt),
             before_sleep=_explain_wait,
             reraise=True,
         )
@@ -112,7 +114,7 @@ def _explain_wait(attempt: tenacity.RetryCallState) -> None:
     """Once, when the waiting grows long enough to wonder about."""
     if attempt.idle_for - attempt.upcoming_sleep <= _QUIET_SECONDS < attempt.idle_for:
         failure = _failure(attempt)
-        again = f"Trying again for up to {failure.patience:g} s."
+        again = f"Trying again for up to {failure.retry_for:g} s."
         warnings.warn(f"{str(failure).rstrip('.')}. {again}", stacklevel=1)
 
 

@@ -55,40 +55,44 @@ class BotHost:
             os._exit(1)
 
         signal.signal(signal.SIGTERM, say_where)
-        order = channel.receive_json()
-        source = PythonFile(order["filename"], order["source"])
-        random.seed(order["seed"])
+        request = channel.receive_json()
+        source = PythonFile(request["filename"], request["source"])
+        random.seed(request["seed"])
         try:
-            bots = self._load(order, source)
+            bots = self._load(request, source)
         except BaseException as error:
             channel.send_json({"problem": _described(error, source) + printed.shown()})
             return
         channel.send_json({"pure": bots[0].pure_key is not None, "instances": len(bots)})
-        guest = _BotSession(self._views[order["table"]], bots, source, order["seed"], printed)
+        session = _BotSession(self._views[request["table"]], bots, source, request["seed"], printed)
         while True:
-            channel.send_json(guest.answer(channel.receive(sys.maxsize)))
+            channel.send_json(session.answer(channel.receive(sys.maxsize)))
 
-    def _load(self, order: dict[str, Any], source: PythonFile) -> list[LoadedBot]:
+    def _load(self, request: dict[str, Any], source: PythonFile) -> list[LoadedBot]:
         """A bot for each slot. A class that is slow to make gets fewer games in flight."""
-        arguments = ast.literal_eval(order["arguments"])
+        arguments = ast.literal_eval(request["arguments"])
         spec = BotSpec(
-            order["name"], source, arguments, bundled=order["bundled"], uploaded=not order["house"]
+            request["name"],
+            source,
+            arguments,
+            bundled=request["bundled"],
+            uploaded=not request["house"],
         )
         spec.check(self._rules.name, self._names)
-        bots = [first := self._prepared(load_bot(spec), order)]
+        bots = [first := self._prepared(load_bot(spec), request)]
         if first.another is None or first.pure_key:
             return bots * WIDEST
         deadline = time.process_time() + _SECONDS_FOR_INSTANCES
         while len(bots) < WIDEST and time.process_time() < deadline:
             try:
-                bots.append(self._prepared(first.another(), order))
+                bots.append(self._prepared(first.another(), request))
             except MemoryError:
                 return bots[: (len(bots) + 1) // 2]
         return bots
 
-    def _prepared(self, bot: LoadedBot, order: dict[str, Any]) -> LoadedBot:
+    def _prepared(self, bot: LoadedBot, request: dict[str, Any]) -> LoadedBot:
         if bot.prepare:
-            bot.prepare(self._rules, self._games[order["table"]])
+            bot.prepare(self._rules, self._games[request["table"]])
         return bot
 
 

@@ -23,27 +23,27 @@ _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM
 def main(control: socket.socket) -> None:
     channel = Channel(control)
     with contextlib.suppress(ClosedError):
-        order = channel.receive_json()
+        setup = channel.receive_json()
         try:
-            host = _prepare(order)
+            host = _prepare(setup)
         except Exception as error:
             channel.send_json({"problem": str(error) or repr(error)})
             return
         channel.send_json({})
-        if order["forks"]:
+        if setup["forks"]:
             _serve(control, host)
         else:
             host(control)
 
 
-def _prepare(order: dict[str, Any]) -> Callable[[socket.socket], None]:
-    os.environ.update(_ONE_THREAD, PIRATEDSL_CACHE=order["cache"])
+def _prepare(setup: dict[str, Any]) -> Callable[[socket.socket], None]:
+    os.environ.update(_ONE_THREAD, PIRATEDSL_CACHE=setup["cache"])
     from piratedsl.language.rules import Rules
     from piratedsl.league.isolation.bot_process import BotHost
     from piratedsl.league.isolation.sandbox import Sandbox
 
-    bots = BotHost(Rules.from_bundle(order["rules"]), order["players"])
-    sandbox = Sandbox() if order["isolated"] else None
+    bots = BotHost(Rules.from_bundle(setup["rules"]), setup["players"])
+    sandbox = Sandbox() if setup["isolated"] else None
     os.environ.clear()
     gc.freeze()
 
@@ -51,7 +51,7 @@ def _prepare(order: dict[str, Any]) -> Callable[[socket.socket], None]:
         channel = Channel(end)
         try:
             if sandbox:
-                sandbox.enter(order["memory"], keep=end.fileno())
+                sandbox.enter(setup["memory"], keep=end.fileno())
         except Exception as error:
             channel.send_json({"problem": str(error) or repr(error)})
             return

@@ -57,7 +57,7 @@ class Launcher:
     def __init__(self, rules: str, players: int, memory_megabytes: int, isolated: bool) -> None:
         if isolated and sys.platform != "linux":
             raise NoIsolationError.because(f"this is {sys.platform}")
-        self._order = {
+        self._setup = {
             "rules": json.loads(rules),
             "players": players,
             "memory": memory_megabytes * 2**20,
@@ -65,11 +65,11 @@ class Launcher:
             "forks": hasattr(os, "fork"),
             "cache": str(cache.folder().parent.absolute()),
         }
-        self._template: subprocess.Popen[bytes] | None = None
+        self._fork_server: subprocess.Popen[bytes] | None = None
 
     def start(self) -> BotProcess:
         try:
-            process = self._fork() if self._order["forks"] else self._start_afresh()
+            process = self._fork() if self._setup["forks"] else self._start_afresh()
             problem = Channel(process.socket).receive_json().get("problem")
         except ClosedError:
             raise PirateError(_LOST) from None
@@ -79,26 +79,26 @@ class Launcher:
         return process
 
     def _failure(self, problem: str) -> PirateError:
-        if self._order["isolated"]:
+        if self._setup["isolated"]:
             return NoIsolationError.because(problem)
         return PirateError(f"A bot's process could not start: {problem}")
 
     def _fork(self) -> BotProcess:
-        if self._template is None or self._template.poll() is not None:
-            self._start_template()
+        if self._fork_server is None or self._fork_server.poll() is not None:
+            self._start_fork_server()
         ours, theirs = socket.socketpair()
         with theirs:
             pid = _request(self._control, FORK, theirs)
         return BotProcess(pid, ours, partial(_end_child, self._control, pid, ours))
 
-    def _start_template(self) -> None:
+    def _start_fork_server(self) -> None:
         self._control, theirs = socket.socketpair()
         with theirs:
             descriptor = theirs.fileno()
-            template = _python(_INHERIT.format(descriptor), subprocess.DEVNULL, [descriptor])
-        weakref.finalize(self, _close, self._control, template)
+            server = _python(_INHERIT.format(descriptor), subprocess.DEVNULL, [descriptor])
+        weakref.finalize(self, _close, self._control, server)
         self._instruct(self._control)
-        self._template = template
+        self._fork_server = server
 
     def _start_afresh(self) -> BotProcess:
         """Without fork, as on Windows, each trusted bot gets a whole new interpreter."""
@@ -119,7 +119,7 @@ class Launcher:
 
     def _instruct(self, end: socket.socket) -> None:
         channel = Channel(end)
-        channel.send_json(self._order)
+        channel.send_json(self._setup)
         if problem := channel.receive_json().get("problem"):
             raise self._failure(problem)
 
@@ -163,6 +163,6 @@ def _kill(end: socket.socket, child: "subprocess.Popen[bytes]") -> int:
         return child.wait()
 
 
-def _close(control: socket.socket, template: "subprocess.Popen[bytes]") -> None:
+def _close(control: socket.socket, server: "subprocess.Popen[bytes]") -> None:
     control.close()
-    template.wait()
+    server.wait()

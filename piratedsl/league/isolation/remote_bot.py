@@ -21,8 +21,8 @@ from piratedsl.workers.supervisor import ending
 
 _MOST_REPLY_BYTES = 2**19
 _LONGEST_PROBLEM = 8_000
-_LAST_WORDS_SECONDS = 0.25
-_HOUSE_PATIENCE = 100  # house bots get this many times the limits on time
+_STACK_SECONDS = 0.25
+_HOUSE_TIME_FACTOR = 100  # house bots get this many times the limits on time
 
 
 class BotLostError(Exception):
@@ -45,13 +45,13 @@ class RemoteBot:
     def __init__(
         self, launcher: Launcher, limits: Limits, entry: BotCode, table: int, seed: int
     ) -> None:
-        self._limits, self._patience = limits, _HOUSE_PATIENCE if entry.house else 1
+        self._limits, self._time_factor = limits, _HOUSE_TIME_FACTOR if entry.house else 1
         self._process = launcher.start()
         self._exit_code: int | None = None
         self._earned = 0.0
         self.clock = Clock(self._process.pid)
         self._channel = Channel(self._process.socket, self.clock.waited)
-        self.clock.set(limits.start_seconds * self._patience)
+        self.clock.set(limits.start_seconds * self._time_factor)
         with self._watched(f"It took over {limits.start_seconds:g} s to load."):
             self._channel.send_json(attrs.asdict(entry) | {"table": table, "seed": seed})
             loaded = self._channel.receive_json(_MOST_REPLY_BYTES)
@@ -61,7 +61,7 @@ class RemoteBot:
             self.instances: int = loaded.get("instances", 0)
             if type(self.instances) is not int or not 1 <= self.instances <= WIDEST:
                 raise GarbledError
-        self.clock.set(limits.reserve_seconds * self._patience)
+        self.clock.set(limits.reserve_seconds * self._time_factor)
         self.loading_seconds = self.clock.spent
         self._too_slow = (
             f"It ran out of time. It earns {limits.decision_seconds:g} s with each decision, "
@@ -73,15 +73,15 @@ class RemoteBot:
         return self.clock.spent - self.loading_seconds
 
     @property
-    def in_debt(self) -> bool:
+    def using_reserve(self) -> bool:
         """It has spent more than its decisions earned, and lives on its reserve."""
         return self.playing_seconds > self._earned
 
     def ask(self, questions: bytes, options: Numbers, paid: int) -> Reply:
         """Only `paid` of the questions earn it time."""
-        earned = paid * self._limits.decision_seconds * self._patience
+        earned = paid * self._limits.decision_seconds * self._time_factor
         self._earned += earned
-        self.clock.grant(earned, carry_over=self._limits.reserve_seconds * self._patience)
+        self.clock.grant(earned, carry_over=self._limits.reserve_seconds * self._time_factor)
         with self._watched(self._too_slow):
             self._channel.send(questions)
             return _checked(self._channel.receive_json(_MOST_REPLY_BYTES), options)
@@ -96,7 +96,7 @@ class RemoteBot:
         try:
             yield
         except OutOfTimeError:
-            where = self._last_words()
+            where = self._stack_when_stuck()
             self.close()
             raise BotHungError(f"{too_slow}\n{where}".rstrip()) from None
         except ClosedError:
@@ -108,9 +108,9 @@ class RemoteBot:
             self.close()
             raise
 
-    def _last_words(self) -> str:
+    def _stack_when_stuck(self) -> str:
         """Where the bot is stuck, if its process will say."""
-        self.clock.set(_LAST_WORDS_SECONDS)
+        self.clock.set(_STACK_SECONDS)
         with contextlib.suppress(OSError, ClosedError, GarbledError, OutOfTimeError):
             os.kill(self._process.pid, signal.SIGTERM)
             return _problem(self._channel.receive_json(_MOST_REPLY_BYTES))

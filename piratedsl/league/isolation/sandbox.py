@@ -84,7 +84,7 @@ def _shared_libraries() -> Iterator[Path]:
 
 
 class Sandbox:
-    """Built once, in the template, so that entering it costs a child only a few system calls."""
+    """Built once, in the fork server, so that entering it costs a child only a few system calls."""
 
     def __init__(self) -> None:
         if sys.platform != "linux":

@@ -12,7 +12,7 @@ from piratedsl.league.store import versions
 from piratedsl.league.store.versions import State, Version
 from piratedsl.text import printable
 
-_TRIAL_LANES = 3
+_TRIAL_THREADS = 3
 _IDLE_SECONDS = 0.5
 _RETRY_SECONDS = 5.0
 _log = logging.getLogger("piratedsl.league")
@@ -22,13 +22,13 @@ _log = logging.getLogger("piratedsl.league")
 def playing(
     repository: Repository, jobs: int | None, scheduler: str | None, trust_bots: bool
 ) -> Iterator[None]:
-    """Trials have lanes of their own, so an upload never queues behind the league's games."""
+    """Trials have threads of their own, so an upload never queues behind the league's games."""
     with league_pool(jobs, scheduler) as for_games, league_pool(1, scheduler) as for_trials:
         trials = _Trials(Runner(repository, for_trials, trust_bots))
         games = _Games(repository, Runner(repository, for_games, trust_bots))
         trials.runner.check()
         stop = threading.Event()
-        for work in (games.catch_up, *[trials.take_one] * _TRIAL_LANES):
+        for work in (games.catch_up, *[trials.take_one] * _TRIAL_THREADS):
             threading.Thread(target=_repeat, args=(work, stop), daemon=True).start()
         try:
             yield
@@ -64,7 +64,7 @@ class _Games:
 
 
 class _Trials:
-    """An entrant has one lane at most, so nobody can fill them all with bots that hang."""
+    """An entrant has one thread at most, so nobody can fill them all with bots that hang."""
 
     def __init__(self, runner: Runner) -> None:
         self.runner = runner

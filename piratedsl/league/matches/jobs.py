@@ -14,18 +14,18 @@ from piratedsl.league.bot_code import BotCode
 from piratedsl.league.matches.context import MatchConfig, context_for
 from piratedsl.league.matches.recording import record_of
 from piratedsl.league.matches.referee import Referee, RotationBudget, RotationResult, StruckOutError
-from piratedsl.league.schedule import Fixture
+from piratedsl.league.schedule import ScheduledBlock
 from piratedsl.league.store.results import KeptGame
 from piratedsl.league.store.strikes import Strike
 from piratedsl.ratings.deals import DealBlock
 from piratedsl.ratings.tally import Tally
 from piratedsl.tournament.jobs.faults import STRIKES
 
-_IN_PLAY = RotationBudget(seconds=3.0, seconds_in_debt=3.0, strikes=STRIKES, check_bits=11)
+_IN_PLAY = RotationBudget(seconds=3.0, seconds_on_reserve=3.0, strikes=STRIKES, check_bits=11)
 # A bot that would run out of time in play must do so before it replaces a version that works.
 _ON_TRIAL = RotationBudget(
     seconds=0.5,
-    seconds_in_debt=_IN_PLAY.seconds,
+    seconds_on_reserve=_IN_PLAY.seconds,
     strikes=1,
     check_bits=2,
     reports_rules_errors=True,
@@ -34,27 +34,29 @@ _TRIAL_DEALS = 100
 
 
 @attrs.define
-class Report:
+class BlockReport:
     tally: Tally | None = None  # None if the last strike ended the block unfinished
     games: list[KeptGame] = attrs.field(factory=list)
     strikes: list[Strike] = attrs.field(factory=list)
     slow: set[int] = attrs.field(factory=set)
 
 
-def play_fixture(config: MatchConfig, fixture: Fixture, entries: dict[int, BotCode]) -> Report:
+def play_scheduled(
+    config: MatchConfig, scheduled: ScheduledBlock, entries: dict[int, BotCode]
+) -> BlockReport:
     """With a slow bot at the table, only the block's first deals are played, in every rotation."""
-    referee = Referee(context_for(config), fixture.block, entries, _IN_PLAY)
-    report, rotations = Report(strikes=referee.strikes), []
+    referee = Referee(context_for(config), scheduled.block, entries, _IN_PLAY)
+    report, rotations = BlockReport(strikes=referee.strikes), []
     try:
-        for played, games in _rotations(referee, samples=fixture.number == 0):
+        for played, games in _rotations(referee, samples=scheduled.number == 0):
             rotations.append(played)
             report.games += games
             report.slow |= played.slow
     except StruckOutError:
-        return Report(strikes=referee.strikes)
+        return BlockReport(strikes=referee.strikes)
     deals = len(rotations[-1].places)
     report.tally = Tally.of(
-        attrs.evolve(fixture.block, deals=range(deals)),
+        attrs.evolve(scheduled.block, deals=range(deals)),
         [played.places[:deals] for played in rotations],
         [played.results[:deals] for played in rotations],
         sum(game < deals for played in rotations for game in played.stand_offs),

@@ -35,7 +35,7 @@ class RotationBudget:
     """How a rotation is run."""
 
     seconds: float  # after which no more games begin
-    seconds_in_debt: float  # the same, while a bot is living on its reserve
+    seconds_on_reserve: float  # the same, while a bot is living on its reserve
     strikes: int  # lost processes, in one block, that end it unfinished
     check_bits: int
     reports_rules_errors: bool = False  # those that a bot meets through its view
@@ -82,8 +82,8 @@ class _RefereedRotation:
         self._referee, self._number, self._processes = referee, number, processes
         self._context, self._block = referee.context, referee.block
         self._batch = self._context.batches[self._block.table]
-        self._seated = [referee.entries[bot] for bot in self._block.seating(number)]
-        self._bots = [self._start(seat) for seat in range(len(self._seated))]
+        self._by_seat = [referee.entries[bot] for bot in self._block.seating(number)]
+        self._bots = [self._start(seat) for seat in range(len(self._by_seat))]
         self._problems: dict[int, tuple[int, str]] = {}
         self._kept: list[tuple[Ended, int]] = []
         self._stand_offs: list[int] = []
@@ -92,7 +92,7 @@ class _RefereedRotation:
         batch, budget = self._batch, self._referee.budget
         pure_keys = [
             self._context.pure_key(entry, self._number, seat) if bot.pure else None
-            for seat, (entry, bot) in enumerate(zip(self._seated, self._bots, strict=True))
+            for seat, (entry, bot) in enumerate(zip(self._by_seat, self._bots, strict=True))
         ]
         batch.deal(keys, pure_keys, budget.check_bits)
         instances = min(bot.instances for bot in self._bots)
@@ -107,8 +107,10 @@ class _RefereedRotation:
             for seat, slots in batch.asking():
                 self._ask(seat, slots)
                 going = True
-            in_debt = any(bot.in_debt for bot in self._bots)
-            if time.monotonic() - started > (budget.seconds_in_debt if in_debt else budget.seconds):
+            using_reserve = any(bot.using_reserve for bot in self._bots)
+            if time.monotonic() - started > (
+                budget.seconds_on_reserve if using_reserve else budget.seconds
+            ):
                 games = batch.begun
         slow = self._slow(cut_short=games < len(keys))
         places, results = batch.places[:games], batch.results[:games]
@@ -118,12 +120,12 @@ class _RefereedRotation:
         slowest = max(self._bots, key=lambda bot: bot.playing_seconds)
         return {
             entry.id
-            for entry, bot in zip(self._seated, self._bots, strict=True)
+            for entry, bot in zip(self._by_seat, self._bots, strict=True)
             if bot.loading_seconds > _SLOW_LOAD_SECONDS or (cut_short and bot is slowest)
         }
 
     def _start(self, seat: int) -> RemoteBot:
-        entry, context = self._seated[seat], self._context
+        entry, context = self._by_seat[seat], self._context
         seed = self._block.seed_for(self._number, seat)
         while True:
             try:
@@ -143,7 +145,7 @@ class _RefereedRotation:
             return bot.ask(self._batch.questions(slots), table[slots, Slot.OPTIONS], paid)
         except BotLostError as lost:
             loss = Loss.HANG if isinstance(lost, BotHungError) else Loss.CRASH
-            self._referee.strike(self._seated[seat], loss, str(lost))
+            self._referee.strike(self._by_seat[seat], loss, str(lost))
             self._bots[seat] = self._start(seat)
             return Reply(np.full(len(slots), FORFEIT), str(lost), [])
 
@@ -179,7 +181,7 @@ class _RefereedRotation:
         if ended.status == KEPT:
             self._kept.append((ended, NEVER))
             return False
-        settled = Unfinished(self._batch, ended, self._seated, self._ask_about).settle()
+        settled = Unfinished(self._batch, ended, self._by_seat, self._ask_about).settle()
         if settled is None:
             return True
         for seat in settled.blamed:

@@ -8,9 +8,9 @@ from piratedsl.errors import InputError, PirateError
 from piratedsl.league.bot_code import BotCode
 from piratedsl.league.isolation.sandbox import readable_paths
 from piratedsl.league.matches.context import MatchConfig, check_isolation
-from piratedsl.league.matches.jobs import Report, play_fixture, try_out
+from piratedsl.league.matches.jobs import BlockReport, play_scheduled, try_out
 from piratedsl.league.repository import Repository
-from piratedsl.league.schedule import Fixture
+from piratedsl.league.schedule import ScheduledBlock
 from piratedsl.league.store import results, strikes, versions
 from piratedsl.league.store.versions import State, Version
 from piratedsl.output.progress import OnProgress, no_progress
@@ -23,7 +23,7 @@ _NOTE_SECONDS = 60.0
 
 
 def league_pool(jobs: int | None = None, scheduler: str | None = None) -> Pool:
-    return open_pool(jobs, scheduler, preload=[play_fixture.__module__])
+    return open_pool(jobs, scheduler, preload=[play_scheduled.__module__])
 
 
 class Runner:
@@ -65,18 +65,18 @@ class Runner:
         """A newcomer's first few blocks, against house bots if it can, for a first rating."""
         field = self._field()
 
-        def guests(fixture: Fixture) -> int:
-            return sum(not field[bot].house for bot in fixture.block.bots)
+        def entrants_in(scheduled: ScheduledBlock) -> int:
+            return sum(not field[bot].house for bot in scheduled.block.bots)
 
         first = [
-            fixture
-            for fixture in self._repository.missing()
-            if fixture.number == 0 and version.id in fixture.block.bots
-            if field.keys() >= {*fixture.block.bots}
+            scheduled
+            for scheduled in self._repository.missing()
+            if scheduled.number == 0 and version.id in scheduled.block.bots
+            if field.keys() >= {*scheduled.block.bots}
         ]
-        for fixture in sorted(first, key=guests)[:_OPENING_BLOCKS]:
-            report = self._pool.run(self._job(fixture, field))
-            self._store(fixture, report, field)
+        for scheduled in sorted(first, key=entrants_in)[:_OPENING_BLOCKS]:
+            report = self._pool.run(self._job(scheduled, field))
+            self._store(scheduled, report, field)
             if report.strikes or report.slow:
                 break
         self._repository.note_ratings()
@@ -84,10 +84,10 @@ class Runner:
     def play_missing(self, games: int | None = None, progress: OnProgress = no_progress) -> None:
         """Until nothing is missing, whatever is submitted or withdrawn meanwhile."""
         done, noted = 0, time.monotonic()
-        while fixtures := self._repository.missing(games):
+        while blocks := self._repository.missing(games):
             field = self._field()
-            total = done + sum(fixture.block.games for fixture in fixtures)
-            jobs = (self._job(fixture, field) for fixture in self._in_turn(fixtures, field))
+            total = done + sum(scheduled.block.games for scheduled in blocks)
+            jobs = (self._job(scheduled, field) for scheduled in self._in_turn(blocks, field))
             for job, report in self._pool.map(jobs, ordered=False):
                 self._store(job.arguments[1], report, field)
                 done += report.tally.games if report.tally else 0
@@ -98,27 +98,31 @@ class Runner:
         if done:
             self._repository.note_ratings()
 
-    def _in_turn(self, fixtures: list[Fixture], field: dict[int, BotCode]) -> Iterator[Fixture]:
+    def _in_turn(
+        self, blocks: list[ScheduledBlock], field: dict[int, BotCode]
+    ) -> Iterator[ScheduledBlock]:
         """Slow bots wait for the rest. It ends early when the plan has gone out of date."""
-        queue = [(fixture, False) for fixture in fixtures]
+        queue = [(scheduled, False) for scheduled in blocks]
         looked = time.monotonic()
-        for fixture, has_waited in queue:
+        for scheduled, has_waited in queue:
             if time.monotonic() - looked > _LOOK_SECONDS:
                 if self._active() != field.keys():
                     return
                 looked = time.monotonic()
-            if not field.keys() >= {*fixture.block.bots}:
+            if not field.keys() >= {*scheduled.block.bots}:
                 return
-            if has_waited or self._slow.isdisjoint(fixture.block.bots):
-                yield fixture
+            if has_waited or self._slow.isdisjoint(scheduled.block.bots):
+                yield scheduled
             else:
-                queue.append((fixture, True))
+                queue.append((scheduled, True))
 
-    def _job(self, fixture: Fixture, field: dict[int, BotCode]) -> CallJob[Report]:
-        entries = {bot: field[bot] for bot in fixture.block.bots}
-        return CallJob(play_fixture, (self._config, fixture, entries))
+    def _job(self, scheduled: ScheduledBlock, field: dict[int, BotCode]) -> CallJob[BlockReport]:
+        entries = {bot: field[bot] for bot in scheduled.block.bots}
+        return CallJob(play_scheduled, (self._config, scheduled, entries))
 
-    def _store(self, fixture: Fixture, report: Report, field: dict[int, BotCode]) -> None:
+    def _store(
+        self, scheduled: ScheduledBlock, report: BlockReport, field: dict[int, BotCode]
+    ) -> None:
         self._slow.update(report.slow)
         counted = [each for each in report.strikes if not field[each.version_id].house]
         if report.tally is None:
@@ -128,7 +132,7 @@ class Runner:
             # A block that is thrown away counts only against the bot that ended it.
             counted = [each for each in counted if each.version_id == bot.id]
         with self._database.writing() as db:
-            if report.tally is None or results.add_block(db, fixture.number, report.tally):
+            if report.tally is None or results.add_block(db, scheduled.number, report.tally):
                 for game in report.games:
                     results.keep_game(db, game)
                 for strike in counted:

@@ -34,7 +34,7 @@ class Unfinished:
 
     batch: Batch
     ended: Ended
-    seated: Sequence[BotCode]
+    by_seat: Sequence[BotCode]
     ask: Callable[[int, int], int]  # a seat's answer to the decision in a slot
 
     def settle(self) -> Settled | None:
@@ -43,7 +43,7 @@ class Unfinished:
         state = batch.state(ended.slot)
         late = ended.status == TOO_LONG or state[STEPS] >= LAST_STEP
         mask = int(batch.slots[ended.slot, Slot.FAULTED])
-        faulted = {seat for seat in range(len(self.seated)) if mask >> seat & 1}
+        faulted = {seat for seat in range(len(self.by_seat)) if mask >> seat & 1}
         ruling, broke = Ruling(), list[int]()
         if ended.status == TOO_LONG or (
             ended.status == WATCHED and batch.watch(ended.slot).is_stuck(state)
@@ -58,11 +58,11 @@ class Unfinished:
             return None
         else:
             cause = ended.error or f"The game was still going after {MOST_CHOICES:,} decisions."
-            blamed = [seat for seat in ruling.stallers if not self.seated[seat].house]
+            blamed = [seat for seat in ruling.stallers if not self.by_seat[seat].house]
             settled = Settled(
                 blamed or [self._likeliest(cause)], f"A game could not be finished.\n{cause}"
             )
-        batch.places[ended.game] = shared_places(len(self.seated), {*faulted, *settled.blamed})
+        batch.places[ended.game] = shared_places(len(self.by_seat), {*faulted, *settled.blamed})
         batch.results[ended.game] = self._solo_result(state) if batch.game.solo else 0
         return settled
 
@@ -70,7 +70,7 @@ class Unfinished:
         """Adds to `broke` the seats that fault meanwhile."""
         engine, row = make_engine(self.batch.game), self.batch.slots[self.ended.slot]
         assert isinstance(engine, NativeEngine)
-        playing = [seat for seat in range(len(self.seated)) if seat not in faulted]
+        playing = [seat for seat in range(len(self.by_seat)) if seat not in faulted]
         # Whoever has been choosing alone is at fault, however well it behaves when tested.
         recent = {seat for seat, _ in self.ended.choices[len(self.ended.choices) // 2 :]}
         if len(recent) == 1:
@@ -91,8 +91,8 @@ class Unfinished:
     def _likeliest(self, cause: object) -> int:
         """The entrant who most likely made the game endless, or led it into an error."""
         error = self.ended.error
-        choosers = [seat for seat, _ in self.ended.choices if not self.seated[seat].house]
-        suspects = choosers or [seat for seat, entry in enumerate(self.seated) if not entry.house]
+        choosers = [seat for seat, _ in self.ended.choices if not self.by_seat[seat].house]
+        suspects = choosers or [seat for seat, entry in enumerate(self.by_seat) if not entry.house]
         if not suspects:
             raise error or PirateError(f"The house bots cannot finish a game. {cause}")
         endless = error is None or error.endless

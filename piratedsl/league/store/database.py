@@ -13,7 +13,7 @@ from piratedsl.league.store.integrity import damage
 from piratedsl.league.store.schema import APPLICATION_ID, MIGRATIONS
 
 FILE_NAME = "league.sqlite"
-_PATIENCE_SECONDS = 60
+_LOCK_SECONDS = 60
 
 
 class StoreError(PirateError):
@@ -114,7 +114,7 @@ class Database:
         address = f"{self.path.as_uri()}?mode=rw"
         try:
             with closing(
-                sqlite3.connect(address, uri=True, timeout=_PATIENCE_SECONDS, isolation_level=None)
+                sqlite3.connect(address, uri=True, timeout=_LOCK_SECONDS, isolation_level=None)
             ) as db:
                 db.row_factory = sqlite3.Row
                 for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):

@@ -13,8 +13,8 @@ from piratedsl.engine.seats import Seat
 from piratedsl.league import schedule
 from piratedsl.league.isolation.remote_bot import RemoteBot
 from piratedsl.league.matches import jobs, referee
-from piratedsl.league.matches.jobs import dice_keys, play_fixture, try_out
-from piratedsl.league.schedule import Fixture
+from piratedsl.league.matches.jobs import dice_keys, play_scheduled, try_out
+from piratedsl.league.schedule import ScheduledBlock
 from piratedsl.ratings.deals import DealBlock
 from piratedsl.ratings.tally import Tally
 from piratedsl.records.reading import parse_record
@@ -35,10 +35,10 @@ def choose(view, actions):
 """
 
 
-def play(sources, deals, place=None, table=0, seed=1):
+def play(sources, deals, match_config=None, table=0, seed=1):
     block = DealBlock.seeded(seed, table, range(len(sources)), range(deals))
     entries = {number: entry(source, number) for number, source in enumerate(sources)}
-    return block, play_fixture(place or config(), Fixture(0, block), entries)
+    return block, play_scheduled(match_config or config(), ScheduledBlock(0, block), entries)
 
 
 def played_here(game, block, sources):
@@ -124,7 +124,9 @@ def test_a_process_never_sits_in_two_seats():
     """
     block = DealBlock.seeded(1, 0, [0, 0, 1], range(50))
     entries = {0: entry(forgetful, 0), 1: entry(forgetful, 1)}
-    assert not play_fixture(config(players=3), Fixture(0, block), entries).tally.faults.any()
+    assert not play_scheduled(
+        config(players=3), ScheduledBlock(0, block), entries
+    ).tally.faults.any()
 
 
 def test_a_false_promise_carries_nothing_from_one_seat_to_another():
@@ -212,7 +214,7 @@ def test_a_slow_bot_shortens_its_block_in_every_rotation(monkeypatch):
 
 
 @pytest.mark.parametrize(("pause", "passes"), [("0.02", False), ("0.15 * (next(calls) < 1)", True)])
-def test_a_trial_lasts_until_a_bot_in_debt_has_recovered_or_run_out(monkeypatch, pause, passes):
+def test_a_trial_lasts_until_a_bot_on_reserve_has_recovered_or_run_out(monkeypatch, pause, passes):
     monkeypatch.setattr(jobs, "_ON_TRIAL", attrs.evolve(jobs._ON_TRIAL, seconds=0.05))
     source = f"""
         import itertools, time
@@ -247,9 +249,9 @@ def test_a_bot_cannot_gather_many_games_and_then_dawdle(monkeypatch):
 
 def test_stalling_for_ever_loses_the_game(tmp_path):
     (tmp_path / "stall.yaml").write_text("extends: crows-nest\nactions:\n  wait:\n    do: pot += 0")
-    place = config(str(tmp_path / "stall.yaml"))
+    match_config = config(str(tmp_path / "stall.yaml"))
     staller = f"choose = lambda *_: 'wait'\n{PURE}"
-    _, report = play([staller, "choose = lambda _, actions: actions[0]"], 2, place)
+    _, report = play([staller, "choose = lambda _, actions: actions[0]"], 2, match_config)
     assert report.tally.faults.tolist() == [4, 0]
     assert report.tally.scores.tolist() == [0, 4]
 

@@ -86,15 +86,17 @@ def bot(number: int) -> ResponseReturnValue:
 def replay(number: int) -> ResponseReturnValue:
     with repository().database.reading() as db:
         game = results.game(db, number)
-        seated = [versions.find(db, version) for version in game.versions]
-    own = {seat: text for seat, text in game.problems.items() if seated[seat].belongs_to(visitor())}
+        by_seat = [versions.find(db, version) for version in game.versions]
+    own = {
+        seat: text for seat, text in game.problems.items() if by_seat[seat].belongs_to(visitor())
+    }
     told = retold(game.record)
     faults = [at for at, step in enumerate(told["steps"]) if step["kind"] in ("fault", "error")]
     own_faults = [at for at in faults if told["steps"][at]["seat"] in own]
     return render_template(
         "replay.html",
         number=number,
-        seated=seated,
+        by_seat=by_seat,
         game=told,
         problems=own.values(),
         opening=(own_faults or faults or [0])[0],

@@ -6,31 +6,42 @@ The names in `__all__` are the whole public interface. Every submodule is privat
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from piratedsl.version import __version__
+from piratedsl.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from piratedsl.analysis.coach.coaching import Coaching, coach
-    from piratedsl.analysis.compare.results.comparison import Comparison
-    from piratedsl.analysis.compare.run import compare
-    from piratedsl.analysis.odds.distribution import Odds, odds
-    from piratedsl.authoring.check.findings import Check, check
-    from piratedsl.authoring.explain.explanation import Explanation, explain
-    from piratedsl.authoring.new import new_bot, new_rules, new_schema
-    from piratedsl.authoring.play.session import play
-    from piratedsl.engine.actions import Action
-    from piratedsl.engine.position import Position
-    from piratedsl.engine.view import View
-    from piratedsl.errors import InputError, PirateError
-    from piratedsl.language.rules import Rules, load_rules
-    from piratedsl.league.league import League
-    from piratedsl.learning.entry import make_env
-    from piratedsl.players.catalogue import catalogue
-    from piratedsl.players.interface import Bot, pure
-    from piratedsl.ratings.standings import Standings
-    from piratedsl.records.replay import Replay, replay
-    from piratedsl.solver.limits import TooLargeError
-    from piratedsl.solver.solve import Solution, solve
-    from piratedsl.tournament.api import run_tournament
+    from piratedsl.analysis.coach.coaching import Coaching as Coaching
+    from piratedsl.analysis.coach.coaching import coach as coach
+    from piratedsl.analysis.compare.results.comparison import Comparison as Comparison
+    from piratedsl.analysis.compare.run import compare as compare
+    from piratedsl.analysis.odds.distribution import Odds as Odds
+    from piratedsl.analysis.odds.distribution import odds as odds
+    from piratedsl.authoring.check.findings import Check as Check
+    from piratedsl.authoring.check.findings import check as check
+    from piratedsl.authoring.explain.explanation import Explanation as Explanation
+    from piratedsl.authoring.explain.explanation import explain as explain
+    from piratedsl.authoring.new import new_bot as new_bot
+    from piratedsl.authoring.new import new_rules as new_rules
+    from piratedsl.authoring.new import new_schema as new_schema
+    from piratedsl.authoring.play.session import play as play
+    from piratedsl.engine.actions import Action as Action
+    from piratedsl.engine.position import Position as Position
+    from piratedsl.engine.view import View as View
+    from piratedsl.errors import InputError as InputError
+    from piratedsl.errors import PirateError as PirateError
+    from piratedsl.language.rules import Rules as Rules
+    from piratedsl.language.rules import load_rules as load_rules
+    from piratedsl.league.league import League as League
+    from piratedsl.learning.entry import make_env as make_env
+    from piratedsl.players.catalogue import catalogue as catalogue
+    from piratedsl.players.interface import Bot as Bot
+    from piratedsl.players.interface import pure as pure
+    from piratedsl.ratings.standings import Standings as Standings
+    from piratedsl.records.replay import Replay as Replay
+    from piratedsl.records.replay import replay as replay
+    from piratedsl.solver.limits import TooLargeError as TooLargeError
+    from piratedsl.solver.solve import Solution as Solution
+    from piratedsl.solver.solve import solve as solve
+    from piratedsl.tournament.api import run_tournament as run_tournament
 
 # Imported on first use, so that a bot file and `--help` load only what they need.
 _HOMES = {
@@ -69,49 +80,11 @@ _HOMES = {
     "solve": "solver.solve",
 }
 
-__all__ = [
-    "Action",
-    "Bot",
-    "Check",
-    "Coaching",
-    "Comparison",
-    "Explanation",
-    "InputError",
-    "League",
-    "Odds",
-    "PirateError",
-    "Position",
-    "Replay",
-    "Rules",
-    "Solution",
-    "Standings",
-    "TooLargeError",
-    "View",
-    "__version__",
-    "catalogue",
-    "check",
-    "coach",
-    "compare",
-    "explain",
-    "load_rules",
-    "make_env",
-    "new_bot",
-    "new_rules",
-    "new_schema",
-    "odds",
-    "play",
-    "pure",
-    "replay",
-    "run_tournament",
-    "solve",
-]
-
-
-def __dir__() -> list[str]:
-    return list(__all__)
-
-
 if not TYPE_CHECKING:  # a type checker would take every misspelt name for one of these
+    __all__ = sorted([*_HOMES, "__version__"])
+
+    def __dir__() -> list[str]:
+        return list(__all__)
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -1,4 +1,4 @@
-"""Files that only save time: any of them may be deleted, and failing to write one is no error."""
+"""The disk cache. Its files only save time: any may be deleted, and a failed write is no error."""
 
 import contextlib
 import hashlib

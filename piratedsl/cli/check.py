@@ -1,24 +1,21 @@
 """`pirate-sim check`: find the problems of rule files and bots."""
 
+from typing import Any
+
 import click
 
 from piratedsl.cli import options
+from piratedsl.output.formats import emit
 from piratedsl.text import printable
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="FILE...")
-@click.option("--rules", "source", metavar="RULES", help="The game that the bots play.")
+@click.option("--rules", metavar="RULES", help="The game that the bots play.")
 @options.settings
 @click.option("--players", type=click.IntRange(min=1), help="Only this many.  [default: each]")
 @options.output_format
-def command(
-    files: tuple[str, ...],
-    source: str | None,
-    settings: dict[str, str],
-    players: int | None,
-    output_format: str,
-) -> None:
+def command(files: tuple[str, ...], output_format: str, **chosen: Any) -> None:
     """Find the problems of rule files or bots.
 
     A rule file is checked for every number of players, played at random to find dead ends, endless
@@ -30,9 +27,8 @@ def command(
       pirate-sim check my_bot.py --rules crows-nest
     """
     from piratedsl.authoring.check.findings import check
-    from piratedsl.output.formats import emit
 
-    result = check(*files, rules=source, settings=settings, players=players)
+    result = check(*files, **chosen)
     if output_format == "table":
         for finding in result.findings:
             click.echo(printable(f"{finding}\n"), err=True)

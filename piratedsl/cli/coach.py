@@ -1,41 +1,27 @@
 """`pirate-sim coach`: what a bot loses against perfect play, and why."""
 
+from typing import Any
+
 import click
 
 from piratedsl.cli import options
 from piratedsl.cli.loading import load_with_warnings
-from piratedsl.cli.solve import memory_option
+from piratedsl.output.formats import emit
 
 
 @click.command()
 @options.rules
 @options.settings
-@click.option(
-    "--bot",
-    required=True,
-    metavar="SPEC[:key=value,...]",
-    shell_complete=options.complete_bots,
-    help="The bot to coach.",
-)
+@options.bot(required=True, help="The bot to coach.")
 @options.players
 @click.option("--table", default=1, show_default=True, help="Where the players fill several.")
 @click.option(
     "--habits", type=click.IntRange(0, 100), default=5, show_default=True, help="How many to list."
 )
-@memory_option
+@options.memory
 @options.time_limit
 @options.output_format
-def command(
-    source: str,
-    settings: dict[str, str],
-    bot: str,
-    players: int | None,
-    table: int,
-    habits: int,
-    memory: float,
-    time_limit: float | None,
-    output_format: str,
-) -> None:
+def command(source: str, settings: dict[str, str], output_format: str, **chosen: Any) -> None:
     """Say exactly what a bot loses against perfect play, and list its costliest habits.
 
     \b
@@ -43,17 +29,6 @@ def command(
       pirate-sim coach --rules crows-nest --bot hold:at=8
     """
     from piratedsl.analysis.coach.coaching import coach
-    from piratedsl.output.formats import emit
 
     rules = load_with_warnings(source, settings)
-    coaching = coach(
-        rules,
-        bot,
-        players=players,
-        table=table,
-        habits=habits,
-        memory=memory,
-        time_limit=time_limit,
-        progress=True,
-    )
-    emit(coaching, output_format)
+    emit(coach(rules, progress=True, **chosen), output_format)

@@ -7,6 +7,7 @@ import click
 
 from piratedsl.cli import options
 from piratedsl.cli.loading import warn_about
+from piratedsl.output.formats import emit
 from piratedsl.solver.limits import COMPARE_MEMORY
 
 
@@ -71,7 +72,6 @@ def command(
     from piratedsl.analysis.compare.run import compare
     from piratedsl.language.rules import load_rules
     from piratedsl.output.files import check_writable, write_whole
-    from piratedsl.output.formats import emit
 
     if html:
         check_writable(html)

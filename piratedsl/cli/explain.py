@@ -4,6 +4,7 @@ import click
 
 from piratedsl.cli import options
 from piratedsl.cli.loading import load_with_warnings
+from piratedsl.output.formats import emit
 
 
 @click.command()
@@ -21,7 +22,6 @@ def command(source: str, settings: dict[str, str], players: int | None, output_f
       pirate-sim explain --rules crows-nest --set rounds=3
     """
     from piratedsl.authoring.explain.explanation import explain
-    from piratedsl.output.formats import emit
 
     rules = load_with_warnings(source, settings)
     emit(explain(rules, players=players), output_format)

@@ -3,6 +3,7 @@
 import click
 
 from piratedsl.cli import options
+from piratedsl.output.formats import emit
 
 
 @click.command()
@@ -14,7 +15,6 @@ def command(output_format: str) -> None:
     Example:
       pirate-sim list
     """
-    from piratedsl.output.formats import emit
     from piratedsl.players.catalogue import catalogue
 
     emit(catalogue(), output_format)

@@ -1,12 +1,14 @@
 """The options that several commands share."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import click
 from click.shell_completion import CompletionItem
 
 from piratedsl import bundled
+from piratedsl.solver.limits import MEMORY
 
 
 def _complete(typed: str, names: Iterable[str], *patterns: str) -> list[CompletionItem]:
@@ -52,14 +54,9 @@ settings = click.option(
     callback=_settings,
     help="Override a parameter of the rules. Repeatable.",
 )
-bots = click.option(
-    "--bot",
-    "bots",
-    multiple=True,
-    metavar="[LABEL=]SPEC[:key=value,...]",
-    shell_complete=complete_bots,
-    help="A bundled bot, a file, a folder of files or a module. Repeatable.",
-)
+bot = partial(click.option, "--bot", metavar="SPEC[:key=value,...]", shell_complete=complete_bots)
+bot_list = partial(bot, "bots", multiple=True, metavar="[LABEL=]SPEC[:key=value,...]")
+bots = bot_list(help="A bundled bot, a file, a folder of files or a module. Repeatable.")
 players = click.option(
     "--players", type=click.IntRange(min=1), help="Players in a game.  [default: the fewest]"
 )
@@ -69,6 +66,14 @@ jobs = click.option(
 )
 time_limit = click.option(
     "--time-limit", type=float, metavar="SECONDS", help="For a bot's decision.  [default: 5]"
+)
+memory = click.option(
+    "--memory",
+    type=click.FloatRange(min=0, min_open=True),
+    default=MEMORY,
+    show_default=True,
+    metavar="GB",
+    help="Refuse a game whose states need more than this.",
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 engine = click.option(

@@ -1,5 +1,7 @@
 """`pirate-sim play`: play in the terminal."""
 
+from typing import Any
+
 import click
 
 from piratedsl.cli import options
@@ -23,18 +25,7 @@ from piratedsl.cli.loading import load_with_warnings
 @click.option("--record", metavar="FILE", help="Save the game here, after any that it holds.")
 @click.option("--hints", is_flag=True, help="Show what perfect play would do.")
 @options.time_limit
-def command(
-    source: str,
-    settings: dict[str, str],
-    bots: tuple[str, ...],
-    humans: tuple[str, ...],
-    players: int | None,
-    seat: int,
-    seed: int | None,
-    record: str | None,
-    hints: bool,
-    time_limit: float | None,
-) -> None:
+def command(source: str, settings: dict[str, str], humans: tuple[str, ...], **chosen: Any) -> None:
     """Play a game in the terminal, against bots or each other.
 
     Type moves such as `stand` or `reroll 2 5`. Bundled bots take any seats that are left.
@@ -47,14 +38,4 @@ def command(
     from piratedsl.authoring.play.session import play
 
     rules = load_with_warnings(source, settings)
-    play(
-        rules,
-        bots,
-        humans=humans or ("Player",),
-        players=players,
-        seat=seat,
-        seed=seed,
-        record=record,
-        hints=hints,
-        time_limit=time_limit,
-    )
+    play(rules, humans=humans or ("Player",), **chosen)

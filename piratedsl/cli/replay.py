@@ -3,6 +3,7 @@
 import click
 
 from piratedsl.cli import options
+from piratedsl.output.formats import emit
 
 
 @click.command()
@@ -18,7 +19,6 @@ def command(record: str, game: int | None, output_format: str) -> None:
     Example:
       pirate-sim replay games.yaml
     """
-    from piratedsl.output.formats import emit
     from piratedsl.records.replay import replay
 
     emit(replay(record, game), output_format)

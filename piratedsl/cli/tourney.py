@@ -7,6 +7,7 @@ import click
 
 from piratedsl.cli import options
 from piratedsl.cli.loading import load_with_warnings
+from piratedsl.output.formats import emit
 
 if TYPE_CHECKING:
     from piratedsl.ratings.standings import Standings
@@ -71,7 +72,7 @@ def command(
       pirate-sim tourney --rules mutiny --bot short.py --bot old.py --until-decided --bounds -5 0
     """
     from piratedsl.output.files import check_writable, write_whole
-    from piratedsl.tournament.api import run_on
+    from piratedsl.tournament.api import ENGINE_MODULES, run_on
     from piratedsl.tournament.interruption import Interrupted
     from piratedsl.tournament.options import Options
     from piratedsl.workers.factory import open_pool
@@ -79,7 +80,7 @@ def command(
     checked = Options(**chosen)
     if html:
         check_writable(html)
-    with open_pool(jobs, scheduler) as pool:
+    with open_pool(jobs, scheduler, ENGINE_MODULES) as pool:
         rules = load_with_warnings(source, settings)
         try:
             standings = run_on(pool, rules, bots, checked, progress=True)
@@ -96,7 +97,6 @@ def command(
 
 
 def _show(standings: "Standings", output_format: str, details: bool) -> None:
-    from piratedsl.output.formats import emit
 
     if troubles := standings.troubles:
         click.echo(f"{troubles}\n", err=True)

@@ -27,7 +27,7 @@ class Column:
 
 @attrs.frozen
 class TextTable:
-    """In a narrow terminal it drops optional columns, then wraps the left-justified ones."""
+    """A table that fits a narrow terminal by dropping optional columns, then wrapping text."""
 
     columns: Sequence[Column]
     rows: Sequence[Sequence[str | Text]]

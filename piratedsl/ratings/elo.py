@@ -35,8 +35,8 @@ class Ratings:
 
     def interval(self, bot: int) -> tuple[float, float]:
         at = self.index[bot]
-        reach = Z_95 * math.sqrt(max(self.covariance[at, at], 0.0))
-        return self.value(bot) - reach, self.value(bot) + reach
+        margin = Z_95 * math.sqrt(max(self.covariance[at, at], 0.0))
+        return self.value(bot) - margin, self.value(bot) + margin
 
     def difference(self, bot: int, rival: int) -> tuple[float, float]:
         """The bot's value less the rival's, and the standard error of that."""

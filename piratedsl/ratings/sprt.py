@@ -7,13 +7,13 @@ import attrs
 
 SprtOutcome: TypeAlias = Literal["stronger", "no worse", "not stronger", "worse", "undecided"]
 
-ERROR_RATE = 0.05
+ERROR_RATE = 0.05  # of either mistake
 _THRESHOLD = math.log((1 - ERROR_RATE) / ERROR_RATE)
 
 
 @attrs.frozen
 class SprtResult:
-    """A lead of one bound against the other. Either mistake is made at most one time in twenty."""
+    """The test of whether the challenger leads by the lower bound or by the upper, so far."""
 
     challenger: str
     champion: str

@@ -19,7 +19,7 @@ _FAULTED = 255  # a place of -1, read without its sign, is behind every other
 
 @attrs.frozen(eq=False)
 class Tally:
-    """Arrays go by `bots`. A score is a share of the win, or in a solo game the result."""
+    """One line-up's summed results, by `bots`. A score is a share of the win, or a solo result."""
 
     table: int
     lineup: Lineup

@@ -25,8 +25,8 @@ def extent(standings: StandingsData) -> str:
 
 def standings_table(standings: StandingsData) -> tuple[list[Column], list[list[str]]]:
     scale, rows = standings.scale, standings.rows
-    reaches = [row.high - row.rating for row in rows if row.high and row.rating]
-    decimals = scale.decimals(min(reaches, default=1))
+    margins = [row.high - row.rating for row in rows if row.high and row.rating]
+    decimals = scale.decimals(min(margins, default=1))
 
     def figure(value: float | None, sign: str = "") -> str:
         return "" if value is None else f"{value:{sign}z.{decimals}f}"

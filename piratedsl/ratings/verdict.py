@@ -31,15 +31,15 @@ class Scale:
     def sign(self) -> int:
         return -1 if self.lower_is_better else 1
 
-    def decimals(self, reach: float) -> int:
-        """Enough to show a figure that is known to within `reach`."""
-        wanted = math.ceil(math.log10(3 / reach)) if reach > 0 else 0
+    def decimals(self, margin: float) -> int:
+        """Enough to show a figure that is known to within `margin`."""
+        wanted = math.ceil(math.log10(3 / margin)) if margin > 0 else 0
         return min(max(wanted, 0), 6 if self.solo else 2)
 
-    def amount(self, value: float, reach: float, level: str = "95%") -> str:
+    def amount(self, value: float, margin: float, level: str = "95%") -> str:
         shown, low, high = (
-            f"{figure:z,.{self.decimals(reach)}f}"
-            for figure in (value, value - reach, value + reach)
+            f"{figure:z,.{self.decimals(margin)}f}"
+            for figure in (value, value - margin, value + margin)
         )
         unit = f"in mean {self.unit}" if self.solo else self.unit
         return f"{shown} {unit} ({level}: {low} to {high})"

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from piratedsl.players.finding import BotLike, Bots
     from piratedsl.ratings.standings import Standings
 
+# Workers import these while the caller loads the rules.
+ENGINE_MODULES = ("piratedsl.tournament.jobs.play_block", "piratedsl.engine.native.engine")
+
 
 def run_tournament(
     rules: Rules | str | Path,
@@ -61,28 +64,23 @@ def run_tournament(
         record=None if record is None else Path(record),
         record_games=record_games,
     )
-    with open_pool(jobs, scheduler) as pool:
-        return run_on(pool, rules, bots, options, progress)
+    with open_pool(jobs, scheduler, ENGINE_MODULES) as pool:
+        from piratedsl.language.rules import load_rules  # late, so that workers start meanwhile
+
+        return run_on(pool, load_rules(rules), bots, options, progress)
 
 
 def run_on(
-    pool: Pool,
-    rules: Rules | str | Path,
-    bots: Bots | BotLike | None,
-    options: Options,
-    progress: bool = False,
+    pool: Pool, rules: Rules, bots: Bots | BotLike | None, options: Options, progress: bool = False
 ) -> Standings:
-    """The same on an open pool, whose workers keep their engines from one run to the next."""
-    # Each import comes as late as it can, so that a worker starts and compiles meanwhile.
-    from piratedsl.language.rules import load_rules
+    """Runs a tournament on an open pool, whose workers keep their engines from run to run."""
+    setup = GameSetup.of(rules, options.players, options.engine)
+    measured = pool.start(CallJob(setup.measure))
 
-    loaded = load_rules(rules)
-    setup = GameSetup.of(loaded, options.players, options.engine)
-    survey = pool.start(CallJob(setup.survey))
-
+    # These imports come late, so that a worker compiles the game meanwhile.
     from piratedsl.players.finding import find_field
     from piratedsl.tournament.coordinator import Tournament
 
-    run = Tournament(pool, loaded, setup, find_field(bots, loaded), options)
+    run = Tournament(pool, rules, setup, find_field(bots, rules), options)
     with progress_bar("games", progress) as report:
-        return run.play(survey, report)
+        return run.play(measured, report)

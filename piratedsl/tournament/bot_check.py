@@ -2,33 +2,28 @@
 
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import attrs
 
 from piratedsl.language.rules import Rules, load_rules
-from piratedsl.output.formats import Result
-from piratedsl.players.faults.report import FaultReport, troubles
+from piratedsl.players.faults.report import FaultReport
 from piratedsl.players.finding import BotLike, find_bot
-from piratedsl.tournament.api import run_on
+from piratedsl.tournament.api import ENGINE_MODULES, run_on
 from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.jobs.purity_check import ImpurityWarning, PurityTest
 from piratedsl.tournament.options import Options
 from piratedsl.workers.factory import open_pool
 from piratedsl.workers.supervisor import TimeLimits
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
 _GAMES = 400
 _MOST_TABLE_SIZES = 3
 _PURITY_SECONDS = 1.5
 
 
-@attrs.frozen(repr=False)
-class BotCheck(Result):
-    bot: str
-    rules: str
+@attrs.frozen
+class BotCheck:
+    """How a bot did in its trial games."""
+
     players: tuple[int, ...]  # as far as it got
     games: int
     fault: FaultReport | None
@@ -37,25 +32,6 @@ class BotCheck(Result):
     @property
     def ok(self) -> bool:
         return self.fault is None
-
-    def records(self) -> list[dict[str, Any]]:
-        fault = self.fault
-        about = {"bot": self.bot, "rules": self.rules, "ok": self.ok, "games": self.games}
-        return [{**about, "fault": fault and fault.traceback, "record": fault and fault.record}]
-
-    def to_json(self) -> dict[str, Any]:
-        return self.records()[0]
-
-    def __rich__(self) -> "RenderableType":
-        from piratedsl.output.terminal import text
-
-        if self.fault:
-            finding = f"{self.bot} fails in {self.rules} for {self.players[-1]}."
-        else:
-            sizes = ", ".join(map(str, self.players))
-            finding = f"{self.bot} played {self.games:,} games of {self.rules} for {sizes} soundly."
-        details = troubles(self.printed, filter(None, [self.fault]))
-        return text(f"{finding}\n\n{details}".strip())
 
 
 def check_bot(
@@ -68,7 +44,10 @@ def check_bot(
 
     Raises InputError for a bot that could not be entered at all.
     """
-    with open_pool() as pool, warnings.catch_warnings(action="ignore", category=ImpurityWarning):
+    with (
+        open_pool(preload=ENGINE_MODULES) as pool,
+        warnings.catch_warnings(action="ignore", category=ImpurityWarning),
+    ):
         loaded = load_rules(rules)
         spec, tried, games = find_bot(bot, loaded), list[int](), 0
         for count in [players] if players else _player_counts(loaded):
@@ -85,7 +64,7 @@ def check_bot(
                 PurityTest(setup, spec, TimeLimits.of(time_limit), _PURITY_SECONDS)
             ):
                 fault = FaultReport(spec.label, lapse)
-    return BotCheck(spec.label, loaded.name, tuple(tried), games, fault, standings.printed)
+    return BotCheck(tuple(tried), games, fault, standings.printed)
 
 
 def _player_counts(rules: Rules) -> list[int]:

@@ -23,7 +23,7 @@ COMMIT;
 
 
 class Checkpoint:
-    """A block is saved whole or not at all, and only one run at a time may hold the folder."""
+    """The database in `--out`, held by one run at a time. A block is saved whole or not at all."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -1,4 +1,4 @@
-"""One tournament, from the bots' auditions to the standings."""
+"""Runs one tournament: loads the bots, plays the schedule and gives the standings."""
 
 import secrets
 import warnings
@@ -39,6 +39,8 @@ from piratedsl.workers.supervisor import TimeLimits
 
 
 class Tournament:
+    """Hands blocks of deals to a pool, adds up their results, and decides when to stop."""
+
     def __init__(
         self, pool: Pool, rules: Rules, setup: GameSetup, field: Sequence[BotSpec], options: Options
     ) -> None:
@@ -52,12 +54,12 @@ class Tournament:
         self._seed = secrets.randbelow(10**9) if options.seed is None else options.seed
         self._check_field()
 
-    def play(self, survey: Future[tuple[float, list[str]]], report: OnProgress) -> Standings:
+    def play(self, measured: Future[tuple[float, list[str]]], report: OnProgress) -> Standings:
         with ExitStack() as stack:
             if self._options.out:
                 self._checkpoint = stack.enter_context(closing(Checkpoint(self._options.out)))
             try:
-                decisions, notes = survey.result()
+                decisions, notes = measured.result()
                 for note in notes:
                     warnings.warn(note, stacklevel=1)
                 self._load_bots()
@@ -87,7 +89,7 @@ class Tournament:
             except UnfitBotError as error:
                 if not spec.from_folder:
                     raise
-                self._totals.turn_away(bot, str(error))
+                self._totals.withdraw_unloadable(bot, str(error))
 
     def _claim(self, checkpoint: Checkpoint) -> None:
         from piratedsl.players.fingerprints import fingerprints  # cloudpickle is slow to import
@@ -113,8 +115,8 @@ class Tournament:
         loads = [LoadJob(self._setup, self._totals.field[bot], self._limits) for bot in bots]
         for bot, (_, result) in zip(bots, self._pool.map(loads), strict=True):
             for traceback in result.unloadable.values():
-                self._totals.turn_away(bot, traceback)
-            self._totals.hear(result.printed)
+                self._totals.withdraw_unloadable(bot, traceback)
+            self._totals.add_printed(result.printed)
         loadable = [self._totals.field[bot] for bot in self._totals.active]
         warn_of_impurity(self._pool, self._setup, loadable, self._limits)
 
@@ -147,10 +149,10 @@ class Tournament:
         return Schedule.plan(self._totals.active, seats, games, seed, first_block, largest)
 
     def _play(self, schedule: Schedule) -> Generator[bool, None, None]:
-        """After entering each block, yields whether it ends a sweep."""
+        """After adding each block, yields whether it ends a sweep."""
         with closing(self._results(schedule)) as results:
             for block, ends_sweep, result in results:
-                self._totals.enter(block, result)
+                self._totals.add(block, result)
                 self._recorder.consider(block, result, schedule)
                 yield ends_sweep
 

@@ -26,6 +26,8 @@ from piratedsl.workers.supervisor import TimeLimits
 
 @attrs.define
 class Recorder:
+    """Plays chosen games again to write their records: samples, faults and stand-offs."""
+
     pool: Pool
     rules: Rules
     setup: GameSetup

@@ -19,7 +19,7 @@ from piratedsl.workers.child_process import MOST_PRINTED
 
 @attrs.define
 class Totals:
-    """Blocks are entered in the schedule's order, so no total depends on who finished first."""
+    """The tallies and faults so far. Blocks are added in the schedule's order, never by timing."""
 
     field: Sequence[BotSpec]
     tallies: dict[tuple[int, Lineup], Tally] = attrs.field(factory=dict)
@@ -44,13 +44,13 @@ class Totals:
     def wants(self, block: DealBlock) -> bool:
         return not any(bot in self.withdrawn for bot in block.bots)
 
-    def turn_away(self, bot: int, traceback: str) -> None:
+    def withdraw_unloadable(self, bot: int, traceback: str) -> None:
         self._withdraw(bot, "it could not be loaded")
         self.tracebacks[bot] = traceback
         self.game_refs.pop(bot, None)
         self._faults[bot] += 1
 
-    def enter(self, block: DealBlock, result: BlockResult) -> None:
+    def add(self, block: DealBlock, result: BlockResult) -> None:
         if tally := result.tally:
             earlier = self.tallies.get(tally.key)
             self.tallies[tally.key] = earlier + tally if earlier else tally
@@ -70,15 +70,15 @@ class Totals:
             if self._strikes[bot] >= STRIKES:
                 self._withdraw(bot, "it kept hanging, crashing or stalling")
         for bot, traceback in result.unloadable.items():
-            self.turn_away(bot, traceback)
-        self.hear(result.printed)
+            self.withdraw_unloadable(bot, traceback)
+        self.add_printed(result.printed)
 
     def _withdraw(self, bot: int, reason: str) -> None:
         self.withdrawn[bot] = reason
         self.tallies = {key: kept for key, kept in self.tallies.items() if bot not in kept.lineup}
         self.games = sum(tally.games for tally in self.tallies.values())
 
-    def hear(self, printed: str) -> None:
+    def add_printed(self, printed: str) -> None:
         self.printed += printed[: MOST_PRINTED - len(self.printed)]
 
     def standings(self, title: str, scale: Scale, records: dict[int, str]) -> Standings:

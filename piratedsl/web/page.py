@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup
@@ -20,20 +21,16 @@ def page(title: str, parts: Iterable[str]) -> str:
     return template.render(title=title, parts=parts, plotly=Markup(get_plotlyjs()))
 
 
-def heading(words: str) -> Markup:
-    return _part("heading", words)
+def _part(macro: str, *arguments: object) -> Markup:
+    macros = standalone().get_template("report_parts.html").module
+    return Markup(getattr(macros, macro)(*arguments))
 
 
-def paragraph(words: str) -> Markup:
-    return _part("paragraph", words)
-
-
-def note(words: str) -> Markup:
-    return _part("note", words)
-
-
-def preformatted(words: str) -> Markup:
-    return _part("preformatted", words)
+# Each takes the words to show.
+heading = partial(_part, "heading")
+paragraph = partial(_part, "paragraph")
+note = partial(_part, "note")
+preformatted = partial(_part, "preformatted")
 
 
 def table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
@@ -53,8 +50,3 @@ def chart(
 def chart_text(words: str) -> str:
     """Plotly reads tags in labels, so they are escaped once more."""
     return html.escape(printable(words), quote=False)
-
-
-def _part(macro: str, *arguments: object) -> Markup:
-    macros = standalone().get_template("report_parts.html").module
-    return Markup(getattr(macros, macro)(*arguments))

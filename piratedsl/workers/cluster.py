@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import pickle
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -17,7 +17,7 @@ import attrs
 from piratedsl.errors import PirateError
 from piratedsl.version import __version__
 from piratedsl.workers.dask_connection import PATIENCE_SECONDS, DaskConnection, mismatch
-from piratedsl.workers.pool import ENGINE_MODULES, Job, Pool, Results, T, always
+from piratedsl.workers.pool import Job, Pool, Results, T, always
 from piratedsl.workers.supervisor import Worker
 
 _JOBS_A_THREAD = 4
@@ -26,13 +26,14 @@ _MOST_ERRORS = 3  # that we did not foresee, and which may be one machine's
 _here = threading.local()
 
 
-def run_job(version: str, job: bytes) -> bytes:
+def run_job(version: str, request: bytes) -> bytes:
     """Runs on a Dask worker, which may have joined after the versions were checked."""
     if version != __version__:
         raise PirateError(mismatch("A Dask worker", __version__, version))
+    preload, job = pickle.loads(request)
     if not hasattr(_here, "worker"):
-        _here.worker = Worker(ENGINE_MODULES)
-    return pickle.dumps(pickle.loads(job)(_here.worker))
+        _here.worker = Worker(preload)
+    return pickle.dumps(job(_here.worker))
 
 
 @attrs.define(eq=False)
@@ -48,8 +49,8 @@ class _Task:
 
 
 class ClusterPool(Pool):
-    def __init__(self, address: str) -> None:
-        self._dask = DaskConnection(address)
+    def __init__(self, address: str, preload: Sequence[str]) -> None:
+        self._dask, self._preload = DaskConnection(address), preload
 
     def map(
         self, jobs: Iterable[Job[T]], wanted: Callable[[Any], bool] = always, ordered: bool = True
@@ -87,9 +88,9 @@ class ClusterPool(Pool):
             if task.future is not None and task.future.client is not client:
                 task.future = None
         for task in _to_send(unfinished):
-            job = pickle.dumps(task.job)
+            request = pickle.dumps((self._preload, task.job))
             with contextlib.suppress(Exception):  # the client has just closed, and will be replaced
-                task.future = client.submit(run_job, __version__, job, pure=False)
+                task.future = client.submit(run_job, __version__, request, pure=False)
         sent = [task for task in unfinished if task.future is not None]
         if sent and not any(task.future.done() for task in sent):
             with contextlib.suppress(Exception, asyncio.CancelledError), client.as_current():

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from piratedsl.errors import InputError
-from piratedsl.workers.pool import ENGINE_MODULES, LocalPool, Pool
+from piratedsl.workers.pool import LocalPool, Pool
 
 
 def open_pool(
-    jobs: int | None = None, scheduler: str | None = None, preload: Sequence[str] = ENGINE_MODULES
+    jobs: int | None = None, scheduler: str | None = None, preload: Sequence[str] = ()
 ) -> Pool:
     """Open it early: local workers import the `preload` modules while the caller does its part."""
     if jobs is not None and jobs < 1:
@@ -16,4 +16,4 @@ def open_pool(
         return LocalPool(jobs, preload)
     from piratedsl.workers.cluster import ClusterPool
 
-    return ClusterPool(scheduler)
+    return ClusterPool(scheduler, preload)

@@ -9,6 +9,8 @@ BYTES = 6 * 8
 
 
 class Activity(NamedTuple):
+    """One reading of a heartbeat: whose code is running, and in which game."""
+
     calls: int  # the engine keeps the first three
     seat: int
     deal: int
@@ -18,6 +20,8 @@ class Activity(NamedTuple):
 
 
 class Heartbeat:
+    """The shared words, which a worker writes and its supervisor reads."""
+
     def __init__(self, descriptor: int) -> None:
         self.words = memoryview(mmap.mmap(descriptor, BYTES)).cast("q")
         self.for_engine = self.words[:ROTATION]

@@ -16,8 +16,6 @@ T = TypeVar("T")
 Job = Callable[[Worker], T]  # picklable, and safe to run twice; it runs beside its worker
 Results = Generator[tuple[Any, T], None, None]  # each job with its result
 
-ENGINE_MODULES = ("piratedsl.tournament.jobs.play_block", "piratedsl.engine.native.engine")
-
 
 @attrs.frozen
 class CallJob(Generic[T]):
@@ -35,6 +33,8 @@ def always(_job: object) -> bool:
 
 
 class Pool(ABC):
+    """A set of workers that run jobs, on this machine or on a cluster."""
+
     @abstractmethod
     def map(
         self, jobs: Iterable[Job[T]], wanted: Callable[[Any], bool] = always, ordered: bool = True

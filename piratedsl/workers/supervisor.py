@@ -62,7 +62,7 @@ def ending(exit_code: int) -> str:
 
 
 class Worker:
-    """One thread at a time may call it. Any thread may close it."""
+    """Runs functions in a child process. One thread at a time may call it, and any may close it."""
 
     def __init__(self, preload: Sequence[str] = ()) -> None:
         self.wanted: Callable[[], bool] = lambda: True
@@ -72,12 +72,12 @@ class Worker:
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """`function(*arguments)` in the process, tried again if the process dies."""
-        value: T = self._persist(pickle.dumps((function, arguments, False)), None)
+        value: T = self._ask_with_retries(pickle.dumps((function, arguments, False)), None)
         return value
 
     def watch(self, limits: TimeLimits, function: Callable[..., T], *arguments: Any) -> T:
         """`function(heartbeat, *arguments)`. Raises WorkerLostError when a bot is to blame."""
-        value: T = self._persist(pickle.dumps((function, arguments, True)), limits)
+        value: T = self._ask_with_retries(pickle.dumps((function, arguments, True)), limits)
         return value
 
     def close(self) -> None:
@@ -86,10 +86,12 @@ class Worker:
         if process:
             process.end()
 
-    def _persist(self, request: bytes, limits: TimeLimits | None) -> Any:
+    def _ask_with_retries(self, request: bytes, limits: TimeLimits | None) -> Any:
         for attempt in range(_ATTEMPTS):
             try:
-                value, error = pickle.loads(self._living().ask(request, limits, self.wanted))
+                value, error = pickle.loads(
+                    self._running_process().ask(request, limits, self.wanted)
+                )
             except WorkerLostError as lost:
                 in_a_bot = max(lost.moment.seat, lost.moment.loading) != NOBODY
                 # A kill may have come from outside, so a bot gets the benefit of one doubt.
@@ -103,7 +105,7 @@ class Worker:
             return value
         raise PirateError(f"A worker process died {_ATTEMPTS} times in a row, last with {cause}")
 
-    def _living(self) -> "_ChildProcess":
+    def _running_process(self) -> "_ChildProcess":
         with self._lock:
             if self._process is None or not self.wanted():
                 raise AbandonedError
@@ -144,8 +146,8 @@ class _ChildProcess:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._child.wait(1)  # so that the exit code is its own, and not our kill's
             self.end()
-            moment, code = self._late or self._heartbeat.read(), self._child.returncode
-            raise WorkerLostError(moment, bool(self._late), code, self._stack) from None
+            activity, code = self._late or self._heartbeat.read(), self._child.returncode
+            raise WorkerLostError(activity, bool(self._late), code, self._stack) from None
         except BaseException:
             self.end()
             raise
@@ -178,20 +180,20 @@ class _ChildProcess:
         seen, waited, clock = self._heartbeat.read(), 0.0, time.monotonic()
         while not self.ended:
             time.sleep(_TICK)
-            before, clock, moment = clock, time.monotonic(), self._heartbeat.read()
+            before, clock, activity = clock, time.monotonic(), self._heartbeat.read()
             # A long tick means that the machine slept or stalled, which is no bot's fault.
-            waited = waited + min(clock - before, 5 * _TICK) if moment == seen else 0.0
-            seen = moment
+            waited = waited + min(clock - before, 5 * _TICK) if activity == seen else 0.0
+            seen = activity
             if asking := self._asking:
                 limits, wanted = asking
-                if limits and waited > _allowance(moment, limits):
-                    self._late = moment
+                if limits and waited > _allowance(activity, limits):
+                    self._late = activity
                     self.end(grace=0.5)
                 elif not wanted() or self._child.poll() is not None:
                     self.end()
 
 
-def _allowance(moment: Activity, limits: TimeLimits) -> float:
-    if moment.loading != NOBODY:
+def _allowance(activity: Activity, limits: TimeLimits) -> float:
+    if activity.loading != NOBODY:
         return limits.startup
-    return float("inf") if moment.seat == NOBODY else limits.decision
+    return float("inf") if activity.seat == NOBODY else limits.decision

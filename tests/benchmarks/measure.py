@@ -5,7 +5,8 @@ import time
 from contextlib import contextmanager
 from statistics import median
 
-from piratedsl.tournament.api import run_on
+from piratedsl import load_rules
+from piratedsl.tournament.api import ENGINE_MODULES, run_on
 from piratedsl.tournament.options import Options
 from piratedsl.workers.factory import open_pool
 
@@ -40,10 +41,12 @@ def speed_of(work, amount):
 @contextmanager
 def tournament(rules, bots, games, jobs=1, **options):
     """Gives the speed, in games, of the tournament runner once its workers have started."""
-    with open_pool(jobs, None) as pool:
+    with open_pool(jobs, None, ENGINE_MODULES) as pool:
 
         def run():
-            standings = run_on(pool, rules, bots, Options(games=games, seed=1, **options))
+            standings = run_on(
+                pool, load_rules(rules), bots, Options(games=games, seed=1, **options)
+            )
             assert not any(row["faults"] for row in standings.records())
 
         run()

@@ -156,11 +156,11 @@ def test_check_finds_faults_beforehand(tmp_path, name):
     source, clue = (FAULTY | FATAL)[name]
     checked = check_bot(write(tmp_path, name, source), "crows-nest")
     assert not checked.ok
-    assert clue in str(checked)
+    assert clue in str(checked.fault)
 
 
 def test_check_passes_a_sound_bot_and_tries_larger_tables(tmp_path):
     assert check_bot("hold:at=8", "crows-nest").ok
     duelist = write(tmp_path, "duelist", CHOOSE.format("[rival] = view.others"))
     assert check_bot(duelist, "crows-nest", players=2).ok
-    assert "too many values" in str(check_bot(duelist, "crows-nest"))
+    assert "too many values" in str(check_bot(duelist, "crows-nest").fault)

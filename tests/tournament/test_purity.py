@@ -71,6 +71,6 @@ def test_check_fails_a_late_counter_and_a_tournament_warns(tmp_path, monkeypatch
     file = written(tmp_path, next(iter(IMPURE)))
     checked = check_bot(file, "crows-nest", players=2)
     assert not checked.ok
-    assert "marked @pure" in str(checked)
+    assert "marked @pure" in str(checked.fault)
     with pytest.warns(UserWarning, match="bot: it is marked @pure, .* or remove @pure"):
         run_tournament("crows-nest", [file, "hold"], games=100, jobs=1)

@@ -1,4 +1,4 @@
-"""From what a user asked for to the games that are set side by side."""
+"""Turns the rule files, sweeps and expressions given to `compare` into variants to play."""
 
 import math
 import re
@@ -10,9 +10,9 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
+from piratedsl.analysis.odds.first_turn import has_mean
 from piratedsl.diagnostics import Problem, RuleError
 from piratedsl.errors import InputError
-from piratedsl.ir.code import NUMBER, TRUTH
 from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules, load_rules
 
@@ -37,7 +37,7 @@ class Question:
 
 @frozen
 class Subject:
-    """`terms` names the term that answers each question which these rules can answer."""
+    """One variant to be played. `terms` names the term that answers each question, if any."""
 
     name: str
     rules: Rules
@@ -148,16 +148,10 @@ def _subject(
         except RuleError as failure:
             failures.setdefault(question, failure)
             continue
-        if not _is_number(game, term):
+        if not has_mean(game, term):
             raise InputError(
                 f"{flag} {question.text!r} is not a number or a truth, so it has no spread.\n"
                 "Count it, add it up or test it, with count(...), sum(...) or ==."
             )
         rules, terms[question] = asking, term
     return Subject(name, rules, players, terms)
-
-
-def _is_number(game: Game, term: str) -> bool:
-    if probe := game.probes.get(term):
-        return probe.type in (NUMBER, TRUTH) and not probe.is_list
-    return isinstance(game.constants[term], int)

@@ -1,4 +1,4 @@
-"""Settles who plays each variant, and how many games. Timing never decides, so a seed repeats."""
+"""Chooses each variant's bot and number of games. Timing never decides, so a seed repeats."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -11,9 +11,9 @@ from piratedsl.analysis.compare.lookahead.learning import Training, train
 from piratedsl.analysis.compare.lookahead.player import Values
 from piratedsl.analysis.compare.results.estimates import Figure
 from piratedsl.analysis.compare.simulation import Matchup, SimulationTask
+from piratedsl.engine.factory import native_engine
 from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.players.spec import BotSpec
-from piratedsl.solver.bot_queries import native_engine
 from piratedsl.tournament.sizing import default_games
 from piratedsl.workers.pool import CallJob, Pool
 

@@ -4,6 +4,7 @@ import click
 
 from piratedsl.cli import options
 from piratedsl.cli.league import shared
+from piratedsl.output.formats import emit
 
 
 @click.command()
@@ -22,7 +23,7 @@ def invite(folder: str, names: tuple[str, ...], output_format: str) -> None:
     league = shared.league_in(folder)
     known = {row["entrant"] for row in league.entrants().records()}
     invited = league.invite(*names)
-    shared.emit(invited, output_format)
+    emit(invited, output_format)
     for name in sorted(known.intersection(row["entrant"] for row in invited.records())):
         shared.say(f"{name} was an entrant already, and the old token no longer works.", err=True)
 
@@ -37,7 +38,7 @@ def entrants(folder: str, output_format: str) -> None:
     Example:
       pirate-sim league entrants club
     """
-    shared.emit(shared.league_in(folder).entrants(), output_format)
+    emit(shared.league_in(folder).entrants(), output_format)
 
 
 @click.command()
@@ -85,7 +86,7 @@ def export(folder: str, sources: bool, output_format: str) -> None:
     Example:
       pirate-sim league export club > marks.csv
     """
-    shared.emit(shared.league_in(folder).export(sources=sources), output_format)
+    emit(shared.league_in(folder).export(sources=sources), output_format)
 
 
 @click.command()

@@ -9,6 +9,7 @@ import click
 
 from piratedsl.cli import options
 from piratedsl.cli.league import shared
+from piratedsl.output.formats import emit
 
 if TYPE_CHECKING:
     from piratedsl.league.client.remote_league import RemoteLeague
@@ -57,7 +58,7 @@ def submit(
     if submission.warning:
         shared.say(f"warning: {submission.warning}", err=True)
     if submission.accepted or output_format != "table":
-        shared.emit(submission, output_format)
+        emit(submission, output_format)
     if not submission.accepted:
         shared.say(str(submission), err=True)
         raise SystemExit(2 if submission.state == "rejected" else 1)
@@ -79,7 +80,7 @@ def run(folder: str, trust_bots: bool, output_format: str, **chosen: Any) -> Non
     Example:
       pirate-sim league run club --games 100000
     """
-    shared.emit(shared.league_in(folder, trust_bots).run(**chosen, progress=True), output_format)
+    emit(shared.league_in(folder, trust_bots).run(**chosen, progress=True), output_format)
 
 
 @click.command()
@@ -92,7 +93,7 @@ def standings(place: str, output_format: str) -> None:
     Example:
       pirate-sim league standings club --format csv
     """
-    shared.emit((_remote(place) or shared.league_in(place)).standings(), output_format)
+    emit((_remote(place) or shared.league_in(place)).standings(), output_format)
 
 
 @click.command()

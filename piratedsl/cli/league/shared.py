@@ -8,7 +8,6 @@ from piratedsl.text import printable
 
 if TYPE_CHECKING:
     from piratedsl.league.league import League
-    from piratedsl.output.formats import Result
 
 COUNT = click.IntRange(min=1)
 folder = click.argument("folder", metavar="DIR")
@@ -21,12 +20,6 @@ def league_in(path: str, trusted: bool = False) -> "League":
     from piratedsl.league.league import League
 
     return League(path, trust_bots=trusted)
-
-
-def emit(result: "Result", output_format: str) -> None:
-    from piratedsl.output import formats
-
-    formats.emit(result, output_format)
 
 
 def say(words: str, *, err: bool = False) -> None:

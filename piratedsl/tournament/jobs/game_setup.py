@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @attrs.frozen(repr=False)
 class GameSetup:
-    """Travels with every job, and is unpacked once in each process."""
+    """A checked game, pickled to travel with every job. Each process unpacks it once."""
 
     _rules: bytes
     _tables: bytes | None  # spares each worker from parsing and checking the rules again
@@ -42,10 +42,10 @@ class GameSetup:
         return tables[table]
 
     def engine(self, table: int) -> "Engine":
-        with warnings.catch_warnings(action="ignore"):  # the survey reports them, once
+        with warnings.catch_warnings(action="ignore"):  # `measure` reports them, once
             return self._engine(table)
 
-    def survey(self) -> tuple[float, list[str]]:
+    def measure(self) -> tuple[float, list[str]]:
         """The decisions in a game of random play, and any warnings from making its engine."""
         with warnings.catch_warnings(record=True) as caught:
             engine = self._engine(0)

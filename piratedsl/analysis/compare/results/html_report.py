@@ -83,8 +83,8 @@ def _panels(variants: Sequence[Variant]) -> str:
         suffix = str(place + 1) if place else ""
         bars.append(_bars(variants, measure) | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"})
         ends = [0, *(v.figures[measure.key].high for v in variants if measure.key in v.figures)]
-        reach = (max(ends) - min(ends)) or 1
-        layout[f"xaxis{suffix}"] = {"visible": False, "range": [min(ends), max(ends) + 0.6 * reach]}
+        span = (max(ends) - min(ends)) or 1
+        layout[f"xaxis{suffix}"] = {"visible": False, "range": [min(ends), max(ends) + 0.6 * span]}
         layout[f"yaxis{suffix}"] = {
             "tickvals": list(range(len(variants))),
             "ticktext": [f"{_label(variant.name)} " for variant in variants],

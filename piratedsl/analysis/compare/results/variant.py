@@ -1,4 +1,4 @@
-"""All that was found about one variant."""
+"""The figures that a comparison found for one variant."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,7 +10,7 @@ from piratedsl.analysis.compare.results.estimates import Figure, Spread
 
 @frozen
 class Variant:
-    """`rules` and `actions` count the times in a game that each fires or is taken."""
+    """One column of a comparison. `rules` and `actions` count how often each comes in a game."""
 
     name: str
     players: int

@@ -125,3 +125,13 @@ def test_an_older_copy_of_a_bundled_game_is_the_same_parent(write):
     Path("ship-deck.yaml").write_text(text.replace("language: 2\n", ""), encoding="utf-8")
     write("extends: ship-deck\nparams:\n  rolls: 2", "mine.yaml")
     assert Position(write("extends: [mine, boxcars]"), engine="interpreter").view().rolls == 2
+
+
+def test_a_league_repeats_the_warning_of_its_rules(sim, tmp_path):
+    (tmp_path / "tax.yaml").write_text(
+        "extends: crows-nest\nrules:\n  tax: |\n    at turn end\n"
+        "      if qualified then if booty > 9 then gold += 1\n      else gold -= 1\n"
+    )
+    warned = sim("league", "init", "club", "--rules", "tax.yaml", "--trust-bots").stderr
+    assert "else" in warned
+    assert "else" in sim("league", "standings", "club").stderr

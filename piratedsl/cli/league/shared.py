@@ -19,7 +19,9 @@ trust_bots = click.option(
 def league_in(path: str, trusted: bool = False) -> "League":
     from piratedsl.league.league import League
 
-    return League(path, trust_bots=trusted)
+    league = League(path, trust_bots=trusted)
+    league._repository.rules.warn_of_layout()
+    return league
 
 
 def say(words: str, *, err: bool = False) -> None:

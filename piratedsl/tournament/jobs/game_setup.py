@@ -52,7 +52,7 @@ class GameSetup:
         return engine.decisions_per_game(), [str(warning.message) for warning in caught]
 
     def _engine(self, table: int) -> "Engine":
-        from piratedsl.engine.factory import make_engine
+        from piratedsl.engine.factory import make_engine  # late: the parent starts workers first
 
         return make_engine(self.game(table), self.backend)
 

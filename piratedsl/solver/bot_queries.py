@@ -1,4 +1,4 @@
-"""A bot as the solver questions it: in no order, and about positions rather than games."""
+"""Asks a bot what it would do in any position, so that the solver can follow it exactly."""
 
 import math
 import random
@@ -12,8 +12,7 @@ from attrs import field, frozen
 
 from piratedsl.diagnostics import is_fault_of_the_rules
 from piratedsl.engine.actions import Action, chosen
-from piratedsl.engine.factory import make_engine
-from piratedsl.engine.native.engine import NativeEngine
+from piratedsl.engine.factory import native_engine
 from piratedsl.engine.state import State, blank
 from piratedsl.engine.view import ViewSource, argument_values, view_class, views_around
 from piratedsl.errors import InputError
@@ -22,7 +21,7 @@ from piratedsl.ir.game import Game, Probe
 from piratedsl.ir.liveness import variables_in
 from piratedsl.language.rules import Rules
 from piratedsl.players.faults.tracebacks import describe
-from piratedsl.players.loading import load_bot
+from piratedsl.players.seating import ready_bot
 from piratedsl.players.spec import BotSpec, UnfitBotError
 from piratedsl.solver import limits
 from piratedsl.workers.heartbeat import CALLS, NOBODY, SEAT, Heartbeat
@@ -40,12 +39,6 @@ class Unwatched(BaseException):
 
 class _Inexact(BaseException):
     """A bot did what cannot be followed exactly."""
-
-
-def native_engine(game: Game) -> NativeEngine:
-    engine = make_engine(game, "native")
-    assert isinstance(engine, NativeEngine)
-    return engine
 
 
 class _EveryWay(random.Random):
@@ -101,14 +94,11 @@ class QueriedBot(ViewSource):
         self._menu: Sequence[Action] = ()
         self._places: dict[int, int] = {}
         self._missed: Unwatched | None = None
-        with redirect_stdout(sys.stderr), self._faults("cannot be loaded"):
-            clock.heartbeat.loading(clock.number)
-            self._bot = load_bot(spec)
-            clock.heartbeat.loading(NOBODY)
-            if self._bot.start_game:
-                raise _Inexact("has a start_game method, and so a memory")
-        if self._bot.prepare:
-            self._bot.prepare(rules, game)
+        with redirect_stdout(sys.stderr):
+            timed = clock.heartbeat.loading(clock.number)
+            self._bot = ready_bot(spec, lambda: (rules, game), timed, interruptible=True)
+        if self._bot.start_game:
+            raise self._inexact("has a start_game method, and so a memory")
 
     @contextmanager
     def questioned(self, keeps: Callable[[int, frozenset[Variable]], bool]) -> Iterator[None]:
@@ -142,9 +132,14 @@ class QueriedBot(ViewSource):
         try:
             index = self._choice(actions)
             return self._mixture(index, actions) if self._rng.wheels else ((index,), (1,))
-        except BaseException:
-            with self._faults(f"failed when offered {', '.join(map(str, actions[:8]))}"):
+        except _Inexact as inexact:
+            raise self._inexact(str(inexact)) from None
+        except BaseException as error:
+            passes = isinstance(error, KeyboardInterrupt | Unwatched | UnfitBotError)
+            if passes or is_fault_of_the_rules(error):
                 raise
+            offered, cause = ", ".join(map(str, actions[:8])), describe(error, self._source)
+            raise InputError(f"{self.label} failed when offered {offered}:\n{cause}") from None
         finally:
             self._heartbeat[SEAT] = NOBODY
             if self._missed:  # even if the bot has caught it
@@ -185,19 +180,6 @@ class QueriedBot(ViewSource):
         arguments = argument_values(game, probe, given) if probe.arguments else ()
         seat = (state[self._actor_word] + offset) % game.seats
         return self.engine.observe(state, probe, seat, arguments)
-
-    @contextmanager
-    def _faults(self, what: str) -> Iterator[None]:
-        try:
-            yield
-        except (KeyboardInterrupt, Unwatched, UnfitBotError):
-            raise
-        except _Inexact as inexact:
-            raise self._inexact(str(inexact)) from None
-        except BaseException as error:
-            if is_fault_of_the_rules(error):
-                raise
-            raise InputError(f"{self.label} {what}:\n{describe(error, self._source)}") from None
 
     def _inexact(self, reason: str) -> InputError:
         return InputError(

@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from piratedsl.errors import InputError
 from piratedsl.players.spec import BotSpec
@@ -15,9 +16,6 @@ from piratedsl.solver.effort import Effort, effort_of
 from piratedsl.text import printable
 from piratedsl.workers.heartbeat import Heartbeat
 from piratedsl.workers.supervisor import TimeLimits, Worker, WorkerLostError
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 T = TypeVar("T")
 _SECONDS_BETWEEN_REPORTS = 0.1
@@ -89,6 +87,6 @@ def _run(
         raise limits.too_large("the game", "memory ran out") from None
 
 
-def _shared_counts(path: Path, create: bool) -> "NDArray[np.int64]":
+def _shared_counts(path: Path, create: bool) -> NDArray[np.int64]:
     """How much is done, and of how much."""
     return np.memmap(path, np.int64, "w+" if create else "r+", shape=(2,))

@@ -1,6 +1,8 @@
 """Shared memory in which a worker shows whose code it is running, even after it has died."""
 
 import mmap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 NOBODY = -1
@@ -32,6 +34,12 @@ class Heartbeat:
     def clear(self) -> None:
         self.words[SEAT] = self.words[LOADING] = NOBODY
 
-    def loading(self, seat: int) -> None:
+    @contextmanager
+    def loading(self, seat: int) -> Iterator[None]:
+        """Code that runs in this block is held to the start-up limit, and blamed on `seat`."""
         self.words[LOADS] += 1
         self.words[LOADING] = seat
+        try:
+            yield
+        finally:
+            self.words[LOADING] = NOBODY

@@ -1,10 +1,10 @@
 """Plays a block of games in a worker process, and adds up what their meters show."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import Enum, auto
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
 
 import numpy as np
 from attrs import evolve, frozen
@@ -17,18 +17,19 @@ from piratedsl.analysis.compare.results.estimates import Sums
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action
 from piratedsl.engine.dice_streams import key_from
+from piratedsl.engine.factory import native_engine
 from piratedsl.engine.native.runners import BotRunner
 from piratedsl.engine.native.structs import Run
 from piratedsl.engine.outcomes import Outcomes
 from piratedsl.engine.seats import Seat
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError, PirateError
+from piratedsl.ir import ranking
 from piratedsl.ir.game import STEPS, Game
 from piratedsl.players.faults.tracebacks import describe
-from piratedsl.players.loading import LoadedBot, load_bot
+from piratedsl.players.seating import BotLoadError, ready_bot
 from piratedsl.players.spec import BotSpec
-from piratedsl.solver.bot_queries import native_engine
-from piratedsl.workers.heartbeat import NOBODY, Heartbeat
+from piratedsl.workers.heartbeat import Heartbeat
 
 STAND_OFFS = "stand-offs"
 _FIRST_ROOM = 64  # turns in the log of an expression
@@ -129,7 +130,7 @@ def _simulate(heartbeat: Heartbeat, block: SimulationTask, settings: _MeterSetti
             elif block.lineup is Matchup.RANDOM:
                 sums.add_games("random_result", outcomes.results[:, 0])
             else:
-                shares[first : first + step] += won[:, strong[0]] / won.sum(axis=1) / game.seats
+                shares[first : first + step] += ranking.shares(won)[:, strong[0]] / game.seats
     if block.lineup is Matchup.ONE_STRONG:
         sums.add_games("skill", shares)
     return sums
@@ -157,35 +158,23 @@ def _seats(
             (player := lookahead_for(game)).use(block.strong, BREADTH)
             seats.append(Seat(looking_ahead))
         else:
-            bot = _loaded(heartbeat, block, block.strong, seat)
+            guard = partial(_guarded, heartbeat, block, seat)
+            bot = ready_bot(block.strong, lambda: (block.subject.rules, game), guard())
             seats.append(Seat(bot.choose, random.Random(rng.getrandbits(64)), bot.pure_key))
-            hooks += [_guarded(heartbeat, block, seat, bot.start_game)] if bot.start_game else []
+            hooks += [guard()(bot.start_game)] if bot.start_game else []
     runner.before_each = hooks
     return seats
 
 
-def _loaded(heartbeat: Heartbeat, block: SimulationTask, spec: BotSpec, seat: int) -> LoadedBot:
-    bot: LoadedBot = _guarded(heartbeat, block, seat, lambda: load_bot(spec))()
-    if bot.prepare:
-        bot.prepare(block.subject.rules, block.subject.game)
-    return bot
-
-
-def _guarded(
-    heartbeat: Heartbeat, block: SimulationTask, seat: int, call: Callable[[], Any]
-) -> Callable[[], Any]:
-    def guarded() -> Any:
-        heartbeat.loading(seat)
-        try:
-            return call()
-        except PirateError:
-            raise
-        except BaseException as error:
-            raise _failure(block, error) from None
-        finally:
-            heartbeat.loading(NOBODY)
-
-    return guarded
+@contextmanager
+def _guarded(heartbeat: Heartbeat, block: SimulationTask, seat: int) -> Iterator[None]:
+    """Times a bot's loading or `start_game`, and names the variant if that fails."""
+    try:
+        with heartbeat.loading(seat):
+            yield
+    except BaseException as error:
+        cause = error.cause if isinstance(error, BotLoadError) else error
+        raise cause if isinstance(cause, PirateError) else _failure(block, cause) from None
 
 
 def _failure(block: SimulationTask, error: BaseException) -> BaseException:
@@ -215,7 +204,7 @@ def _add_up(sums: Sums, meters: Meters, ends: Integers, outcomes: Outcomes) -> N
         sums.add_games("result", outcomes.results[:, 0])
         return
     won = outcomes.places == 0
-    shares = won / won.sum(axis=1, keepdims=True)
+    shares = ranking.shares(won)
     for seat in range(meters.game.seats):
         sums.add_games(f"seat_{seat}", shares[:, seat])
     sums.add_games("shared_wins", won.sum(axis=1) > 1)

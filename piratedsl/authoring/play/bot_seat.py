@@ -3,24 +3,22 @@
 import random
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from attrs import define, frozen
 
-from piratedsl.diagnostics import is_fault_of_the_rules
-from piratedsl.engine.actions import chosen
 from piratedsl.engine.factory import make_engine
+from piratedsl.engine.seats import Bots, Seat
 from piratedsl.engine.state import State
 from piratedsl.errors import InputError
 from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules
 from piratedsl.players.faults.tracebacks import describe
-from piratedsl.players.loading import LoadedBot, load_bot
-from piratedsl.players.spec import BotSpec, UnfitBotError
+from piratedsl.players.seating import BotLoadError, ready_bot, seat_for
+from piratedsl.players.spec import BotSpec
 from piratedsl.text import printable
 from piratedsl.workers.child_process import take_printed
-from piratedsl.workers.heartbeat import CALLS, NOBODY, SEAT, Heartbeat
+from piratedsl.workers.heartbeat import Heartbeat
 from piratedsl.workers.lost_bots import explain
 from piratedsl.workers.supervisor import TimeLimits, Worker, WorkerLostError
 
@@ -37,6 +35,10 @@ class SeatRequest:
     table: int
     seat: int
     seed: int
+
+    @property
+    def game(self) -> Game:
+        return self.rules.tables(self.players)[self.table - 1]
 
 
 class BotSeat:
@@ -73,57 +75,37 @@ class BotSeat:
         return answer
 
 
-def _hosted(heartbeat: Heartbeat, method: Callable[..., Any], *arguments: Any) -> Any:
-    return method(_host_of_this_worker(), heartbeat, *arguments)
-
-
-@cache
-def _host_of_this_worker() -> "_LoadedSeat":
-    return _LoadedSeat()
-
-
 @define
 class _LoadedSeat:
     """Keeps one loaded bot between its decisions."""
 
-    _loaded: tuple[LoadedBot, Game, random.Random] | None = None
-    _started: bool = False
+    _seat: Seat | None = None
 
     def load(self, heartbeat: Heartbeat, seating: SeatRequest) -> str | None:
-        game = seating.rules.tables(seating.players)[seating.table - 1]
         random.seed(f"bots {seating.seed}")
-        heartbeat.loading(0)
+        table, timed = (seating.rules, seating.game), heartbeat.loading(0)
         try:
-            bot = load_bot(seating.spec)
-        except (UnfitBotError, KeyboardInterrupt):
-            raise
-        except BaseException as failure:
-            return describe(failure, seating.spec.source)
-        finally:
-            heartbeat.loading(NOBODY)
-        if bot.prepare:
-            bot.prepare(seating.rules, game)
-        self._loaded = bot, game, random.Random(f"{seating.seed} {seating.table} {seating.seat}")
+            bot = ready_bot(seating.spec, lambda: table, timed, interruptible=True)
+        except BotLoadError as error:
+            return error.traceback
+        rng = random.Random(f"{seating.seed} {seating.table} {seating.seat}")
+        self._seat = seat_for(bot, rng, lambda: 0)
         return None
 
     def choose(self, heartbeat: Heartbeat, seating: SeatRequest, state: State) -> int | str:
         # A worker that was killed from outside has been replaced by an empty one.
-        if not self._loaded and (failure := self.load(heartbeat, seating)):
+        if not self._seat and (failure := self.load(heartbeat, seating)):
             return failure
-        assert self._loaded
-        bot, game, rng = self._loaded
-        engine = make_engine(game)  # native, for bots that search
-        view, actions = engine.view(state[:], rng), engine.actions(state)
-        heartbeat.words[CALLS] += 1
-        heartbeat.words[SEAT] = 0
-        try:
-            if bot.start_game and not self._started:
-                self._started = True
-                bot.start_game()
-            return chosen(bot.choose(view, actions), actions)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            if is_fault_of_the_rules(error):
-                raise
-            return describe(error, seating.spec.source)
+        assert self._seat
+        engine = make_engine(seating.game)  # native, for bots that search
+        bots = Bots(engine, [self._seat] * seating.game.seats, 0, heartbeat.for_engine, {})
+        if (answer := bots.ask(state[:], engine.actions(state))) is None:
+            return describe(bots.faults[seating.seat].error, seating.spec.source)
+        return answer
+
+
+_IN_THIS_WORKER = _LoadedSeat()
+
+
+def _hosted(heartbeat: Heartbeat, method: Callable[..., Any], *arguments: Any) -> Any:
+    return method(_IN_THIS_WORKER, heartbeat, *arguments)

@@ -24,6 +24,7 @@ from piratedsl.language.rules import Rules
 from piratedsl.league.isolation.channel import Channel
 from piratedsl.players.faults import tracebacks
 from piratedsl.players.loading import LoadedBot, load_bot
+from piratedsl.players.seating import BotLoadError, ready_bot
 from piratedsl.players.spec import BotSpec, PythonFile
 
 _SECONDS_FOR_INSTANCES = 0.1
@@ -61,7 +62,8 @@ class BotHost:
         try:
             bots = self._load(request, source)
         except BaseException as error:
-            channel.send_json({"problem": _described(error, source) + printed.shown()})
+            cause = error.cause if isinstance(error, BotLoadError) else error
+            channel.send_json({"problem": _described(cause, source) + printed.shown()})
             return
         channel.send_json({"pure": bots[0].pure_key is not None, "instances": len(bots)})
         session = _BotSession(self._views[request["table"]], bots, source, request["seed"], printed)
@@ -79,21 +81,16 @@ class BotHost:
             uploaded=not request["house"],
         )
         spec.check(self._rules.name, self._names)
-        bots = [first := self._prepared(load_bot(spec), request)]
+        bots = [first := ready_bot(spec, lambda: (self._rules, self._games[request["table"]]))]
         if first.another is None or first.pure_key:
             return bots * WIDEST
         deadline = time.process_time() + _SECONDS_FOR_INSTANCES
         while len(bots) < WIDEST and time.process_time() < deadline:
             try:
-                bots.append(self._prepared(first.another(), request))
+                bots.append(first.another())
             except MemoryError:
                 return bots[: (len(bots) + 1) // 2]
         return bots
-
-    def _prepared(self, bot: LoadedBot, request: dict[str, Any]) -> LoadedBot:
-        if bot.prepare:
-            bot.prepare(self._rules, self._games[request["table"]])
-        return bot
 
 
 class _BotSession:

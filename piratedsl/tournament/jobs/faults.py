@@ -27,14 +27,6 @@ class ForfeitError(PirateError):
     """Raised in place of a bot that is known to hang, crash or stall in this game."""
 
 
-@attrs.define(auto_exc=True)
-class UnloadableError(Exception):
-    """A bot's file or constructor failed."""
-
-    bot: int
-    traceback: str
-
-
 @attrs.frozen
 class GameRef:
     """What it takes to play one game of a block again."""

@@ -1,7 +1,7 @@
-"""Playing a block. All of this runs inside a worker process, beside the bots."""
+"""Plays a tournament's block of deals. This runs inside a worker process, beside the bots."""
 
 import random
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any, NoReturn
 
@@ -13,24 +13,23 @@ from piratedsl.engine.outcomes import Outcomes
 from piratedsl.engine.seats import Seat
 from piratedsl.engine.stand_off import StalledError
 from piratedsl.players.faults.tracebacks import describe
-from piratedsl.players.loading import LoadedBot, load_bot
-from piratedsl.players.spec import BotSpec, UnfitBotError
+from piratedsl.players.seating import BotLoadError, ready_bot, seat_for
+from piratedsl.players.spec import BotSpec
 from piratedsl.ratings.deals import DealBlock
 from piratedsl.ratings.tally import Tally
 from piratedsl.tournament.jobs.block_result import BlockResult
-from piratedsl.tournament.jobs.faults import Failure, ForfeitError, SeatRef, UnloadableError
+from piratedsl.tournament.jobs.faults import Failure, ForfeitError, SeatRef
 from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.workers.child_process import take_printed
-from piratedsl.workers.heartbeat import DEAL, NOBODY, ROTATION, Heartbeat
+from piratedsl.workers.heartbeat import DEAL, ROTATION, Heartbeat
 
-Choose = Callable[[Any, Any], Any]
 _NEVER_ENDED = "The game never ended while this bot played:"
 
 
 def try_loading(heartbeat: Heartbeat, setup: GameSetup, spec: BotSpec) -> BlockResult:
     try:
-        _load(heartbeat, setup, 0, 0, 0, spec)
-    except UnloadableError as error:
+        ready_bot(spec, lambda: (setup.rules, setup.game(0)), heartbeat.loading(0))
+    except BotLoadError as error:
         return BlockResult(unloadable={0: error.traceback}, printed=take_printed())
     take_printed()
     return BlockResult()
@@ -50,8 +49,9 @@ def play_block(
         rotation = Rotation(heartbeat, setup, block, specs, number)
         try:
             parts = list(rotation.play(rotation.seat_bots(), forfeits, block.deals.stop))
-        except UnloadableError as error:
-            return BlockResult(unloadable={error.bot: error.traceback}, printed=take_printed())
+        except BotLoadError as error:
+            bot = next(bot for bot, spec in specs.items() if spec is error.spec)
+            return BlockResult(unloadable={bot: error.traceback}, printed=take_printed())
         except StalledError as error:
             spots = (SeatRef(number, heartbeat.words[DEAL], seat) for seat in error.seats)
             return [Failure(spot, f"{_NEVER_ENDED}\n{error}") for spot in spots]
@@ -59,7 +59,7 @@ def play_block(
             if not error.endless:
                 raise
             cause = f"{_NEVER_ENDED}\n{error}"
-            return [Failure(spot, cause) for spot in rotation.stallers(forfeits)]
+            return [Failure(spot, cause) for spot in rotation.seats_to_blame(forfeits)]
         stand_offs += (SeatRef(number, deal, 0) for part in parts for deal in part.stand_offs)
         places.append(_joined([part.places for part in parts]))
         if len(block.bots) == 1:
@@ -76,7 +76,7 @@ def play_block(
 
 @attrs.frozen
 class Rotation:
-    """A block's deals with the bots in one arrangement of seats."""
+    """One pass over a block's deals, with the bots in one arrangement of seats."""
 
     heartbeat: Heartbeat
     setup: GameSetup
@@ -88,11 +88,12 @@ class Rotation:
         """Loads every bot anew, so that none remembers these deals from another seat."""
         self.heartbeat.words[ROTATION] = self.number
         _seed_globals(self.block.seed_for(self.number), self.specs.values())
-        seats = []
+        setup, table, words, seats = self.setup, self.block.table, self.heartbeat.words, []
         for seat, bot in enumerate(self.block.seating(self.number)):
-            loaded = _load(self.heartbeat, self.setup, self.block.table, seat, bot, self.specs[bot])
+            timed = self.heartbeat.loading(seat)
+            loaded = ready_bot(self.specs[bot], lambda: (setup.rules, setup.game(table)), timed)
             rng = random.Random(self.block.seed_for(self.number, seat))
-            seats.append(Seat(_with_start_hook(loaded, self.heartbeat), rng, loaded.pure_key))
+            seats.append(seat_for(loaded, rng, lambda: words[DEAL]))
         return seats
 
     def play(
@@ -116,7 +117,7 @@ class Rotation:
             for at, seat in enumerate(seats)
         ]
 
-    def stallers(self, forfeits: set[SeatRef]) -> list[SeatRef]:
+    def seats_to_blame(self, forfeits: set[SeatRef]) -> list[SeatRef]:
         """Who is to blame for an endless game that the stand-off rule could not judge.
 
         If it is endless even with random play in every seat, the rules are, and that raises.
@@ -143,43 +144,11 @@ class Rotation:
         return [spot for spot in suspects if ends_without(spot)] or suspects or spots
 
 
-def _load(
-    heartbeat: Heartbeat, setup: GameSetup, table: int, seat: int, bot: int, spec: BotSpec
-) -> LoadedBot:
-    heartbeat.loading(seat)
-    try:
-        loaded = load_bot(spec)
-    except BaseException as error:
-        if isinstance(error, UnfitBotError) and not spec.from_folder:
-            raise
-        raise UnloadableError(bot, describe(error, spec.source)) from None
-    finally:
-        heartbeat.loading(NOBODY)
-    if loaded.prepare:
-        loaded.prepare(setup.rules, setup.rules.tables(setup.players)[table])
-    return loaded
-
-
 def _seed_globals(seed: int, specs: Collection[BotSpec]) -> None:
     random.seed(seed)
     # Importing numpy.random takes time, so only bots that may use it pay.
     if any(spec.pickled or any("numpy" in s.text for s in spec.sources) for spec in specs):
         np.random.seed(seed % 2**32)
-
-
-def _with_start_hook(bot: LoadedBot, heartbeat: Heartbeat) -> Choose:
-    start_game, decide, words, playing = bot.start_game, bot.choose, heartbeat.words, -1
-    if start_game is None:
-        return decide
-
-    def choose(view: Any, actions: Any) -> Any:
-        nonlocal playing
-        if playing != words[DEAL]:
-            playing = words[DEAL]
-            start_game()
-        return decide(view, actions)
-
-    return choose
 
 
 def _give_up(_view: object, _actions: object) -> NoReturn:

@@ -9,7 +9,7 @@ import contextlib
 import random
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
@@ -19,9 +19,8 @@ from piratedsl.engine.seats import Seat
 from piratedsl.errors import PirateError
 from piratedsl.players.spec import BotSpec
 from piratedsl.ratings.deals import DealBlock
-from piratedsl.tournament.jobs.faults import UnloadableError
 from piratedsl.tournament.jobs.game_setup import GameSetup
-from piratedsl.tournament.jobs.play_block import Choose, Rotation
+from piratedsl.tournament.jobs.play_block import Rotation
 from piratedsl.workers.child_process import take_printed
 from piratedsl.workers.heartbeat import Heartbeat
 from piratedsl.workers.pool import Pool
@@ -71,7 +70,7 @@ def _find_impurity(
     heartbeat: Heartbeat, setup: GameSetup, spec: BotSpec, seconds: float
 ) -> str | None:
     try:
-        with contextlib.suppress(PirateError, UnloadableError):
+        with contextlib.suppress(PirateError):
             alone = DealBlock.seeded(0, 0, [0], _DEALS)
             [seat] = Rotation(heartbeat, setup, alone, {0: spec}, 0).seat_bots()
             if seat.pure_key is not None:
@@ -86,7 +85,7 @@ class _PassOverError(Exception):
 
 
 def _compare_passes(
-    heartbeat: Heartbeat, setup: GameSetup, bot: Choose, seconds: float
+    heartbeat: Heartbeat, setup: GameSetup, bot: Callable[[Any, Any], Any], seconds: float
 ) -> str | None:
     engine, seat_count, clock = setup.engine(0), setup.game(0).seats, time.monotonic
 

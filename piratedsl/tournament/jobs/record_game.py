@@ -8,9 +8,10 @@ from piratedsl.diagnostics import GameError
 from piratedsl.engine.seats import Seat
 from piratedsl.engine.stand_off import StalledError
 from piratedsl.players.faults.tracebacks import describe
+from piratedsl.players.seating import BotLoadError
 from piratedsl.players.spec import BotSpec
 from piratedsl.records.record import RecordedGame
-from piratedsl.tournament.jobs.faults import ForfeitError, GameRef, UnloadableError
+from piratedsl.tournament.jobs.faults import ForfeitError, GameRef
 from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.jobs.play_block import Rotation
 from piratedsl.workers.heartbeat import CALLS, NOBODY, Heartbeat
@@ -26,7 +27,7 @@ class RecordJob:
     game_ref: GameRef
     specs: dict[int, BotSpec]
     limits: TimeLimits
-    giving_up: tuple[int, str] | None = None  # at which call of a bot, and why
+    forfeit_at: tuple[int, str] | None = None  # at which call of a bot, and why
 
     def __call__(self, worker: Worker) -> RecordedGame | None:
         game_ref = self.game_ref
@@ -39,7 +40,7 @@ class RecordJob:
             except WorkerLostError as lost:
                 if lost.moment.loading != NOBODY or lost.moment.deal != game_ref.spot.deal:
                     break
-                job = attrs.evolve(job, giving_up=(lost.moment.calls, why_lost(lost, self.limits)))
+                job = attrs.evolve(job, forfeit_at=(lost.moment.calls, why_lost(lost, self.limits)))
             except (GameError, StalledError):
                 # It is endless with the bot in it, so the stand-in plays all of it.
                 job = self
@@ -51,12 +52,12 @@ def _record(heartbeat: Heartbeat, job: RecordJob) -> RecordedGame | None:
     rotation = Rotation(heartbeat, job.setup, block, job.specs, spot.rotation)
     try:
         seats = rotation.seat_bots()
-    except UnloadableError:
+    except BotLoadError:
         return None
     list(rotation.play(seats, forfeits, spot.deal))  # brings the bots' memory up to this game
     seats = rotation.without(forfeits, spot.deal, seats)
-    if job.giving_up:
-        seats[spot.seat] = _giving_up(seats[spot.seat], heartbeat, *job.giving_up)
+    if job.forfeit_at:
+        seats[spot.seat] = _forfeiting(seats[spot.seat], heartbeat, *job.forfeit_at)
     heartbeat.words[CALLS] = 0
     engine = job.setup.engine(block.table)
     trace = engine.trace(seats, block.dice_key, spot.deal, heartbeat.for_engine)
@@ -68,7 +69,7 @@ def _record(heartbeat: Heartbeat, job: RecordJob) -> RecordedGame | None:
     return RecordedGame.from_trace(trace, names, job.setup.players, block.table + 1, faults)
 
 
-def _giving_up(seat: Seat, heartbeat: Heartbeat, call: int, reason: str) -> Seat:
+def _forfeiting(seat: Seat, heartbeat: Heartbeat, call: int, reason: str) -> Seat:
     def choose(view: Any, actions: Any) -> object:
         if heartbeat.words[CALLS] == call:
             raise ForfeitError(reason)

@@ -1,4 +1,4 @@
-"""A tournament's jobs. They run beside a worker process, and outlive the bots that kill it."""
+"""Jobs that load a bot or play a block in a worker, and carry on if a bot kills that worker."""
 
 from collections import Counter
 

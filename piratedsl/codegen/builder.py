@@ -4,7 +4,7 @@ It writes text directly: building the same through `llvmlite.ir` is several time
 that time is spent whenever a rule has been edited.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import c_int64
 from typing import TypeAlias
@@ -13,22 +13,34 @@ Operand: TypeAlias = "Word | int"
 _RARELY = ", !prof !0"
 
 
-def _text(operand: Operand) -> str:
+def word_text(operand: Operand) -> str:
     return operand.name if isinstance(operand, Word) else str(c_int64(operand).value)
 
 
+def _operator(instruction: str) -> Callable[["Word", Operand], "Word"]:
+    return lambda word, other: word.apply(instruction, other)
+
+
+def _comparison(test: str) -> Callable[["Word", Operand], "Word"]:
+    return lambda word, other: word.function.truth(
+        f"icmp {test} i64 {word.name}, {word_text(other)}"
+    )
+
+
 class Word:
-    """`>>` shifts in zeros. Comparisons give 0 or 1, and are signed but for `below`."""
+    """A 64-bit value. `>>` shifts in zeros. Comparisons give 0 or 1, signed but for `below`."""
+
+    __and__, __or__, __xor__ = _operator("and"), _operator("or"), _operator("xor")
+    __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
+    __lt__, __le__ = _comparison("slt"), _comparison("sle")
+    __gt__, __ge__ = _comparison("sgt"), _comparison("sge")
+    equals, differs, below = _comparison("eq"), _comparison("ne"), _comparison("ult")
 
     def __init__(self, function: "Function", name: str, bit: str | None = None) -> None:
         self.function, self.name, self.bit = function, name, bit
 
     def apply(self, instruction: str, other: Operand) -> "Word":
-        return self.function.word(f"{instruction} i64 {self.name}, {_text(other)}")
-
-    def _compare(self, predicate: str, other: Operand) -> "Word":
-        bit = self.function.assign(f"icmp {predicate} i64 {self.name}, {_text(other)}")
-        return Word(self.function, self.function.assign(f"zext i1 {bit} to i64"), bit)
+        return self.function.word(f"{instruction} i64 {self.name}, {word_text(other)}")
 
     def __add__(self, other: Operand) -> "Word":
         return self.apply("add", other) if other != 0 else self
@@ -39,56 +51,20 @@ class Word:
     def __mul__(self, other: Operand) -> "Word":
         return self.apply("mul", other) if other != 1 else self
 
-    def __and__(self, other: Operand) -> "Word":
-        return self.apply("and", other)
-
-    def __or__(self, other: Operand) -> "Word":
-        return self.apply("or", other)
-
-    def __xor__(self, other: Operand) -> "Word":
-        return self.apply("xor", other)
-
-    def __lshift__(self, other: Operand) -> "Word":
-        return self.apply("shl", other)
-
-    def __rshift__(self, other: Operand) -> "Word":
-        return self.apply("lshr", other)
-
-    def __lt__(self, other: Operand) -> "Word":
-        return self._compare("slt", other)
-
-    def __le__(self, other: Operand) -> "Word":
-        return self._compare("sle", other)
-
-    def __gt__(self, other: Operand) -> "Word":
-        return self._compare("sgt", other)
-
-    def __ge__(self, other: Operand) -> "Word":
-        return self._compare("sge", other)
-
-    def equals(self, other: Operand) -> "Word":
-        return self._compare("eq", other)
-
-    def differs(self, other: Operand) -> "Word":
-        return self._compare("ne", other)
-
-    def below(self, other: Operand) -> "Word":
-        return self._compare("ult", other)
-
     def is_constant(self, value: int) -> bool:
-        return self.name == _text(value)
+        return self.name == word_text(value)
 
     def as_bit(self) -> str:
         return self.bit or self.function.assign(f"icmp ne i64 {self.name}, 0")
 
     def pick(self, then: Operand, otherwise: Operand) -> "Word":
-        choices = f"i64 {_text(then)}, i64 {_text(otherwise)}"
+        choices = f"i64 {word_text(then)}, i64 {word_text(otherwise)}"
         return self.function.word(f"select i1 {self.as_bit()}, {choices}")
 
     def high_product(self, other: Operand) -> "Word":
         """The upper word of the unsigned product."""
         assign = self.function.assign
-        first, second = (assign(f"zext i64 {_text(x)} to i128") for x in (self, other))
+        first, second = (assign(f"zext i64 {word_text(x)} to i128") for x in (self, other))
         upper = assign(f"lshr i128 {assign(f'mul i128 {first}, {second}')}, 64")
         return self.function.word(f"trunc i128 {upper} to i64")
 
@@ -114,18 +90,18 @@ class Memory:
     def at(self, index: Operand, unit: str = "i64") -> "Memory":
         if index == 0:
             return self
-        pointer = f"getelementptr inbounds {unit}, ptr {self.name}, i64 {_text(index)}"
+        pointer = f"getelementptr inbounds {unit}, ptr {self.name}, i64 {word_text(index)}"
         return Memory(self.function, self.function.assign(pointer))
 
     def __getitem__(self, index: Operand) -> Word:
         return self.function.word(f"load i64, ptr {self.at(index).name}")
 
     def __setitem__(self, index: Operand, value: Operand) -> None:
-        self.function.emit(f"store i64 {_text(value)}, ptr {self.at(index).name}")
+        self.function.emit(f"store i64 {word_text(value)}, ptr {self.at(index).name}")
 
     def publish(self, index: Operand, value: Operand) -> None:
         """A store that another process is watching for."""
-        self.function.emit(f"store volatile i64 {_text(value)}, ptr {self.at(index).name}")
+        self.function.emit(f"store volatile i64 {word_text(value)}, ptr {self.at(index).name}")
 
     def store_byte(self, index: Operand, value: Word) -> None:
         byte = self.function.assign(f"trunc i64 {value.name} to i8")
@@ -182,8 +158,12 @@ class Function:
     def word(self, instruction: str) -> Word:
         return Word(self, self.assign(instruction))
 
+    def truth(self, comparison: str) -> Word:
+        bit = self.assign(comparison)
+        return Word(self, self.assign(f"zext i1 {bit} to i64"), bit)
+
     def constant(self, value: int) -> Word:
-        return Word(self, _text(value))
+        return Word(self, word_text(value))
 
     def array(self, words: int) -> Memory:
         name = f"%{self.label()}"
@@ -192,7 +172,7 @@ class Function:
 
     def table(self, name: str, words: Sequence[int]) -> Memory:
         """Constant words, which all functions share under this name."""
-        listed = ", ".join(f"i64 {_text(word)}" for word in words)
+        listed = ", ".join(f"i64 {word_text(word)}" for word in words)
         self.module.globals[f"@{name} = private constant [{len(words)} x i64] [{listed}]"] = None
         return Memory(self, f"@{name}")
 
@@ -202,11 +182,13 @@ class Function:
             cell.value = initial
         return cell
 
-    def call(self, name: str, *arguments: "Operand | Memory") -> Word:
+    def call(self, callee: str | Word, *arguments: "Operand | Memory") -> Word:
+        """Calls a function by its name or its address."""
+        name = f"@{callee}" if isinstance(callee, str) else callee.memory().name
         listed = (
-            f"ptr {x.name}" if isinstance(x, Memory) else f"i64 {_text(x)}" for x in arguments
+            f"ptr {x.name}" if isinstance(x, Memory) else f"i64 {word_text(x)}" for x in arguments
         )
-        return self.word(f"call i64 @{name}({', '.join(listed)})")
+        return self.word(f"call i64 {name}({', '.join(listed)})")
 
     def call_outside(self, name: str, *arguments: Operand) -> Word:
         """Calls an intrinsic, or a C function whose arguments are all pointers or 64-bit."""
@@ -244,7 +226,7 @@ class Function:
         self.emit("unreachable", ends_block=True)
 
     def give(self, value: Operand) -> None:
-        self.emit(f"ret i64 {_text(value)}", ends_block=True)
+        self.emit(f"ret i64 {word_text(value)}", ends_block=True)
 
     @contextmanager
     def when(self, condition: Word, rarely: bool = False) -> Iterator[None]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 class Fields(IntEnum):
-    """Its fields count from 0."""
+    """The names of a struct's words, numbered from 0."""
 
     @staticmethod
     def _generate_next_value_(name: str, start: int, count: int, last_values: list[int]) -> int:

@@ -1,11 +1,11 @@
-"""What the solver adds to the IR writer: narrow integers, floating point and indirect calls."""
+"""More kinds of value for the IR writer: narrow integers, floating point and indirect calls."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
 
-from piratedsl.codegen.builder import Function, Memory, Operand, Word
+from piratedsl.codegen.builder import Function, Memory, Operand, Word, word_text
 
 RealOperand: TypeAlias = "Real | float"
 
@@ -18,35 +18,22 @@ def _text(operand: RealOperand) -> str:
     return operand.name if isinstance(operand, Real) else f"0x{bits_of(operand) % 2**64:016X}"
 
 
-def _word(function: Function, operand: Operand) -> str:
-    return (operand if isinstance(operand, Word) else function.constant(operand)).name
+def _operator(instruction: str) -> Callable[["Real", RealOperand], "Real"]:
+    return lambda x, other: Real(x.function, f"{instruction} double {x.name}, {_text(other)}")
+
+
+def _comparison(test: str) -> Callable[["Real", RealOperand], Word]:
+    return lambda x, other: x.function.truth(f"fcmp {test} double {x.name}, {_text(other)}")
 
 
 class Real:
+    """A floating-point value."""
+
+    __add__, __sub__, __mul__ = _operator("fadd"), _operator("fsub"), _operator("fmul")
+    __lt__, __gt__ = _comparison("olt"), _comparison("ogt")
+
     def __init__(self, function: Function, instruction: str) -> None:
         self.function, self.name = function, function.assign(instruction)
-
-    def _apply(self, instruction: str, other: RealOperand) -> "Real":
-        return Real(self.function, f"{instruction} double {self.name}, {_text(other)}")
-
-    def _compare(self, predicate: str, other: RealOperand) -> Word:
-        bit = self.function.assign(f"fcmp {predicate} double {self.name}, {_text(other)}")
-        return Word(self.function, self.function.assign(f"zext i1 {bit} to i64"), bit)
-
-    def __add__(self, other: RealOperand) -> "Real":
-        return self._apply("fadd", other)
-
-    def __sub__(self, other: RealOperand) -> "Real":
-        return self._apply("fsub", other)
-
-    def __mul__(self, other: RealOperand) -> "Real":
-        return self._apply("fmul", other)
-
-    def __lt__(self, other: RealOperand) -> Word:
-        return self._compare("olt", other)
-
-    def __gt__(self, other: RealOperand) -> Word:
-        return self._compare("ogt", other)
 
     def __abs__(self) -> "Real":
         self.function.module.declare("double @llvm.fabs.f64(double)")
@@ -103,7 +90,7 @@ class Narrow:
 
     def __setitem__(self, index: Operand, value: Operand) -> None:
         function, unit = self._function, self._unit
-        narrowed = function.assign(f"trunc i64 {_word(function, value)} to {unit}")
+        narrowed = function.assign(f"trunc i64 {word_text(value)} to {unit}")
         function.emit(f"store {unit} {narrowed}, ptr {self._memory.at(index, unit).name}")
 
 
@@ -112,8 +99,7 @@ def load_unaligned(memory: Memory, byte: Word) -> Word:
 
 
 def store_unaligned(memory: Memory, byte: Word, value: Operand) -> None:
-    stored = _word(memory.function, value)
-    memory.function.emit(f"store i64 {stored}, ptr {memory.at(byte, 'i8').name}, align 1")
+    memory.function.emit(f"store i64 {word_text(value)}, ptr {memory.at(byte, 'i8').name}, align 1")
 
 
 def copy_words(target: Memory, source: Memory, count: Word) -> None:
@@ -122,11 +108,7 @@ def copy_words(target: Memory, source: Memory, count: Word) -> None:
 
 
 def call_address(address: Word, *arguments: "Operand | Memory") -> Word:
-    function = address.function
-    listed = ", ".join(
-        f"ptr {x.name}" if isinstance(x, Memory) else f"i64 {_word(function, x)}" for x in arguments
-    )
-    return function.word(f"call i64 {address.memory().name}({listed})")
+    return address.function.call(address, *arguments)
 
 
 @contextmanager

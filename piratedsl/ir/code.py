@@ -60,7 +60,7 @@ class Variable:
 
 @frozen(eq=False)
 class Site:
-    """A place where play can go wrong, and what to say then."""
+    """A place in a rule file where play can fail, with the error to raise there."""
 
     where: Where = field(repr=False)
     message: str

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 
 from piratedsl.ir import code
 from piratedsl.ir.code import NUMBER, Const, Expr, Local, Op, Read, Variable
-from piratedsl.ir.liveness import expressions
-from piratedsl.ir.walk import operands
+from piratedsl.ir.rewards import unchecked
+from piratedsl.ir.walk import expressions, operands
 
 _COMPARISONS = ("less", "equal", "within")
 _NEVER_NEGATIVE = ("size", "pips", "count")
@@ -32,11 +32,7 @@ def ceilings(blocks: Iterable[code.BasicBlock]) -> dict[Variable, int]:
 
 def _inputs(step: code.Set) -> tuple[Expr, ...]:
     """What a step reads, apart from a counter that it adds to."""
-    value = step.value
-    match value:
-        case code.Let(local, unchecked, code.Check(value=checked)) if checked is local:
-            value = unchecked
-    match value:
+    match unchecked(step.value):
         case Op("add", (Read(variable, index), amount)) if variable is step.target.variable:
             grows = isinstance(amount, Const) and amount.value >= 0
             if grows or (isinstance(amount, Op) and amount.name in _NEVER_NEGATIVE):

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from piratedsl.diagnostics import GameError
 from piratedsl.ir import dice, limits
 from piratedsl.ir.code import Check, Const, Emit, Expr, Fold, If, Let, Local, Op, Read, Variable
 
@@ -60,6 +61,13 @@ class Evaluator:
     def value(self, expr: Expr, bound: Locals) -> int:
         self.evaluated += 1
         return _MEANINGS[type(expr)](self, expr, bound)
+
+    def known(self, expr: Expr) -> int | None:
+        """The value, unless it fails or depends on something that this evaluator cannot read."""
+        try:
+            return self.value(expr, {})
+        except (NotConstant, GameError):
+            return None
 
     def _const(self, expr: Const, bound: Locals) -> int:
         return expr.value

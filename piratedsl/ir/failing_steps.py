@@ -4,12 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from piratedsl.diagnostics import GameError
 from piratedsl.ir import code, limits
 from piratedsl.ir.code import NUMBER, Const, Expr, Local, Op, Read, Variable
-from piratedsl.ir.evaluate import MOST_SUBSETS, Evaluator, NotConstant
+from piratedsl.ir.evaluate import MOST_SUBSETS, Evaluator
 from piratedsl.ir.game import Game
 from piratedsl.ir.rewards import amount_added, unchecked
+from piratedsl.ir.walk import assignments
 
 _Bounds = Mapping[Local, float]
 _TRUTHS = ("equal", "less", "within", "not", "has")
@@ -17,12 +17,7 @@ _TRUTHS = ("equal", "less", "within", "not", "has")
 
 def risky_steps(game: Game, blocks: Collection[int]) -> set[tuple[int, int]]:
     """As (block, position), given the blocks that play can reach."""
-    steps = {
-        (number, position): step
-        for number in blocks
-        for position, step in enumerate(game.program[number].steps)
-        if isinstance(step, code.Set)
-    }
+    steps = {at: step for at, step in assignments(game.program).items() if at[0] in blocks}
     risks = _Risks(game, steps.values())
     return {place for place, step in steps.items() if risks.may_fail(step)}
 
@@ -44,7 +39,7 @@ class _Risks:
         return self._may_fail
 
     def _bound(self, expr: Expr, bound: _Bounds) -> float:
-        """It notes any check that the bounds do not show to hold."""
+        """The greatest size of the value. Notes any check that the bounds do not show to hold."""
         if (inner := unchecked(expr)) is not expr:
             self._may_fail = (most := self._bound(inner, bound)) > limits.NUMBER or self._may_fail
             return min(most, limits.NUMBER)
@@ -66,7 +61,7 @@ class _Risks:
             case code.Let(local, value, body):
                 return self._bound(body, {**bound, local: self._bound(value, bound)})
             case code.Check(condition, _, value):
-                self._may_fail |= not _always(condition)
+                self._may_fail |= not Evaluator().known(condition)
                 return self._bound(value, bound)
             case code.Fold():
                 return self._of_fold(expr, bound)
@@ -112,10 +107,3 @@ class _Risks:
                 self._bounds[variable] = min(start + growth * limits.STEPS, limits.NUMBER)
                 self._may_fail, self._repeats = outer
         return self._bounds[variable]
-
-
-def _always(condition: Expr) -> bool:
-    try:
-        return bool(Evaluator().value(condition, {}))
-    except (NotConstant, GameError):
-        return False

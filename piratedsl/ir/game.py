@@ -1,24 +1,12 @@
-"""A checked game for one table: all that an engine needs."""
+"""`Game`, which is all that an engine needs, and its values as Python objects."""
 
 from collections.abc import Mapping
 from types import MappingProxyType
 
 from attrs import field, frozen
 
-from piratedsl.ir import dice
-from piratedsl.ir.code import (
-    DICE,
-    NOBODY,
-    PLAYER,
-    TRUTH,
-    BasicBlock,
-    Expr,
-    Finish,
-    Keys,
-    Local,
-    Type,
-    Variable,
-)
+from piratedsl.ir import code, dice
+from piratedsl.ir.code import DICE, NOBODY, PLAYER, TRUTH, Expr, Keys, Local, Type, Variable
 from piratedsl.ir.walk import descendants
 
 # A state is a flat array of 64-bit words: the block to run, the values of the last move, the
@@ -59,16 +47,17 @@ class Probe:
 
 @frozen(eq=False, repr=False)
 class Game:
+    """A rule file, checked and lowered for one table: its code and the layout of its state."""
+
     name: str
     seats: int
-    program: tuple[BasicBlock, ...]  # play starts at block 0
+    program: tuple[code.BasicBlock, ...]  # play starts at block 0
     actions: Mapping[int, ActionKind]  # by the block that carries them out
     constants: Mapping[str, object]  # what a view shows that never changes
     probes: Mapping[str, Probe]
     rule_names: tuple[str, ...]
     lowest_first: tuple[bool, ...]  # for each ranking value
     result_name: str
-    counts_turns: bool  # the ranking is "fewest turns" alone
     top_face: int
     slots: Mapping[Variable, int]
     move_words: int
@@ -94,8 +83,8 @@ class Game:
         return words_for_dice(self.top_face)
 
     @property
-    def finish(self) -> Finish:
-        return next(block.exit for block in self.program if isinstance(block.exit, Finish))
+    def finish(self) -> code.Finish:
+        return next(block.exit for block in self.program if isinstance(block.exit, code.Finish))
 
     def width(self, type: Type) -> int:
         """The words that one value takes."""

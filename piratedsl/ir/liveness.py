@@ -8,40 +8,15 @@ from collections.abc import Container, Iterable, Mapping
 from functools import reduce
 from operator import or_
 
-from piratedsl.diagnostics import GameError
 from piratedsl.ir import code
 from piratedsl.ir.code import Expr, Read, Variable
 from piratedsl.ir.evaluate import Evaluator, NotConstant
 from piratedsl.ir.game import Game
-from piratedsl.ir.walk import descendants
-
-
-def targets(exit: code.Exit) -> tuple[int, ...]:
-    match exit:
-        case code.Jump() | code.Roll():
-            return (exit.target,)
-        case code.Branch():
-            return exit.then, exit.otherwise
-        case code.Decide():
-            return exit.targets
-    return ()
+from piratedsl.ir.walk import descendants, expressions, targets
 
 
 def is_stop(block: code.BasicBlock) -> bool:
     return isinstance(block.exit, code.Roll | code.Decide | code.Finish)
-
-
-def expressions(exit: code.Exit) -> tuple[Expr, ...]:
-    match exit:
-        case code.Branch():
-            return (exit.condition,)
-        case code.Roll():
-            return (exit.count,)
-        case code.Decide():
-            return exit.offers
-        case code.Finish():
-            return tuple(score for seat in exit.scores for score in seat)
-    return ()
 
 
 def variables_in(*roots: Expr) -> frozenset[Variable]:
@@ -71,9 +46,7 @@ class _SeatEvaluator(Evaluator):
     def place(self, read: Read) -> tuple[int, bool]:
         """The words that it may be, and whether it is all of them."""
         game, variable = self._game, read.variable
-        try:
-            index = self.value(read.index, {}) if variable.size > 1 else 0
-        except (NotConstant, GameError):
+        if (index := self.known(read.index) if variable.size > 1 else 0) is None:
             return words_of(game, [variable]), False
         width = game.width(variable.type)
         return _span(game.slots[variable] + index * width, width), True
@@ -84,8 +57,9 @@ class _SeatEvaluator(Evaluator):
 
 
 class Liveness:
-    """`live[block][seat]` is what matters on entering a block that play can reach.
+    """The words and steps of a game that can still change its outcome.
 
+    `live[block][seat]` is what matters on entering a block that play can reach.
     `needed` holds the steps that matter, as (block, position). `watched` names variables that
     matter at a block for some outside reason, and `kept` steps that do.
     """

@@ -4,12 +4,12 @@ A seat has one value for each line of the rule file's `ranking`. Later values br
 """
 
 from collections.abc import Sequence
-from functools import cache, partial, reduce
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from piratedsl.ir.build import ZERO, op, sum_of
+from piratedsl.ir.build import ZERO, op, positive, sum_of
 from piratedsl.ir.code import Expr, Let, Local
 from piratedsl.ir.game import Game
 
@@ -37,7 +37,7 @@ def beaten_seats(game: Game) -> Expr:
     bits = []
     for seat, own in enumerate(rows):
         rivals = (beats(game.lowest_first, rival, own) for rival in rows if rival is not own)
-        bits.append(op("multiply", reduce(partial(op, "max"), rivals, ZERO), 1 << seat))
+        bits.append(op("multiply", positive(sum_of((ZERO, *rivals))), 1 << seat))
     mask = sum_of(bits)
     for row, values in zip(rows, scores, strict=True):
         for local, value in zip(row, values, strict=True):

@@ -7,13 +7,16 @@ and credit each addition to the move that makes it.
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from piratedsl.ir import code
-from piratedsl.ir.code import NUMBER, BasicBlock, Const, Expr, Op, Read, Variable
+from piratedsl.ir.build import ZERO, op, sum_of
+from piratedsl.ir.code import NUMBER, Const, Expr, Op, Read, Variable
 from piratedsl.ir.game import KEY1, Game
 from piratedsl.ir.limits import NUMBER as LARGEST
 from piratedsl.ir.liveness import Liveness, words_of
+from piratedsl.ir.rewrite import GameEditor
+from piratedsl.ir.walk import assignments
 
 GAIN = Variable("the gain", NUMBER)  # what the result has gained since play last stopped
 GAIN_WORD = KEY1  # a solver draws no dice, so it has no use for their key
@@ -47,25 +50,17 @@ def rewards_in(game: Game, result: Expr) -> Rewards:
 
 def paying(game: Game, rewards: Rewards) -> Game:
     """The game with each change of a reward also added to GAIN. It finishes with the rest."""
-    program = tuple(
-        BasicBlock(
-            tuple(new for step in block.steps for new in _paid(step, rewards.weights)),
-            code.Finish(((rewards.rest,),)) if isinstance(block.exit, code.Finish) else block.exit,
-        )
-        for block in game.program
-    )
-    slots = {**game.slots, GAIN: game.state_words + GAIN_WORD}
-    return evolve(game, program=program, slots=slots if rewards.weights else game.slots)
+    editor = GameEditor(game)
+    editor.replace_steps(lambda step: _paid(step, rewards.weights))
+    editor.replace_finish(code.Finish(((rewards.rest,),)))
+    if rewards.weights:
+        editor.alias(GAIN, GAIN_WORD)
+    return editor.game()
 
 
 def payments(game: Game) -> set[tuple[int, int]]:
     """The steps that add to GAIN, as (block, position)."""
-    return {
-        (number, position)
-        for number, block in enumerate(game.program)
-        for position, step in enumerate(block.steps)
-        if isinstance(step, code.Set) and step.target.variable is GAIN
-    }
+    return {at for at, step in assignments(game.program).items() if step.target.variable is GAIN}
 
 
 def unchecked(expr: Expr) -> Expr:
@@ -126,7 +121,5 @@ def _split(terms: list[tuple[Expr, int]], chosen: Collection[Variable]) -> Rewar
 
 
 def _sum(terms: list[tuple[Expr, int]]) -> Expr:
-    total: Expr = Const(0)
-    for term, weight in terms:
-        total = Op("add", (total, term if weight == 1 else Op("multiply", (term, Const(weight)))))
-    return total
+    weighted = (term if weight == 1 else op("multiply", term, weight) for term, weight in terms)
+    return sum_of((ZERO, *weighted))

@@ -1,6 +1,6 @@
-"""Walking over checked code."""
+"""Walking over a game's code: the parts of an expression, and what a block reads and leads to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from piratedsl.ir import code
 from piratedsl.ir.code import Expr
@@ -25,6 +25,30 @@ def operands(expr: Expr) -> tuple[Expr, ...]:
     return ()
 
 
+def targets(exit: code.Exit) -> tuple[int, ...]:
+    match exit:
+        case code.Jump() | code.Roll():
+            return (exit.target,)
+        case code.Branch():
+            return exit.then, exit.otherwise
+        case code.Decide():
+            return exit.targets
+    return ()
+
+
+def expressions(exit: code.Exit) -> tuple[Expr, ...]:
+    match exit:
+        case code.Branch():
+            return (exit.condition,)
+        case code.Roll():
+            return (exit.count,)
+        case code.Decide():
+            return exit.offers
+        case code.Finish():
+            return tuple(score for seat in exit.scores for score in seat)
+    return ()
+
+
 def descendants(*roots: Expr) -> Iterator[tuple[Expr, int]]:
     """Every expression in the roots, with its depth."""
     waiting = [(root, 0) for root in roots]
@@ -32,3 +56,13 @@ def descendants(*roots: Expr) -> Iterator[tuple[Expr, int]]:
         expr, depth = waiting.pop()
         yield expr, depth
         waiting.extend((operand, depth + 1) for operand in operands(expr))
+
+
+def assignments(program: Sequence[code.BasicBlock]) -> dict[tuple[int, int], code.Set]:
+    """The steps that change the state, by (block, position)."""
+    return {
+        (number, position): step
+        for number, block in enumerate(program)
+        for position, step in enumerate(block.steps)
+        if isinstance(step, code.Set)
+    }

@@ -25,7 +25,7 @@ _SIGNATURE = re.compile(rf"({NAME.pattern})\s*(\(.*)?", re.S)
 
 @frozen
 class Piece:
-    """The unit that a variant replaces.
+    """One named entry of a rule file, such as a rule or a term: what a variant can replace.
 
     An action is several pieces, told apart by `part`: "" for its name, then "arguments" and
     each of its keys. For state, `part` is the scope.

@@ -13,7 +13,7 @@ from attrs import evolve
 from piratedsl.diagnostics import Problem, RuleError, Snippet, Span, problem
 from piratedsl.language.document import Piece
 from piratedsl.language.parsing import syntax
-from piratedsl.language.parsing.else_binding import Else, Grid, If
+from piratedsl.language.parsing.else_binding import ElseLine, Grid, IfLine
 from piratedsl.language.parsing.parser import elses_in, parse_rule, parse_steps, tokens_of_steps
 from piratedsl.language.parsing.unparse import as_block
 from piratedsl.language.yaml_tree import ListNode, Node
@@ -56,12 +56,12 @@ def unambiguous_text(piece: Piece) -> str | None:
     return None
 
 
-def _misleads(each: Else, language: int) -> bool:
+def _misleads(each: ElseLine, language: int) -> bool:
     return each.above is None or (language == 1 and each.above is not each.nearest)
 
 
-def _about_else(each: Else, piece: Piece, snippet: Snippet) -> Problem:
-    def quoted(owner: If) -> str:
+def _about_else(each: ElseLine, piece: Piece, snippet: Snippet) -> Problem:
+    def quoted(owner: IfLine) -> str:
         end = tokens_of_steps(snippet)[owner.then].start_pos
         return f"'{snippet.text[owner.start : end].strip()}'"
 

@@ -12,11 +12,13 @@ from piratedsl.language.layout_warnings import moved_elses
 from piratedsl.text import closest, suggestion
 
 Identity = tuple[str, str, str]
-_SLIP_LIKENESS = 0.88
+_TYPO_LIKENESS = 0.88
 
 
 @define
 class Merged:
+    """The pieces of a rule file and its parents, with each replacement and removal applied."""
+
     pieces: dict[Identity, Piece] = field(factory=dict)
     originals: dict[Identity, Piece] = field(factory=dict)  # the first of each identity
     warnings: list[Problem] = field(factory=list)
@@ -83,7 +85,7 @@ def _check_new(
         return
     meant = closest(piece.name, kin) or ""
     likeness = difflib.SequenceMatcher(None, meant.casefold(), piece.name.casefold()[:100]).ratio()
-    if likeness >= _SLIP_LIKENESS and not piece.identity[2]:
+    if likeness >= _TYPO_LIKENESS and not piece.identity[2]:
         hint = f"To replace '{meant}', spell it the same. To add it, pick a name less alike."
         warnings.append(problem(piece.key, f"{piece.title} is new, and replaces nothing", hint))
 

@@ -4,6 +4,7 @@ from attrs import evolve, frozen
 
 from piratedsl.ir import code
 from piratedsl.ir.game import Game
+from piratedsl.ir.rewrite import GameEditor
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.explore import explore
@@ -21,12 +22,9 @@ def best_for_rewards(turn: Game, name: str, sign: int, effort: Effort) -> BestPl
     """The turn solved as a solo game, if its result has rewards and it is small without them."""
     if not turn.solo or name not in turn.probes:
         return None
-    probe = turn.probes[name]
-    finish = code.Finish(((probe.expr,),))
-    program = (
-        evolve(b, exit=finish) if isinstance(b.exit, code.Finish) else b for b in turn.program
-    )
-    game = evolve(turn, program=tuple(program), lowest_first=(sign < 0,), result_name=name)
+    probe, editor = turn.probes[name], GameEditor(turn)
+    editor.replace_finish(code.Finish(((probe.expr,),)))
+    game = editor.game(lowest_first=(sign < 0,), result_name=name)
     if not objectives.rewards_of(game).weights:
         return None
     trial = evolve(effort, memory=min(effort.memory, limits.REWARD_TRIAL_MEMORY))
@@ -45,5 +43,6 @@ def _bound(game: Game, subject: code.Local) -> Game:
             return evolve(step, value=code.Let(subject, code.Const(0), step.value))
         return step
 
-    program = (evolve(block, steps=tuple(map(bound, block.steps))) for block in game.program)
-    return evolve(game, program=tuple(program))
+    editor = GameEditor(game)
+    editor.replace_steps(lambda step: [bound(step)])
+    return editor.game()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
-from piratedsl.authoring.check.scripted_game import Moment, ScriptedGame
+from piratedsl.authoring.check.scripted_game import ScriptedGame, ScriptPoint
 from piratedsl.diagnostics import (
     GameError,
     Problem,
@@ -88,13 +88,13 @@ class _Example:
                 _perform(line, scripted)
 
     def _expect(self, line: Span, parts: re.Match[str], scripted: ScriptedGame) -> None:
-        moment, claim = scripted.moment, parts[2]
-        seat = int(parts[1]) if parts[1] else moment.seat
+        point, claim = scripted.point, parts[2]
+        seat = int(parts[1]) if parts[1] else point.seat
         if seat >= self.game.seats:
             hint = f"Seats run from 0 to {self.game.seats - 1}."
             raise error(line, f"there is no seat {seat}", hint)
         if can := _CAN.fullmatch(claim):
-            truth = self._can(can[2], line, moment, can[1] == "can")
+            truth = self._can(can[2], line, point, can[1] == "can")
         elif claim == "game over" or _PLACES.fullmatch(claim):
             truth = _ending(claim, scripted)
         else:
@@ -102,13 +102,13 @@ class _Example:
         if truth:
             raise error(_tail(line, parts.start(2)), "this is not so", truth)
 
-    def _can(self, move: str, line: Span, moment: Moment, wanted: bool) -> str:
+    def _can(self, move: str, line: Span, point: ScriptPoint, wanted: bool) -> str:
         """Like the other tests of a claim, gives what is true instead, or else nothing."""
         words, known = words_of(move), {kind.name for kind in self.game.actions.values()}
         if words[0] not in known:
             raise error(line, f"unknown action '{words[0]}'", suggestion(words[0], sorted(known)))
-        legal = matching(words, moment.legal) or [a for a in moment.legal if [a.name] == words]
-        return "" if bool(legal) == wanted else f"Legal here: {listed(moment.legal) or 'nothing'}."
+        legal = matching(words, point.legal) or [a for a in point.legal if [a.name] == words]
+        return "" if bool(legal) == wanted else f"Legal here: {listed(point.legal) or 'nothing'}."
 
     def _claim(self, line: Span, claim: str, seat: int, scripted: ScriptedGame) -> str:
         view = scripted.view(seat)
@@ -120,8 +120,8 @@ class _Example:
         names = dict.fromkeys(NAME.findall(claim))
         facts = ", ".join(filter(None, (scripted.fact(name, seat) for name in names)))
         truth = f"Here, for seat {seat}, {facts or 'it is false'}."
-        if len(scripted.moment.legal) == 1:
-            forced = spelt(scripted.moment.legal[0])
+        if len(scripted.point.legal) == 1:
+            forced = spelt(scripted.point.legal[0])
             truth += f"\nThis is before the forced '{forced}'. To look after it, write it above."
         return truth
 

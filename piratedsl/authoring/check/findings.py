@@ -159,8 +159,8 @@ def _check_rules(
     except InputError as failure:
         return FileCheck(label, _refusal(failure))
     examples, failed = (0, []) if playtest.endless else run_examples(rules)
-    doubts = () if problems else (*pitfalls(rules), *playtest.warnings())
-    warnings = {warning.place: warning for warning in doubts}
+    found = () if problems else (*pitfalls(rules), *playtest.warnings())
+    warnings = {warning.place: warning for warning in found}
     errors = {problem.place: problem for problem in (*failed, *problems)}
     cautions = _in_order([*rules.misleading, *rules.warnings, *warnings.values()])
     findings = (

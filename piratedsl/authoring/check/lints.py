@@ -1,4 +1,4 @@
-"""Steps that are legal, but seldom do what their author meant."""
+"""Warnings about steps that are legal, but seldom do what their author meant."""
 
 from collections.abc import Iterator
 

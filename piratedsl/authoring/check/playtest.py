@@ -18,8 +18,10 @@ from piratedsl.engine.factory import make_engine
 from piratedsl.engine.interpreter import Interpreter
 from piratedsl.engine.state import Stop, blank
 from piratedsl.ir import code
-from piratedsl.ir.code import NUMBER, BasicBlock, Const, Note, Op, Read, Variable
+from piratedsl.ir.build import ONE, op, sum_of
+from piratedsl.ir.code import NUMBER, Note, Read, Variable
 from piratedsl.ir.game import STEPS, Game
+from piratedsl.ir.rewrite import GameEditor
 from piratedsl.language.rules import Rules
 from piratedsl.records.narrator import Narrator
 
@@ -35,6 +37,8 @@ _MOST_RETOLD, _LEAD_UP = 2_000, 6
 
 @define
 class Playtest:
+    """Plays random games at each table, and keeps track of the rules and actions never used."""
+
     rules: Rules
     games: int = 0
     endless: bool = False
@@ -106,37 +110,25 @@ def _watching(game: Game, watched: Sequence[Watched]) -> Game:
 
     Native code has no listener, so this is how it can tell which rules fired.
     """
-    flags = {each: Variable("seen", NUMBER) for each in watched}
-    steps, first, words = Variable("steps", NUMBER), game.state_words + STEPS, len(flags)
-    slots = {flag: first + offset for offset, flag in enumerate(flags.values())}
-    result = Op("multiply", (Read(steps), Const(1 << _FLAGS)))
-    for bit, flag in enumerate(flags.values()):
-        result = Op("add", (result, Op("multiply", (Read(flag), Const(1 << bit)))))
+    editor, steps = GameEditor(game), Variable("steps", NUMBER)
+    flags = {each: Read(editor.variable("seen")) for each in watched}
+    editor.alias(steps, STEPS)
+    bits = (op("multiply", flag, 1 << bit) for bit, flag in enumerate(flags.values()))
+    result = sum_of((op("multiply", Read(steps), 1 << _FLAGS), *bits))
 
     def marks(section: str, name: str) -> list[code.Step]:
-        flag = flags.get((section, name))
-        return [code.Set(Read(flag), Const(1))] if flag else []
+        return [code.Set(flags[section, name], ONE)] if (section, name) in flags else []
 
-    def rewritten(number: int, block: BasicBlock) -> BasicBlock:
-        body = marks("actions", game.actions[number].name) if number in game.actions else []
-        for step in block.steps:
-            if not isinstance(step, Note):
-                body.append(step)
-            elif step.kind == "effect":
-                body += marks("rules", step.rule)
-        if isinstance(block.exit, code.Finish):
-            return BasicBlock(
-                tuple(body), code.Finish(tuple((result, *s) for s in block.exit.scores))
-            )
-        return BasicBlock(tuple(body), block.exit)
+    def marked(step: code.Step) -> list[code.Step]:
+        if not isinstance(step, Note):
+            return [step]
+        return marks("rules", step.rule) if step.kind == "effect" else []
 
-    return evolve(
-        game,
-        program=tuple(rewritten(number, block) for number, block in enumerate(game.program)),
-        slots={**game.slots, **slots, steps: first + words},
-        state_words=game.state_words + words,
-        lowest_first=(False, *game.lowest_first),
-    )
+    editor.replace_steps(marked)
+    for number, kind in game.actions.items():
+        editor.surround(number, before=marks("actions", kind.name))
+    editor.replace_finish(code.Finish(tuple((result, *row) for row in game.finish.scores)))
+    return editor.game(lowest_first=(False, *game.lowest_first))
 
 
 def _with_lead_up(

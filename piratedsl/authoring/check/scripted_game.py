@@ -17,8 +17,8 @@ from piratedsl.records.steps import shown
 
 
 @define
-class Moment:
-    """Where a roll or an action has led: the next roll or action, or the close of the turn.
+class ScriptPoint:
+    """The game after a line of a script: at the next roll or action, or the close of the turn.
 
     If the turn closes the round or the game, their end rules have run too.
     """
@@ -30,23 +30,23 @@ class Moment:
     settled: bool = False
 
 
-class _Watcher(Narrator):
+class _PointRecorder(Narrator):
     def __init__(self, game: Game) -> None:
         super().__init__(game, [f"seat {seat}" for seat in range(game.seats)])
-        self.moments = [Moment(0)]
+        self.points = [ScriptPoint(0)]
         self.last_write: tuple[Variable, int, int] | None = None
 
     def settle(self, legal: Sequence[Action] = ()) -> None:
-        if not (moment := self.moments[-1]).settled:
-            moment.state, moment.legal, moment.settled = self.state[:], legal, True
+        if not (point := self.points[-1]).settled:
+            point.state, point.legal, point.settled = self.state[:], legal, True
 
     def noted(self, note: Note, state: State) -> None:
         super().noted(note, state)
-        moment = self.moments[-1]
-        if note.kind in ("turn end", "round end") and not moment.settled:
-            moment.state = state[:]
-        elif note.kind in ("turn start", "round start") and moment.state:
-            moment.settled = True
+        point = self.points[-1]
+        if note.kind in ("turn end", "round end") and not point.settled:
+            point.state = state[:]
+        elif note.kind in ("turn start", "round start") and point.state:
+            point.settled = True
 
     def changed(self, variable: Variable, index: int, old: int, new: int) -> None:
         super().changed(variable, index, old, new)
@@ -55,39 +55,39 @@ class _Watcher(Narrator):
     def forced(self, seat: int, action: Action) -> None:
         super().forced(seat, action)
         self.settle([action])
-        self.moments.append(Moment(seat, action))
+        self.points.append(ScriptPoint(seat, action))
 
 
 class ScriptedGame:
     def __init__(self, game: Game) -> None:
-        self.narrator = _Watcher(game)
+        self.narrator = _PointRecorder(game)
         self._advance()
 
     @property
-    def moment(self) -> Moment:
-        return self.narrator.moments[0]
+    def point(self) -> ScriptPoint:
+        return self.narrator.points[0]
 
     def roll(self, faces: Sequence[int]) -> None:
         self.narrator.roll(faces)
-        self.narrator.moments = [Moment(self.narrator.turn or 0)]
+        self.narrator.points = [ScriptPoint(self.narrator.turn or 0)]
         self._advance()
 
     def choose(self, action: Action) -> None:
-        self.narrator.moments = [Moment(self.narrator.engine.actor(self.narrator.state))]
+        self.narrator.points = [ScriptPoint(self.narrator.engine.actor(self.narrator.state))]
         self.narrator.choose(action)
         self._advance()
 
     def pass_forced(self, words: Sequence[str]) -> bool:
         """A script may spell out an action that was taken without asking."""
-        for passed, moment in enumerate(self.narrator.moments):
-            if passed and moment.forced and matching(words, [moment.forced]):
-                del self.narrator.moments[:passed]
+        for passed, point in enumerate(self.narrator.points):
+            if passed and point.forced and matching(words, [point.forced]):
+                del self.narrator.points[:passed]
                 return True
         return False
 
     def view(self, seat: int) -> View:
-        assert self.moment.state
-        return self.narrator.engine.view(self.moment.state, Random(0), seat)
+        assert self.point.state
+        return self.narrator.engine.view(self.point.state, Random(0), seat)
 
     def fact(self, name: str, seat: int) -> str:
         """The value of a name in words, if it has one."""
@@ -102,10 +102,12 @@ class ScriptedGame:
         return f"{name} is {list(value) if isinstance(value, tuple) else shown(value)}"
 
     def _advance(self) -> None:
-        watcher = self.narrator
-        self.stop = watcher.advance()
-        moment = watcher.moments[-1]
-        lifted = self.stop == Stop.ROLL and not moment.settled
-        watcher.settle(watcher.engine.actions(watcher.state) if self.stop == Stop.DECISION else ())
-        if lifted and moment.state and watcher.last_write:
-            write(watcher.game, moment.state, *watcher.last_write)  # the dice about to be rolled
+        narrator = self.narrator
+        self.stop = narrator.advance()
+        point = narrator.points[-1]
+        lifted = self.stop == Stop.ROLL and not point.settled
+        narrator.settle(
+            narrator.engine.actions(narrator.state) if self.stop == Stop.DECISION else ()
+        )
+        if lifted and point.state and narrator.last_write:
+            write(narrator.game, point.state, *narrator.last_write)  # the dice about to be rolled

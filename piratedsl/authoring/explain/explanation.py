@@ -11,7 +11,7 @@ from piratedsl.authoring.explain.bot_interface import ActionName, ViewName, acti
 from piratedsl.authoring.explain.piece_list import PieceList
 from piratedsl.diagnostics import Problems
 from piratedsl.language.checker.declarations import declare
-from piratedsl.language.checker.expressions.dispatch import check_expression
+from piratedsl.language.checker.steps.context import EventRule
 from piratedsl.language.checker.steps.events import MOMENTS, ordered_rules
 from piratedsl.language.checker.unit import Seating, Unit
 from piratedsl.language.document import NAME, Piece
@@ -166,13 +166,12 @@ def _compared(entry: PieceInForce, old: PieceInForce | None) -> PieceInForce:
 def _running_order(rules: Rules) -> list[str]:
     game = rules.tables()[0]
     seating = Seating(rules.players[0], len(rules.tables()), 1, game.seats)
-    declare(unit := Unit(rules.merged, seating, Problems(), check_expression))
+    declare(unit := Unit(rules.merged, seating, Problems()))
 
-    def moment(event: str) -> int:
-        known = event.partition(" of ")[0]
-        return _TIMELINE.index(known if known in _TIMELINE else "after")
+    def when(rule: EventRule) -> int:
+        return _TIMELINE.index(rule.moment if rule.moment in _TIMELINE else "after")
 
-    return [rule.piece.name for rule in sorted(ordered_rules(unit), key=lambda r: moment(r.event))]
+    return [rule.piece.name for rule in sorted(ordered_rules(unit), key=when)]
 
 
 def _ordered(entries: list[PieceInForce], rules: list[str]) -> list[PieceInForce]:

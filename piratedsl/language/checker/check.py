@@ -1,13 +1,14 @@
 """Checks the pieces in force for one table, and lays the result out as a `Game`."""
 
+from attrs import evolve
+
 from piratedsl.diagnostics import Problems, problem
-from piratedsl.ir.code import DICE, TRUTH, Const, Expr, Finish, Variable
+from piratedsl.ir.code import DICE, TRUTH, BasicBlock, Const, Expr, Finish, Roll, Variable
 from piratedsl.ir.game import STEPS, Game, words_for_dice
 from piratedsl.language.checker.declarations import declare
-from piratedsl.language.checker.expressions.dispatch import check_expression
+from piratedsl.language.checker.expressions.dispatch import root_scope
 from piratedsl.language.checker.scope import LASTING, Scope
 from piratedsl.language.checker.steps.block_builder import BlockBuilder
-from piratedsl.language.checker.steps.constant_dice_counts import with_constant_counts
 from piratedsl.language.checker.steps.game_loop import write_game
 from piratedsl.language.checker.unit import Seating, TooLarge, Unit
 from piratedsl.language.checker.view_probes import view_contents
@@ -18,49 +19,50 @@ from piratedsl.text import closest
 
 
 def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) -> Game:
-    unit, flow = Unit(merged, seating, problems, check_expression), BlockBuilder()
+    unit, blocks = Unit(merged, seating, problems), BlockBuilder()
     settings = merged.section("settings")
     ranking = (seating.seats == 1 and settings.get("solo_ranking")) or settings["ranking"]
     try:
         declare(unit)
-        write_game(unit, flow)
+        write_game(unit, blocks)
         with problems.gathered():
             criteria = parse_ranking(ranking.value)
-            scope = Scope(unit, ranking.title, LASTING)
-            flow.pause(Finish(tuple(_scores(criteria, seat, scope) for seat in range(unit.seats))))
+            scope = root_scope(unit, ranking.title, LASTING)
+            blocks.pause(
+                Finish(tuple(_scores(criteria, seat, scope) for seat in range(unit.seats)))
+            )
         constants, probes = view_contents(unit, ranking.key)
     except TooLarge as stop:
         problems.add(stop.failure.problems)
     _blame_lost_state(merged, problems)
     problems.raise_any()
-    slots, move_words, words = _lay_out(unit, flow)
+    slots, move_words, words = _lay_out(unit, blocks)
     lowest_first = tuple(criterion.direction.text != "highest" for criterion in criteria)
     result_name = " ".join(criteria[0].value.span.text.split())
     return Game(
         name=name,
         seats=unit.seats,
-        program=with_constant_counts(flow.program(), unit),
-        actions=flow.actions,
+        program=tuple(_with_constant_count(block, unit) for block in blocks.program()),
+        actions=blocks.actions,
         constants=constants,
         probes=probes,
         rule_names=tuple(merged.section("rules")),
         lowest_first=lowest_first,
         result_name=result_name,
-        counts_turns=lowest_first == (True,) and result_name == "turns",
         top_face=unit.top_face,
         slots=slots,
         move_words=move_words,
         state_words=words - STEPS,
         size=unit.size,
-        actor=flow.actor,
-        turn_seat=flow.turn_seat,
+        actor=blocks.actor,
+        turn_seat=blocks.turn_seat,
         round=unit.round,
         turns=unit.turns,
     )
 
 
 def _blame_lost_state(merged: Merged, problems: Problems) -> None:
-    """A parameter with the name of inherited state breaks the parent's rules, far from the slip."""
+    """A parameter named like inherited state breaks the parent's rules: report the parameter."""
     params = merged.section("params")
     for name, piece in params.items():
         original = merged.originals[piece.identity]
@@ -79,7 +81,16 @@ def _scores(criteria: tuple[syntax.Criterion, ...], seat: int, scope: Scope) -> 
     return tuple(v.expr if v.type == TRUTH else player.number(node) for v, node in values)
 
 
-def _lay_out(unit: Unit, flow: BlockBuilder) -> tuple[dict[Variable, int], int, int]:
+def _with_constant_count(block: BasicBlock, unit: Unit) -> BasicBlock:
+    """A roll whose number of dice never changes compiles to much less work."""
+    if isinstance(block.exit, Roll):
+        size, *other_sizes = unit.dice_sizes.get(block.exit.label, {None})
+        if size is not None and not other_sizes:
+            return evolve(block, exit=evolve(block.exit, count=Const(size)))
+    return block
+
+
+def _lay_out(unit: Unit, blocks: BlockBuilder) -> tuple[dict[Variable, int], int, int]:
     """The first word of each variable, the words of a move, and the words of all of them."""
     slots: dict[Variable, int] = {}
 
@@ -89,8 +100,8 @@ def _lay_out(unit: Unit, flow: BlockBuilder) -> tuple[dict[Variable, int], int, 
             word += variable.size * (words_for_dice(unit.top_face) if variable.type == DICE else 1)
         return word
 
-    moves = [(flow.outcome,), *(kind.arguments for kind in flow.actions.values())]
+    moves = [(blocks.outcome,), *(kind.arguments for kind in blocks.actions.values())]
     move_words = max([in_a_row(values, 1) for values in moves])
-    counters = (flow.actor, flow.turn_seat, flow.closing, flow.again, unit.first_player)
-    rest = (*counters, unit.round, unit.turns, *unit.state.values(), *flow.temporaries)
+    counters = (blocks.actor, blocks.turn_seat, blocks.closing, blocks.again, unit.first_player)
+    rest = (*counters, unit.round, unit.turns, *unit.state.values(), *blocks.temporaries)
     return slots, move_words, in_a_row(rest, move_words)

@@ -3,7 +3,7 @@
 from piratedsl.diagnostics import Snippet, error
 from piratedsl.ir.code import Const, Type
 from piratedsl.language.checker.expressions import names
-from piratedsl.language.checker.scope import Scope
+from piratedsl.language.checker.expressions.dispatch import root_scope
 from piratedsl.language.checker.unit import Unit
 from piratedsl.language.checker.values import Typed
 from piratedsl.language.document import NAME, Piece, scalar
@@ -22,9 +22,9 @@ def declare(unit: Unit) -> None:
     for piece in unit.values.values():
         with unit.problems.gathered():
             if piece.section == "params":
-                names.parameter(piece, piece.key, Scope(unit, piece.title))
+                names.parameter(piece, piece.key, root_scope(unit, piece.title))
             elif piece.section == "state":
-                names.state_variable(piece, piece.key, Scope(unit, piece.title))
+                names.state_variable(piece, piece.key, root_scope(unit, piece.title))
 
 
 def _check_free(name: str, where: Snippet) -> None:

@@ -6,22 +6,17 @@ from attrs import evolve, field, frozen
 
 from piratedsl.diagnostics import GameError, RuleError, Span, Where, error
 from piratedsl.ir import dice, limits
-from piratedsl.ir.code import DICE, NUMBER, PLAYER, TRUTH, Check, Const, Expr, Local, Site, Type
-from piratedsl.ir.evaluate import TOP_FACE
+from piratedsl.ir.build import NO_DICE, let, op
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, TRUTH, Check, Const, Expr, Site, Type
+from piratedsl.ir.evaluate import TOP_FACE, NotConstant
 from piratedsl.language.checker.unit import Unit
 from piratedsl.language.checker.values import (
-    NO_DICE,
-    ZERO,
     Bind,
-    Keep,
     Seq,
     Typed,
     Value,
     counting,
     describe,
-    let,
-    mapped,
-    op,
     over_dice,
     staged,
 )
@@ -43,7 +38,10 @@ _CONVERSIONS = {
 
 @frozen
 class Scope:
+    """The names and state that an expression can see. Its methods check one in that setting."""
+
     unit: Unit
+    check: Callable[[syntax.Expression, "Scope"], Value]
     title: str  # of the piece being checked
     visible: frozenset[str] = frozenset()  # the scopes of state that exist here
     subject: Expr | None = None  # whose state a bare name means
@@ -60,7 +58,7 @@ class Scope:
         return evolve(self, subject=seat, me=seat)
 
     def value(self, node: syntax.Expression) -> Value:
-        return self.unit.check(node, self)
+        return self.check(node, self)
 
     def single(self, node: syntax.Expression) -> Typed:
         return self.as_single(self.value(node), node.span)
@@ -107,7 +105,7 @@ class Scope:
 
         def each_die(bag: Expr) -> Seq:
             positions = counting(1, self.unit.folded(op("size", bag)))
-            return mapped(positions, lambda position: op("nth", bag, position), NUMBER)
+            return positions.mapped(lambda position: op("nth", bag, position), NUMBER)
 
         return over_dice(value.expr, each_die)
 
@@ -115,22 +113,19 @@ class Scope:
         """Dice that are to be looked for, so a face that no die has does no harm."""
         if isinstance(value, Typed) and value.type == NUMBER:
             face = value.expr
-            value = mapped(counting(1, 1), lambda _: face, NUMBER)
+            value = counting(1, 1).mapped(lambda _: face, NUMBER)
         if isinstance(value, Seq) and value.element.type == NUMBER and not self._faces(value):
-            local = Local()
-            real = value.then(Bind(local, value.element), Keep(op("within", local, 1, TOP_FACE)))
-            value = evolve(real, element=Typed(local, NUMBER))
+            value = value.where(lambda face: op("within", face, 1, TOP_FACE))
         return self.as_type(value, DICE, where)
 
     def constant(self, expr: Expr, where: Where) -> int:
         try:
-            value = self.unit.constant(expr)
+            return self.unit.evaluator.value(expr, {})
         except GameError as failure:
             raise RuleError(*failure.problems) from None
-        if value is None:
+        except NotConstant:
             hint = "Use only numbers and parameters here."
-            raise error(where, "this must be known before the game starts", hint)
-        return value
+            raise error(where, "this must be known before the game starts", hint) from None
 
     def constant_items(self, seq: Seq) -> tuple[int, ...] | None:
         """The items of a short list that never changes."""
@@ -217,7 +212,3 @@ def mismatch(value: Value, wanted: Type, where: Where) -> RuleError:
     else:
         hint = _CONVERSIONS.get((value.type, wanted), f"Put {wanted} here.")
     return error(where, f"this is {describe(value)}, but {wanted} is needed", hint)
-
-
-def positive(number: Expr) -> Expr:
-    return op("less", ZERO, number)

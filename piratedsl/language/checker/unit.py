@@ -1,21 +1,14 @@
-"""What is shared while one game is checked for one table."""
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+"""The symbol tables of one game while it is checked for one table."""
 
 from attrs import define, field, frozen
 
-from piratedsl.diagnostics import GameError, Problems, RuleError, Where, error
-from piratedsl.ir import limits
+from piratedsl.diagnostics import Problems, RuleError, Where, error
+from piratedsl.ir import dice, limits
 from piratedsl.ir.code import NUMBER, PLAYER, Const, Expr, Type, Variable
-from piratedsl.ir.evaluate import Evaluator, NotConstant
+from piratedsl.ir.evaluate import Evaluator
 from piratedsl.language.checker.values import Typed, Value
 from piratedsl.language.document import VALUE_SECTIONS, Piece
 from piratedsl.language.merge import Merged
-from piratedsl.language.parsing import syntax
-
-if TYPE_CHECKING:
-    from piratedsl.language.checker.scope import Scope
 
 
 class TooLarge(Exception):
@@ -27,6 +20,8 @@ class TooLarge(Exception):
 
 @frozen
 class Seating:
+    """The table that a game is checked for, among all the tables of a match."""
+
     all_players: int
     tables: int
     table: int  # from 1
@@ -35,10 +30,11 @@ class Seating:
 
 @define
 class Unit:
+    """One game being checked: its names, the problems found so far, and how large it has grown."""
+
     merged: Merged
     seating: Seating
     problems: Problems
-    check: Callable[[syntax.Expression, "Scope"], Value]
     top_face: int = 1
     size: int = 0
     listed: int = 0  # items of constant lists worked out so far
@@ -49,12 +45,12 @@ class Unit:
     called_with: dict[str, tuple[Type, ...]] = field(factory=dict)
     decisions: set[str] = field(factory=set)  # those that some step asks for
     reached: set[str] = field(factory=set)  # the rules that have been written out
-    dice_sizes: dict[str, set[int | None]] = field(factory=dict)  # see constant_dice_counts.py
+    dice_sizes: dict[str, set[int | None]] = field(factory=dict)  # see `note_size`
     first_player: Variable = field(factory=lambda: Variable("first_player", PLAYER))
     round: Variable = field(factory=lambda: Variable("round", NUMBER))
     turns: Variable = field(init=False)
     values: dict[str, Piece] = field(init=False)
-    _constants: Evaluator = field(factory=Evaluator, init=False)
+    evaluator: Evaluator = field(factory=Evaluator, init=False)
 
     def __attrs_post_init__(self) -> None:
         self.turns = Variable("turns", NUMBER, copies=self.seats)
@@ -72,16 +68,12 @@ class Unit:
             hint = "A term is written out at each use. Keep its value in the state instead."
             raise TooLarge(error(where, message, hint))
 
-    def constant(self, expr: Expr) -> int | None:
-        """The value, if it is the same in every position. Raises what evaluating it raises."""
-        try:
-            return self._constants.value(expr, {})
-        except NotConstant:
-            return None
-
     def folded(self, expr: Expr, is_dice: bool = False) -> Expr:
-        try:
-            value = self.constant(expr)
-        except GameError:
-            return expr  # play may never get here
+        """The expression as a constant if it is one. An error waits, as play may never meet it."""
+        value = self.evaluator.known(expr)
         return expr if value is None else Const(value, is_dice)
+
+    def note_size(self, variable: Variable, value: Expr | None = None) -> None:
+        """Records how many dice a step leaves in a variable: `None` unless they are constant."""
+        size = len(dice.faces(value.value)) if isinstance(value, Const) else None
+        self.dice_sizes.setdefault(variable.name, set()).add(size)

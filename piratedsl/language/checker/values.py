@@ -1,13 +1,11 @@
-"""Checked values, and the means to build code from them."""
+"""The results of checking an expression: a single typed value, or a list."""
 
 from collections.abc import Callable, Sequence
 
 from attrs import evolve, frozen
 
-from piratedsl.ir.code import DICE, NUMBER, Const, Expr, Fold, If, Let, Local, Op, Site, Type
-
-ZERO, ONE = Const(0), Const(1)
-NO_DICE = Const(0, is_dice=True)
+from piratedsl.ir.build import ZERO, choose, let, op
+from piratedsl.ir.code import DICE, NUMBER, Const, Expr, Fold, If, Let, Local, Site, Type
 
 
 @frozen
@@ -59,6 +57,19 @@ class Seq:
     def after(self, *setup: Bind) -> "Seq":
         return evolve(self, setup=(*setup, *self.setup))
 
+    def mapped(self, element: Callable[[Expr], Expr], type: Type) -> "Seq":
+        return evolve(self, element=Typed(element(self.element.expr), type))
+
+    def with_named_element(self) -> "Seq":
+        """The element gets a name of its own, as a list may be looped over inside itself."""
+        item = Local()
+        return self.then(Bind(item, self.element)).mapped(lambda _: item, self.element.type)
+
+    def where(self, condition: Callable[[Expr], Expr]) -> "Seq":
+        """Only the elements that meet the condition."""
+        seq = self.with_named_element()
+        return seq.then(Keep(condition(seq.element.expr)))
+
     def ends(self) -> list[Expr]:
         """The first and the last cursor, as expressions that stand alone."""
         ends = (self.low, self.high)
@@ -92,24 +103,6 @@ def unordered(value: Value) -> Value:
 
 def describe(value: Value) -> str:
     return "a list" if isinstance(value, Seq) else str(value.type)
-
-
-def op(name: str, *operands: Expr | int) -> Expr:
-    return Op(name, tuple(Const(x) if isinstance(x, int) else x for x in operands))
-
-
-def choose(condition: Expr, then: Expr, otherwise: Expr) -> Expr:
-    if isinstance(condition, Const):
-        return then if condition.value else otherwise
-    return If(condition, then, otherwise)
-
-
-def let(value: Expr, body: Callable[[Expr], Expr]) -> Expr:
-    """Evaluates the value once, however often the body uses it."""
-    if isinstance(value, Const | Local):
-        return body(value)
-    local = Local()
-    return Let(local, value, body(local))
 
 
 def named(value: Typed, setup: list[Bind]) -> Typed:
@@ -149,11 +142,7 @@ def over_dice(bag: Expr, build: Callable[[Expr], Seq]) -> Seq:
     return build(_fixed(bag, DICE, setup)).after(*setup)
 
 
-def mapped(seq: Seq, element: Callable[[Expr], Expr], type: Type) -> Seq:
-    return evolve(seq, element=Typed(element(seq.element.expr), type))
-
-
-def listing(items: Sequence[Typed]) -> Seq:
+def list_of(items: Sequence[Typed]) -> Seq:
     def pick(cursor: Expr, first: int, last: int) -> Expr:
         if first >= last:
             return items[first - 1].expr if items else ZERO
@@ -162,7 +151,7 @@ def listing(items: Sequence[Typed]) -> Seq:
         return If(op("less", cursor, middle), earlier, later)
 
     type = items[0].type if items else NUMBER
-    return mapped(counting(1, len(items)), lambda cursor: pick(cursor, 1, len(items)), type)
+    return counting(1, len(items)).mapped(lambda cursor: pick(cursor, 1, len(items)), type)
 
 
 def _fixed(expr: Expr, type: Type, setup: list[Bind]) -> Expr:

@@ -4,13 +4,15 @@ from contextlib import suppress
 
 from piratedsl.diagnostics import RuleError, Where
 from piratedsl.ir import limits
+from piratedsl.ir.build import ZERO
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const, Emit, Keys, Local, Type
 from piratedsl.ir.game import Probe, list_to_python, to_python
 from piratedsl.language.checker.expressions import names
+from piratedsl.language.checker.expressions.dispatch import root_scope
 from piratedsl.language.checker.expressions.initial_values import table_keys
 from piratedsl.language.checker.scope import IN_TURN, Scope
 from piratedsl.language.checker.unit import Unit
-from piratedsl.language.checker.values import ZERO, Seq, Typed, Value
+from piratedsl.language.checker.values import Seq, Typed, Value
 from piratedsl.language.document import Piece
 from piratedsl.language.parsing.parser import parse_arguments
 
@@ -21,7 +23,7 @@ def view_contents(unit: Unit, anywhere: Where) -> tuple[dict[str, object], dict[
     for name in (*unit.values, *names.SHOWN_BUILT_INS):
         piece = unit.values.get(name)
         where, seat = piece.key if piece else anywhere, Local()
-        scope = Scope(unit, piece.title if piece else name, IN_TURN).for_player(seat)
+        scope = root_scope(unit, piece.title if piece else name, IN_TURN).for_player(seat)
         with unit.problems.gathered():
             if piece and "(" in piece.key.text and (binders := parse_arguments(piece.key)):
                 declared = [names.declared_type(binder, scope) for binder in binders]

@@ -52,7 +52,7 @@ class Grid:
 
 
 @define
-class If:
+class IfLine:
     start: int  # in the text
     then: int = 0  # the number of its `then` among the tokens
     is_open: bool = True  # whether it can still take an `else`
@@ -60,22 +60,22 @@ class If:
 
 
 @frozen
-class Else:
+class ElseLine:
     """An `else` at the start of a line, which the two languages do not read alike."""
 
     token: Token
     number: int  # among the tokens
-    nearest: If
-    above: If | None  # None if the layout does not tell
+    nearest: IfLine
+    above: IfLine | None  # None if the layout does not tell
 
 
 @define
 class _Line:
-    ifs: list[If] = field(factory=list)
+    ifs: list[IfLine] = field(factory=list)
     conditionals: int = 0  # `a if b` expressions that still lack their `else`
 
 
-def disputed_elses(tokens: Sequence[Token], grid: Grid) -> list[Else]:
+def disputed_elses(tokens: Sequence[Token], grid: Grid) -> list[ElseLine]:
     found, lines = [], [_Line()]
     for number, token in enumerate(tokens):
         line = lines[-1]
@@ -86,11 +86,11 @@ def disputed_elses(tokens: Sequence[Token], grid: Grid) -> list[Else]:
         elif token.type == "_DEDENT":
             lines.pop()
         elif token == ";":
-            line.ifs = [If(i.start, i.then, False, True) for i in line.ifs[:1] if _waits(i)]
+            line.ifs = [IfLine(i.start, i.then, False, True) for i in line.ifs[:1] if _waits(i)]
         elif token.type == "_SEPARATOR":
             lines[-1] = _Line()
         elif token == "if" and (number == 0 or tokens[number - 1].value in _BEFORE_A_STEP):
-            line.ifs.append(If(token.start_pos or 0))
+            line.ifs.append(IfLine(token.start_pos or 0))
         elif token == "if":
             line.conditionals += 1
         elif token == "then" and line.ifs:
@@ -103,13 +103,13 @@ def disputed_elses(tokens: Sequence[Token], grid: Grid) -> list[Else]:
                 shown = _if_above(token.start_pos or 0, line.ifs, grid)
                 above = shown or nearest
                 if not shown or _encloses_a_compound(tokens[above.then + 1 : number]):
-                    found.append(Else(token, number, nearest, shown))
+                    found.append(ElseLine(token, number, nearest, shown))
             for closed in line.ifs[line.ifs.index(above) :]:
                 closed.is_open = False
     return found
 
 
-def regrouped(tokens: Sequence[Token], elses: Sequence[Else]) -> list[Token]:
+def regrouped(tokens: Sequence[Token], elses: Sequence[ElseLine]) -> list[Token]:
     """The tokens, with each `else` bound to the `if` above it."""
     opening = {each.above.then + 1 for each in elses if each.above}
     closing = {each.number for each in elses if each.above}
@@ -123,7 +123,7 @@ def regrouped(tokens: Sequence[Token], elses: Sequence[Else]) -> list[Token]:
     return result
 
 
-def _if_above(start: int, ifs: list[If], grid: Grid) -> If | None:
+def _if_above(start: int, ifs: list[IfLine], grid: Grid) -> IfLine | None:
     """The `if` in the same column, or else the first on a line with the same indent."""
     column, waiting = grid.column(start), [each for each in ifs if _waits(each)]
     aligned = [each for each in waiting if grid.column(each.start) == column]
@@ -134,7 +134,7 @@ def _if_above(start: int, ifs: list[If], grid: Grid) -> If | None:
     return meant[0] if meant and meant[0].is_open else None
 
 
-def _waits(each: If) -> bool:
+def _waits(each: IfLine) -> bool:
     return each.is_open or each.ended_by_semicolon
 
 

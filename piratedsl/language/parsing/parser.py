@@ -17,7 +17,7 @@ from piratedsl.diagnostics import RuleError, Snippet, Span, as_typed, error
 from piratedsl.ir import limits
 from piratedsl.language.document import scalar
 from piratedsl.language.parsing import syntax
-from piratedsl.language.parsing.else_binding import Else, Grid, disputed_elses, regrouped
+from piratedsl.language.parsing.else_binding import ElseLine, Grid, disputed_elses, regrouped
 from piratedsl.language.parsing.indentation import with_blocks, without_line_breaks
 from piratedsl.language.parsing.syntax_errors import explain_character, explain_token
 from piratedsl.language.yaml_tree import ListNode, MappingNode, Node
@@ -28,7 +28,7 @@ STARTS = ["expression", "steps", "rule", "arguments", "ranking", "line_break"]
 
 def parse_expression(node: Node) -> syntax.Expression:
     if isinstance(node, ListNode):
-        return syntax.Listing(_whole(node), tuple(map(parse_expression, node.items)))
+        return syntax.ListLiteral(_whole(node), tuple(map(parse_expression, node.items)))
     return cast(syntax.Expression, _parse(scalar(node, "a value"), "expression"))
 
 
@@ -72,7 +72,7 @@ def tokens_of_steps(snippet: Snippet) -> list[Token]:
 
 
 @functools.lru_cache(maxsize=256)
-def elses_in(snippet: Snippet) -> list[Else]:
+def elses_in(snippet: Snippet) -> list[ElseLine]:
     """Those whose `if` depends on the language version."""
     if "else" not in snippet.text:
         return []

@@ -52,7 +52,7 @@ class Call(Expression):
 
 
 @frozen
-class Listing(Expression):
+class ListLiteral(Expression):
     items: tuple[Expression, ...]
 
 

@@ -49,8 +49,8 @@ _CAPITALISED = frozenset(("at", "after", "then", "else", "and", "or", "not", *_S
 
 def explain_character(snippet: Snippet, position: int) -> RuleError:
     found = snippet.text[position]
-    slip = plain_english(as_typed(snippet.text), position, in_steps=False)
-    hint = slip or _CHARACTER_HINTS.get(found, "Remove it.")
+    hint = plain_english(as_typed(snippet.text), position, in_steps=False)
+    hint = hint or _CHARACTER_HINTS.get(found, "Remove it.")
     return error(Span(snippet, position, position + 1), f"unexpected {found!r}", hint)
 
 
@@ -72,8 +72,8 @@ def explain_token(
             return error(span, found, f"Write '{word.lower()}' in small letters.")
     position = span.start if token else span.end
     text, in_steps = as_typed(snippet.text).rstrip(), start in ("rule", "steps")
-    if slip := plain_english(text, position, in_steps):
-        return error(span, found, slip)
+    if translation := plain_english(text, position, in_steps):
+        return error(span, found, translation)
     if start == "rule" and all(earlier.type in _HEADING for earlier in seen):
         return error(span, found, _heading_hint(text, seen, position))
     for_steps = _step_hint(token, seen, wanted, text[span.end :]) if in_steps else None

@@ -57,7 +57,7 @@ _STEPS = {
 
 
 def plain_english(text: str, position: int, in_steps: bool) -> str | None:
-    """The hint for a known slip at this position."""
+    """The hint for a common mistake at this position."""
     low, high = max(position - _REACH, 0), position + _REACH
     for pattern, hint in ({**_STEPS, **_EXPRESSIONS} if in_steps else _EXPRESSIONS).items():
         for found in re.compile(pattern).finditer(text, low, high):

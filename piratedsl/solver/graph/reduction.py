@@ -18,6 +18,7 @@ from piratedsl.ir.failing_steps import risky_steps
 from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import Liveness, is_stop, words_of
 from piratedsl.ir.rewards import GAIN, payments
+from piratedsl.ir.rewrite import GameEditor
 from piratedsl.solver.kernels.loader import compiled
 
 NO_CEILING = 2**63 - 1
@@ -26,8 +27,9 @@ Layout: TypeAlias = tuple[tuple[int, int], ...]  # words, each with its ceiling
 
 
 class Reduction:
-    """`layouts[block, seat whose turn it is]` tells the positions at a stop apart.
+    """A game cut down to what can change its outcome, so that it has fewer positions to solve.
 
+    `layouts[block, seat whose turn it is]` lists the words that tell positions at a stop apart.
     `watched` variables are kept exactly at their blocks. With `whole_variables`, a decision keeps
     all of any variable that it needs a part of, so that a position can be put into words.
 
@@ -54,9 +56,8 @@ class Reduction:
                 liveness = checking
             else:
                 self.drops_errors = True
-        blocks = {number: _needed(game, number, liveness) for number in liveness.live}
-        program = tuple(blocks.get(number, block) for number, block in enumerate(game.program))
-        self.game = evolve(game, program=program)
+        self.game = _needed(game, liveness)
+        blocks = {number: self.game.program[number] for number in liveness.live}
         exact = frozenset[Variable]().union(*watched.values())
         ceiling = {
             game.slots[variable] + offset: highest
@@ -112,17 +113,15 @@ def _touched_at_decisions(game: Game, liveness: Liveness) -> Watched:
     }
 
 
-def _needed(game: Game, number: int, liveness: Liveness) -> code.BasicBlock:
+def _needed(game: Game, liveness: Liveness) -> Game:
     """Ticks stay, to stop a loop that has no roll or decision in it. Unread dice fall one way."""
-    block = game.program[number]
-    steps = (
-        step
-        for position, step in enumerate(block.steps)
-        if isinstance(step, code.Tick) or (number, position) in liveness.needed
-    )
-    exit = block.exit
-    if isinstance(exit, code.Roll):
-        outcome = words_of(game, [exit.outcome])
-        if not any(live & outcome for live in liveness.live[exit.target]):
-            exit = evolve(exit, sides=1)
-    return code.BasicBlock(tuple(steps), exit)
+    editor, needed = GameEditor(game), liveness.needed
+    for number in liveness.live:
+        steps, exit = enumerate(game.program[number].steps), game.program[number].exit
+        if isinstance(exit, code.Roll):
+            outcome = words_of(game, [exit.outcome])
+            if not any(live & outcome for live in liveness.live[exit.target]):
+                exit = evolve(exit, sides=1)
+        kept = (step for at, step in steps if isinstance(step, code.Tick) or (number, at) in needed)
+        editor.edit(number, kept, exit)
+    return editor.game()

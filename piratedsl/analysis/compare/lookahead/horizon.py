@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from piratedsl.ir import code
 from piratedsl.ir.code import BasicBlock, Const, Note
 from piratedsl.ir.game import ActionKind, Game
-from piratedsl.ir.liveness import targets
+from piratedsl.ir.walk import targets
 
 
 class Leads(IntEnum):

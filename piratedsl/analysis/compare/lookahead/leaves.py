@@ -20,7 +20,8 @@ def write_leaves(module: Module, game: Game) -> None:
     total = base + late.apply("ashr", 10) * (_logistic(nearness) >> 30)  # ten bits of each
     if not game.solo:
         total = _logistic(total)
-    elif game.counts_turns:  # no estimate may beat having finished a turn ago
+    elif (game.lowest_first, game.result_name) == ((True,), "turns"):
+        # No estimate may beat having finished a turn ago.
         total = least(total, state[game.slots[game.turns]] * -ONE + (ONE - 1))
     function.give(total)
 

@@ -8,19 +8,26 @@ from attrs import evolve
 
 from piratedsl.diagnostics import error
 from piratedsl.ir import limits
+from piratedsl.ir.build import NO_DICE
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const
 from piratedsl.ir.walk import descendants
 from piratedsl.language.checker.expressions import lists, names, operators
 from piratedsl.language.checker.expressions.functions import FUNCTIONS
 from piratedsl.language.checker.scope import Scope
-from piratedsl.language.checker.values import NO_DICE, Bind, Seq, Typed, Value, named, under
+from piratedsl.language.checker.unit import Unit
+from piratedsl.language.checker.values import Bind, Seq, Typed, Value, named, under
 from piratedsl.language.parsing import syntax
 from piratedsl.language.parsing.parser import too_deep
 
 _CODE_DEPTH = 200  # keeps the engines well inside Python's recursion limit
 
 
-def check_expression(node: syntax.Expression, scope: Scope) -> Value:
+def root_scope(unit: Unit, title: str, visible: frozenset[str] = frozenset()) -> Scope:
+    """The scope at the top of a piece, before any name or player is bound."""
+    return Scope(unit, _check_expression, title, visible)
+
+
+def _check_expression(node: syntax.Expression, scope: Scope) -> Value:
     if scope.depth > limits.NESTING:
         raise too_deep(node.span)
     value = _CHECKS[type(node)](node, evolve(scope, depth=scope.depth + 1))
@@ -86,7 +93,7 @@ _CHECKS: dict[type, Callable[[Any, Scope], Value]] = {
     syntax.Unary: operators.unary,
     syntax.Binary: operators.binary,
     syntax.Conditional: operators.conditional,
-    syntax.Listing: lists.written_list,
+    syntax.ListLiteral: lists.written_list,
     syntax.Range: lists.range_list,
     syntax.Index: lists.index,
     syntax.Each: lists.each,

@@ -1,10 +1,11 @@
-"""The values that state can start from or be set to: unrolled dice and tables besides the rest."""
+"""Checks a variable's starting value, which may also be unrolled dice (`2 d 6`) or a table."""
 
 from piratedsl.diagnostics import Span, Where, error
 from piratedsl.ir import limits
+from piratedsl.ir.build import op
 from piratedsl.ir.code import DICE, Const, Keys
 from piratedsl.language.checker.scope import Scope
-from piratedsl.language.checker.values import Seq, Typed, Value, op
+from piratedsl.language.checker.values import Seq, Typed, Value
 from piratedsl.language.parsing import syntax
 
 

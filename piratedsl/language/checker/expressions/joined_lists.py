@@ -2,21 +2,9 @@
 
 from attrs import evolve
 
+from piratedsl.ir.build import NO_DICE, ONE, ZERO, choose, op
 from piratedsl.ir.code import DICE, NUMBER, TRUTH, Const, Expr, Let, Local, Type
-from piratedsl.language.checker.values import (
-    NO_DICE,
-    ONE,
-    ZERO,
-    Bind,
-    Keep,
-    Seq,
-    Typed,
-    choose,
-    counting,
-    named,
-    op,
-    staged,
-)
+from piratedsl.language.checker.values import Bind, Keep, Seq, Typed, counting, named, staged
 
 
 def joined(first: Seq, second: Seq) -> Seq:

@@ -4,35 +4,32 @@ from attrs import evolve
 
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir import limits
+from piratedsl.ir.build import ZERO, choose, let, op, positive
 from piratedsl.ir.code import NOBODY, NUMBER, PLAYER, Const, Expr, Let, Local, Type
 from piratedsl.ir.evaluate import TOP_FACE
 from piratedsl.language.checker.expressions.names import check_not_built_in
-from piratedsl.language.checker.scope import Scope, positive
+from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.values import (
-    ZERO,
     Bind,
     Keep,
     Seq,
     Typed,
     Value,
-    choose,
     counting,
-    let,
-    listing,
-    op,
+    list_of,
     over_dice,
     staged,
 )
 from piratedsl.language.parsing import syntax
 
 
-def written_list(node: syntax.Listing, scope: Scope) -> Value:
+def written_list(node: syntax.ListLiteral, scope: Scope) -> Value:
     if len(node.items) == 1 and isinstance(node.items[0], syntax.Comprehension | syntax.Each):
         return evolve(scope.list(node.items[0]), is_table=False)
     items = [scope.single(item) for item in node.items]
     for item, written in zip(items, node.items, strict=True):
         scope.as_type(item, items[0].type, written.span)
-    return listing(items)
+    return list_of(items)
 
 
 def range_list(node: syntax.Range, scope: Scope) -> Value:
@@ -65,17 +62,11 @@ def members(binder: syntax.Binder, scope: Scope) -> tuple[Seq, Scope]:
     Over a whole range it counts as a table, which is what a comprehension makes of it.
     """
     source = scope.as_list(source_of(binder, scope), (binder.source or binder).span)
-    seq = evolve(with_named_element(source), is_table=source.is_range)
+    seq = evolve(source.with_named_element(), is_table=source.is_range)
     if binder.name.text == "player" and seq.element.type == PLAYER and not source.is_range:
         seq = seq.then(Keep(op("not", op("equal", seq.element.expr, NOBODY))))
     inner = entered(binder, seq.element, scope)
     return filtered(seq, binder, inner), inner
-
-
-def with_named_element(seq: Seq) -> Seq:
-    """The element gets a name of its own, as a list may be looped over inside itself."""
-    item = Local()
-    return evolve(seq.then(Bind(item, seq.element)), element=Typed(item, seq.element.type))
 
 
 def filtered(seq: Seq, binder: syntax.Binder, inner: Scope) -> Seq:

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from piratedsl.diagnostics import RuleError, Span, Where, error
 from piratedsl.ir import limits
+from piratedsl.ir.build import ONE, ZERO, op
 from piratedsl.ir.code import (
     DICE,
     NOBODY,
@@ -22,18 +23,14 @@ from piratedsl.ir.code import (
 from piratedsl.language.checker.expressions.initial_values import initial_value, table_keys
 from piratedsl.language.checker.scope import IN_ROUND, IN_TURN, LASTING, Scope
 from piratedsl.language.checker.values import (
-    ONE,
-    ZERO,
     Bind,
     Seq,
     Typed,
     Value,
     counting,
     describe,
-    listing,
-    mapped,
+    list_of,
     named,
-    op,
     under,
 )
 from piratedsl.language.document import Piece
@@ -79,7 +76,7 @@ def look_up(name: str, where: Where, scope: Scope) -> Value:
     keys, setup = variable.keys, list[Bind]()
     first = named(Typed(cell(variable, Const(-keys.low), where, scope).index, NUMBER), setup).expr
     span = counting(keys.low, keys.low + keys.count - 1, keys.type)
-    table = mapped(span, lambda key: Read(variable, op("add", first, key)), variable.type)
+    table = span.mapped(lambda key: Read(variable, op("add", first, key)), variable.type)
     return evolve(table, is_table=True).after(*setup)
 
 
@@ -232,7 +229,7 @@ def _built_in(name: str, where: Where, scope: Scope) -> Value:
     if name == "me":
         return Typed(me, PLAYER)
     later = counting(1, unit.seats - 1)
-    return mapped(later, lambda step: op("remainder", op("add", me, step), unit.seats), PLAYER)
+    return later.mapped(lambda step: op("remainder", op("add", me, step), unit.seats), PLAYER)
 
 
 def _out_of_reach(name: str, lifetime: str, where: Where, scope: Scope) -> RuleError:
@@ -258,7 +255,7 @@ def _constant_value(piece: Piece, scope: Scope) -> Value:
     type = value.element.type
     if value.is_range or value.is_table:
         return value
-    return listing([Typed(Const(item, type == DICE), type) for item in items])
+    return list_of([Typed(Const(item, type == DICE), type) for item in items])
 
 
 def _check_same_kind(piece: Piece, value: Value, original: Piece, scope: Scope) -> None:

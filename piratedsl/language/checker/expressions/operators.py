@@ -3,24 +3,12 @@
 from attrs import evolve
 
 from piratedsl.diagnostics import RuleError, Where, error
-from piratedsl.ir.code import DICE, NUMBER, TRUTH, Check, Const, Expr, Local
+from piratedsl.ir.build import ONE, ZERO, choose, let, op, positive
+from piratedsl.ir.code import DICE, NUMBER, TRUTH, Check, Const, Expr
 from piratedsl.ir.evaluate import TOP_FACE
 from piratedsl.language.checker.expressions import joined_lists
-from piratedsl.language.checker.scope import Scope, positive
-from piratedsl.language.checker.values import (
-    ONE,
-    ZERO,
-    Bind,
-    Keep,
-    Seq,
-    Typed,
-    Value,
-    choose,
-    let,
-    op,
-    staged,
-    unordered,
-)
+from piratedsl.language.checker.scope import Scope
+from piratedsl.language.checker.values import Seq, Typed, Value, staged, unordered
 from piratedsl.language.parsing import syntax
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "//": "divide", "%": "remainder"}
@@ -94,10 +82,8 @@ def _list_arithmetic(operator: str, left: Operand, right: Operand, scope: Scope)
     first, second = _lists_alike(left, right)
     if operator == "+":
         return joined_lists.joined(first, second)
-    item = Local()
-    absent = op("not", positive(occurrences(second, item, right[1], scope)))
-    kept = first.then(Bind(item, first.element), Keep(absent))
-    return evolve(kept, element=Typed(item, first.element.type), is_table=False)
+    kept = first.where(lambda item: op("not", positive(occurrences(second, item, right[1], scope))))
+    return evolve(kept, is_table=False)
 
 
 def _lists_alike(left: Operand, right: Operand) -> tuple[Seq, Seq]:

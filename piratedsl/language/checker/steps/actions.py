@@ -6,13 +6,14 @@ from attrs import evolve, frozen
 
 from piratedsl.diagnostics import Span, Where, error
 from piratedsl.ir import limits
+from piratedsl.ir.build import ONE, ZERO, choose
 from piratedsl.ir.code import DICE, TRUTH, Const, Decide, Emit, Expr, Read, Site, Type, Variable
 from piratedsl.ir.game import ActionKind
 from piratedsl.language.checker.expressions import lists
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.steps.context import Context
 from piratedsl.language.checker.unit import Unit
-from piratedsl.language.checker.values import ONE, ZERO, Seq, Typed, choose
+from piratedsl.language.checker.values import Seq, Typed
 from piratedsl.language.document import Piece
 from piratedsl.language.parsing import syntax
 from piratedsl.language.parsing.parser import parse_arguments, parse_expression, parse_steps
@@ -58,32 +59,32 @@ def decide(decision: Span, context: Context) -> None:
 
 
 def offer(decision: str, where: Where, context: Context) -> None:
-    flow, unit = context.flow, context.scope.unit
+    blocks, unit = context.blocks, context.scope.unit
     assert context.scope.subject
     offered: dict[int, WrittenAction] = {}
     offers = []
     for action in written_actions(unit):
         if action.decision == decision:
             with unit.problems.gathered():
-                target = flow.label()
+                target = blocks.label()
                 moves, types = _moves(action, target, context.piece(action.piece).scope)
                 names = tuple(binder.name.text for binder in action.binders)
                 arguments = tuple(map(Variable, names, types))
-                flow.actions[target] = ActionKind(action.piece.name, arguments)
+                blocks.actions[target] = ActionKind(action.piece.name, arguments)
                 offered[target] = action
                 offers.append(moves)
     hint = "Add an action for this case, or end the turn before it comes to this."
     names_offered = ", ".join(action.piece.name for action in offered.values())
     site = Site(where, f"a dead end: no action is legal, out of {names_offered}", hint)
-    flow.set(flow.actor, context.scope.subject)
-    flow.pause(Decide(tuple(offers), tuple(offered), site))
-    done = flow.label()
+    blocks.set(blocks.actor, context.scope.subject)
+    blocks.pause(Decide(tuple(offers), tuple(offered), site))
+    done = blocks.label()
     for target, action in offered.items():
-        flow.start(target)
+        blocks.start(target)
         with unit.problems.gathered():
-            _carry_out(action, flow.actions[target], context)
-        flow.jump(done)
-    flow.start(done)
+            _carry_out(action, blocks.actions[target], context)
+        blocks.jump(done)
+    blocks.start(done)
 
 
 def _moves(action: WrittenAction, target: int, scope: Scope) -> tuple[Expr, list[Type]]:
@@ -93,7 +94,7 @@ def _moves(action: WrittenAction, target: int, scope: Scope) -> tuple[Expr, list
         source = lists.source_of(binder, scope)
         if isinstance(source, Typed) and source.type == DICE:
             source = lists.distinct_faces(source.expr)
-        seq = lists.with_named_element(scope.as_list(source, (binder.source or binder).span))
+        seq = scope.as_list(source, (binder.source or binder).span).with_named_element()
         scope = scope.binding(binder.name.text, seq.element)
         loops.append(lists.filtered(seq, binder, scope))
     when = action.parts.get("when")
@@ -112,7 +113,7 @@ def _repeated(body: Expr, seq: Seq, where: Where, scope: Scope) -> Expr:
 
 
 def _carry_out(action: WrittenAction, kind: ActionKind, outer: Context) -> None:
-    flow, piece = outer.flow, action.piece
+    blocks, piece = outer.blocks, action.piece
     context = outer.piece(piece)
     scope = context.scope
     after = f"after {piece.name}"
@@ -120,18 +121,18 @@ def _carry_out(action: WrittenAction, kind: ActionKind, outer: Context) -> None:
     with ExitStack() as held:
         # The next move overwrites the arguments, and it may come before this action is done.
         for argument in kind.arguments:
-            copy = held.enter_context(flow.temporary(argument.type, Read(argument)))
+            copy = held.enter_context(blocks.temporary(argument.type, Read(argument)))
             scope = scope.binding(argument.name, Typed(copy, argument.type))
         hint = "Some action must say 'end turn', and players must get to take it."
-        flow.tick("action", piece.key, f"{piece.title} is still being taken", hint)
+        blocks.tick("action", piece.key, f"{piece.title} is still being taken", hint)
         if follows:
-            stopped = held.enter_context(flow.temporary(TRUTH, ZERO))
-            context = evolve(context, stop=flow.label(), stopped=stopped)
+            stopped = held.enter_context(blocks.temporary(TRUTH, ZERO))
+            context = evolve(context, stop=blocks.label(), stopped=stopped)
         if "do" in action.parts:
             context.run(parse_steps(action.parts["do"].value), scope)
         if follows:
-            flow.start(context.stop)
+            blocks.start(context.stop)
             outer.fire(after)
-            flow.leave_unless(stopped, onward := flow.label())
+            blocks.leave_unless(stopped, onward := blocks.label())
             outer.halt()
-            flow.start(onward)
+            blocks.start(onward)

@@ -1,4 +1,4 @@
-"""The state that a step changes."""
+"""Finds the variable or table entry that a step assigns to, and writes starting values."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from attrs import evolve
 
 from piratedsl.diagnostics import error
+from piratedsl.ir.build import ZERO, op
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const, Expr, Read, Type, Variable
 from piratedsl.ir.walk import descendants
 from piratedsl.language.checker.expressions import names
 from piratedsl.language.checker.expressions.initial_values import initial_value
 from piratedsl.language.checker.expressions.lists import checked_key, key_of
 from piratedsl.language.checker.scope import Scope, mismatch
-from piratedsl.language.checker.steps.constant_dice_counts import note_size
 from piratedsl.language.checker.steps.context import Context
-from piratedsl.language.checker.values import ZERO, Seq, Typed, op
+from piratedsl.language.checker.values import Seq, Typed
 from piratedsl.language.parsing import syntax
 from piratedsl.language.parsing.parser import parse_expression
 from piratedsl.text import suggestion
@@ -56,7 +56,7 @@ def place(node: syntax.Expression, context: Context, wanted: Type | None = None)
     if isinstance(index, Const) or (isinstance(index, Read) and index.variable.scope == "engine"):
         yield found
     else:
-        with context.flow.temporary(NUMBER, index) as settled:
+        with context.blocks.temporary(NUMBER, index) as settled:
             yield Read(found.variable, settled)
 
 
@@ -93,6 +93,6 @@ def restart(variable: Variable, seat: Expr | None, context: Context, fresh: bool
         else:
             start = value.expr
         if variable.sides:
-            note_size(unit, variable, start)
+            unit.note_size(variable, start)
         if not (fresh and isinstance(start, Const) and start.value == 0):
-            context.flow.set(names.cell(variable, Const(offset), piece.key, scope), start)
+            context.blocks.set(names.cell(variable, Const(offset), piece.key, scope), start)

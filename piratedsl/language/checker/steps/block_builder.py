@@ -1,28 +1,11 @@
-"""Writes blocks one after another, and lends them variables."""
+"""Builds a game's basic blocks from labels, steps and jumps."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from piratedsl.diagnostics import Where
-from piratedsl.ir import limits
-from piratedsl.ir.code import (
-    DICE,
-    NUMBER,
-    PLAYER,
-    BasicBlock,
-    Branch,
-    Const,
-    Exit,
-    Expr,
-    Jump,
-    Read,
-    Set,
-    Site,
-    Step,
-    Tick,
-    Type,
-    Variable,
-)
+from piratedsl.ir import code, limits
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const, Expr, Read, Site, Type, Variable
 from piratedsl.ir.game import ActionKind
 
 # What may repeat without end, outermost first. Each is allowed a few more steps than the one
@@ -32,6 +15,8 @@ _SLACK = limits.STEPS // 20
 
 
 class BlockBuilder:
+    """The blocks written so far, the one still open, and the variables that steer play."""
+
     def __init__(self) -> None:
         self.actions: dict[int, ActionKind] = {}
         self.temporaries: list[Variable] = []
@@ -40,10 +25,10 @@ class BlockBuilder:
         self.closing = Variable("closing", NUMBER)
         self.again = Variable("again", NUMBER)
         self.outcome = Variable("outcome", DICE)
-        self._blocks: dict[int, BasicBlock] = {}
+        self._blocks: dict[int, code.BasicBlock] = {}
         self._labels = 1
         self._current: int | None = 0
-        self._steps: list[Step] = []
+        self._steps: list[code.Step] = []
         self._spare: list[Variable] = []
 
     def label(self) -> int:
@@ -55,31 +40,31 @@ class BlockBuilder:
         self.jump(label)
         self._current = label
 
-    def add(self, step: Step) -> None:
+    def add(self, step: code.Step) -> None:
         if self._current is None:
             self.start(self.label())
         self._steps.append(step)
 
     def set(self, target: Variable | Read, value: Expr | int) -> None:
         place = target if isinstance(target, Read) else Read(target)
-        self.add(Set(place, Const(value) if isinstance(value, int) else value))
+        self.add(code.Set(place, Const(value) if isinstance(value, int) else value))
 
     def tick(self, loop: str, where: Where, what: str, hint: str) -> None:
         site = Site(where, f"{what} after {limits.STEPS:,} steps", hint, endless=True)
-        self.add(Tick(limits.STEPS + _LOOPS.index(loop) * _SLACK, site))
+        self.add(code.Tick(limits.STEPS + _LOOPS.index(loop) * _SLACK, site))
 
-    def exit(self, exit: Exit) -> None:
+    def exit(self, exit: code.Exit) -> None:
         if self._current is not None:
-            self._blocks[self._current] = BasicBlock(tuple(self._steps), exit)
+            self._blocks[self._current] = code.BasicBlock(tuple(self._steps), exit)
         self._current, self._steps = None, []
 
-    def pause(self, exit: Exit) -> None:
+    def pause(self, exit: code.Exit) -> None:
         """An exit at which play can stop and be taken up again."""
         self.start(self.label())
         self.exit(exit)
 
     def jump(self, label: int) -> None:
-        self.exit(Jump(label))
+        self.exit(code.Jump(label))
 
     def leave_if(self, condition: Expr, label: int) -> None:
         self._branch(condition, label, onward := self.label())
@@ -93,7 +78,7 @@ class BlockBuilder:
         if isinstance(condition, Const):
             self.jump(then if condition.value else otherwise)
         else:
-            self.exit(Branch(condition, then, otherwise))
+            self.exit(code.Branch(condition, then, otherwise))
 
     @contextmanager
     def temporary(self, type: Type, value: Expr | int) -> Iterator[Read]:
@@ -108,5 +93,5 @@ class BlockBuilder:
         yield Read(variable)
         self._spare.append(variable)
 
-    def program(self) -> tuple[BasicBlock, ...]:
+    def program(self) -> tuple[code.BasicBlock, ...]:
         return tuple(self._blocks[label] for label in range(self._labels))

@@ -1,4 +1,4 @@
-"""Where in the game a step stands."""
+"""The context in which a step is checked, and the firing of an event's rules."""
 
 from collections.abc import Callable
 from enum import IntEnum
@@ -18,6 +18,10 @@ class EventRule:
     event: str  # such as "turn start", "after roll", "after roll of cup" or "after stand"
     body: syntax.Step
 
+    @property
+    def moment(self) -> str:
+        return self.event.partition(" of ")[0]
+
 
 class Closing(IntEnum):
     """How much of the game an `end` step has asked to close."""
@@ -29,8 +33,10 @@ class Closing(IntEnum):
 
 @frozen
 class Context:
+    """Where a step stands: its scope, the blocks being written, and where `end` leads."""
+
     scope: Scope
-    flow: BlockBuilder
+    blocks: BlockBuilder
     rules: tuple[EventRule, ...]
     lower: Callable[[syntax.Step, "Context"], None]
     stop: int  # where `end` goes
@@ -45,8 +51,8 @@ class Context:
     def halt(self) -> None:
         """Leaves the rule or action, as `end` does."""
         if self.stopped:
-            self.flow.set(self.stopped, 1)
-        self.flow.jump(self.stop)
+            self.blocks.set(self.stopped, 1)
+        self.blocks.jump(self.stop)
 
     def piece(self, piece: Piece) -> "Context":
         """The context of a rule or an action that is set off here."""
@@ -58,12 +64,12 @@ class Context:
         inner = evolve(self, within=(*self.within, *events))
         for rule in self.rules_for(*events):
             self.scope.unit.reached.add(rule.piece.name)
-            done = self.flow.label()
+            done = self.blocks.label()
             context = inner.piece(rule.piece)
-            self.flow.add(Note("rule", rule.piece.name))
+            self.blocks.add(Note("rule", rule.piece.name))
             with self.scope.unit.problems.gathered():
                 (evolve(context, stop=done) if each_stops_alone else context).run(rule.body)
-            self.flow.start(done)
+            self.blocks.start(done)
 
     def rules_for(self, *events: str) -> list[EventRule]:
         return [rule for rule in self.rules if rule.event in events]

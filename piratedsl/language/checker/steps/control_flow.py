@@ -1,4 +1,4 @@
-"""Checks a step and writes its blocks. Here are those that steer; effects.py has the rest."""
+"""Lowers a step to blocks. `if`, loops, `end` and `decide` are here; effects.py has the rest."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -8,11 +8,12 @@ from attrs import evolve
 
 from piratedsl.diagnostics import error
 from piratedsl.ir import limits
+from piratedsl.ir.build import op
 from piratedsl.ir.code import NUMBER, PLAYER, Expr, Local, Note, Read
 from piratedsl.language.checker.expressions import lists
 from piratedsl.language.checker.steps import actions, effects
 from piratedsl.language.checker.steps.context import Closing, Context
-from piratedsl.language.checker.values import Bind, Typed, op, staged
+from piratedsl.language.checker.values import Bind, Typed, staged
 from piratedsl.language.parsing import syntax
 from piratedsl.language.parsing.parser import too_deep
 
@@ -26,7 +27,7 @@ def lower_step(step: syntax.Step, context: Context) -> None:
     if type(step) in _STEERING:
         _STEERING[type(step)](step, context)
     else:
-        context.flow.add(Note("effect", context.rule))
+        context.blocks.add(Note("effect", context.rule))
         _EFFECTS[type(step)](step, context)
 
 
@@ -37,40 +38,40 @@ def _steps(step: syntax.Steps, context: Context) -> None:
 
 
 def _if(step: syntax.IfStep, context: Context) -> None:
-    flow = context.flow
-    otherwise, done = flow.label(), flow.label()
+    blocks = context.blocks
+    otherwise, done = blocks.label(), blocks.label()
     with context.scope.unit.problems.gathered():
-        flow.leave_unless(context.scope.truth(step.condition), otherwise)
+        blocks.leave_unless(context.scope.truth(step.condition), otherwise)
     context.run(step.then)
-    flow.jump(done)
-    flow.start(otherwise)
+    blocks.jump(done)
+    blocks.start(otherwise)
     if step.otherwise:
         context.run(step.otherwise)
-    flow.start(done)
+    blocks.start(done)
 
 
 def _while(step: syntax.WhileStep, context: Context) -> None:
-    flow = context.flow
-    top, done = flow.label(), flow.label()
-    flow.start(top)
-    flow.leave_unless(context.scope.truth(step.condition), done)
+    blocks = context.blocks
+    top, done = blocks.label(), blocks.label()
+    blocks.start(top)
+    blocks.leave_unless(context.scope.truth(step.condition), done)
     what = f"in {context.scope.title}: this loop is still running"
-    flow.tick("while", step.span, what, "Its steps must make the condition false at some point.")
+    blocks.tick("while", step.span, what, "Its steps must make the condition false at some point.")
     context.run(step.body)
-    flow.jump(top)
-    flow.start(done)
+    blocks.jump(top)
+    blocks.start(done)
 
 
 def _for(step: syntax.ForStep, context: Context) -> None:
-    flow = context.flow
+    blocks = context.blocks
     seq = lists.members(step.binder, context.scope)[0]
-    top, onward, done = flow.label(), flow.label(), flow.label()
+    top, onward, done = blocks.label(), blocks.label(), blocks.label()
     stored: list[Bind] = []
     with ExitStack() as held:
 
         def store(local: Local, value: Typed) -> Read:
             """What an expression would bind must outlast rolls and decisions in the body."""
-            copy = held.enter_context(flow.temporary(value.type, known(value.expr)))
+            copy = held.enter_context(blocks.temporary(value.type, known(value.expr)))
             stored.append(Bind(local, Typed(copy, value.type)))
             return copy
 
@@ -80,20 +81,20 @@ def _for(step: syntax.ForStep, context: Context) -> None:
         for bind in seq.setup:
             store(bind.local, bind.value)
         cursor = store(seq.cursor, Typed(seq.low, NUMBER))
-        flow.start(top)
-        flow.leave_if(op("less", known(seq.high), cursor), done)
+        blocks.start(top)
+        blocks.leave_if(op("less", known(seq.high), cursor), done)
         what = f"in {context.scope.title}: this loop is still running"
-        flow.tick("for", step.span, what, "Go through a shorter list.")
+        blocks.tick("for", step.span, what, "Go through a shorter list.")
         for stage in seq.stages:
             if isinstance(stage, Bind):
                 item = Typed(store(stage.local, stage.value), stage.value.type)
             else:
-                flow.leave_unless(known(stage.condition), onward)
+                blocks.leave_unless(known(stage.condition), onward)
         context.run(step.body, lists.entered(step.binder, item, context.scope))
-        flow.start(onward)
-        flow.set(cursor, op("add", cursor, 1))
-        flow.jump(top)
-    flow.start(done)
+        blocks.start(onward)
+        blocks.set(cursor, op("add", cursor, 1))
+        blocks.jump(top)
+    blocks.start(done)
 
 
 def _end(step: syntax.End, context: Context) -> None:
@@ -101,9 +102,9 @@ def _end(step: syntax.End, context: Context) -> None:
     if closing < context.can_end:
         hint = f"Here you can write 'end {context.can_end.name}'."
         raise error(step.span, f"there is no {closing.name} to end here", hint)
-    flow = context.flow
+    blocks = context.blocks
     if closing > Closing.turn:
-        flow.set(flow.closing, op("max", Read(flow.closing), closing.value))
+        blocks.set(blocks.closing, op("max", Read(blocks.closing), closing.value))
     context.halt()
 
 
@@ -111,8 +112,8 @@ def _play_again(step: syntax.PlayAgain, context: Context) -> None:
     if "turn" not in context.scope.visible:
         raise error(step.span, "there is no turn to follow here", "Use it during a turn.")
     what = f"in {context.scope.title}: the same player is still playing again"
-    context.flow.tick("turn", step.span, what, "Give it a condition that is not always true.")
-    context.flow.set(context.flow.again, 1)
+    context.blocks.tick("turn", step.span, what, "Give it a condition that is not always true.")
+    context.blocks.set(context.blocks.again, 1)
 
 
 def _decide(step: syntax.Decide, context: Context) -> None:
@@ -123,7 +124,7 @@ def _decide(step: syntax.Decide, context: Context) -> None:
 
 
 def _ask(step: syntax.Ask, context: Context) -> None:
-    with context.flow.temporary(PLAYER, context.scope.somebody(step.player)) as seat:
+    with context.blocks.temporary(PLAYER, context.scope.somebody(step.player)) as seat:
         actions.decide(step.decision, evolve(context, scope=context.scope.for_player(seat)))
 
 

@@ -3,15 +3,15 @@
 from attrs import evolve
 
 from piratedsl.diagnostics import Where, error
+from piratedsl.ir.build import NO_DICE, ZERO, choose, op
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, Expr, Read, Roll
 from piratedsl.language.checker.expressions import names
 from piratedsl.language.checker.expressions.initial_values import unrolled_dice
 from piratedsl.language.checker.expressions.operators import arithmetic
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.steps.assignment_targets import place, restart, variable_of
-from piratedsl.language.checker.steps.constant_dice_counts import note_size
 from piratedsl.language.checker.steps.context import Context
-from piratedsl.language.checker.values import NO_DICE, ZERO, Seq, Typed, Value, choose, op
+from piratedsl.language.checker.values import Seq, Typed, Value
 from piratedsl.language.parsing import syntax
 
 
@@ -19,15 +19,15 @@ def assign(step: syntax.Assign, context: Context) -> None:
     scope = context.scope
     with place(step.target, context) as target:
         variable = target.variable
-        note_size(scope.unit, variable, None)
+        scope.unit.note_size(variable)
         if variable is scope.unit.first_player and step.operator.text == "=":
-            context.flow.set(target, scope.somebody(step.value))
+            context.blocks.set(target, scope.somebody(step.value))
             return
         value = _assigned_value(step, target, scope)
         if operator := step.operator.text[:-1]:
             old = Typed(target, variable.type), step.target.span
             value = arithmetic(operator, old, (value, step.value.span), step.span, scope)
-        context.flow.set(target, scope.as_type(value, variable.type, step.value.span))
+        context.blocks.set(target, scope.as_type(value, variable.type, step.value.span))
 
 
 def _assigned_value(step: syntax.Assign, target: Read, scope: Scope) -> Value:
@@ -41,7 +41,7 @@ def _assigned_value(step: syntax.Assign, target: Read, scope: Scope) -> Value:
 
 
 def roll(step: syntax.Roll, context: Context) -> None:
-    scope, flow = context.scope, context.flow
+    scope, blocks = context.scope, context.blocks
     holder = step.within or step.dice
     if isinstance(holder, syntax.Number | syntax.Name) and step.within is None:
         value = scope.value(holder)
@@ -55,16 +55,18 @@ def roll(step: syntax.Roll, context: Context) -> None:
             raise error(holder.span, f"the dice in '{name}' have no number of sides", hint)
         picked: Expr = bag
         if step.within:
-            note_size(scope.unit, bag.variable, None)
+            scope.unit.note_size(bag.variable)
             picked = op("common", bag, scope.dice_to_take(scope.value(step.dice), step.dice.span))
-        with flow.temporary(NUMBER, op("size", picked)) as count:
-            flow.set(bag, op("split", bag, picked) if step.within else NO_DICE)
-            flow.pause(Roll(count, sides, flow.outcome, rolled := flow.label(), name))
-        flow.start(rolled)
-        flow.set(bag, op("merge", bag, Read(flow.outcome)) if step.within else Read(flow.outcome))
+        with blocks.temporary(NUMBER, op("size", picked)) as count:
+            blocks.set(bag, op("split", bag, picked) if step.within else NO_DICE)
+            blocks.pause(Roll(count, sides, blocks.outcome, rolled := blocks.label(), name))
+        blocks.start(rolled)
+        blocks.set(
+            bag, op("merge", bag, Read(blocks.outcome)) if step.within else Read(blocks.outcome)
+        )
     # A roll that an "after roll" rule makes does not set those rules off again.
     if "turn" in scope.visible and "after roll" not in context.within:
-        roller = evolve(context, scope=scope.for_player(Read(flow.turn_seat)))
+        roller = evolve(context, scope=scope.for_player(Read(blocks.turn_seat)))
         roller.fire("after roll", f"after roll of {name}")
 
 
@@ -100,30 +102,30 @@ def _leading_run(listed: Value, pool: Expr, where: Where, scope: Scope) -> Expr:
 
 def _move_dice(moved: Expr, source: Read, target: Read, where: Where, context: Context) -> None:
     for changed in (source, target):
-        note_size(context.scope.unit, changed.variable, None)
-    with context.flow.temporary(DICE, moved) as dice:
-        context.flow.set(source, op("split", source, dice))
-        context.flow.set(target, context.scope.merged_dice(target, dice, where))
+        context.scope.unit.note_size(changed.variable)
+    with context.blocks.temporary(DICE, moved) as dice:
+        context.blocks.set(source, op("split", source, dice))
+        context.blocks.set(target, context.scope.merged_dice(target, dice, where))
 
 
 def pay(step: syntax.Pay, context: Context) -> None:
-    scope, flow = context.scope, context.flow
+    scope, blocks = context.scope, context.blocks
     asked = scope.number(step.amount)
     with (
         place(step.source, context, NUMBER) as source,
         place(step.target, context, NUMBER) as target,
-        flow.temporary(NUMBER, op("max", op("min", asked, source), 0)) as paid,
+        blocks.temporary(NUMBER, op("max", op("min", asked, source), 0)) as paid,
     ):
-        flow.set(source, op("subtract", source, paid))
-        flow.set(target, scope.not_too_big(op("add", target, paid), step.span))
+        blocks.set(source, op("subtract", source, paid))
+        blocks.set(target, scope.not_too_big(op("add", target, paid), step.span))
 
 
 def reset(step: syntax.Reset, context: Context) -> None:
     variable, owner = variable_of(step.target, context.scope)
     if variable is owner.unit.first_player:
-        context.flow.set(variable, ZERO)
+        context.blocks.set(variable, ZERO)
         return
     names.cell(variable, ZERO, step.target.span, owner)
-    seat = Read(context.flow.turn_seat) if variable.scope == "turn" else owner.subject
-    with context.flow.temporary(PLAYER, seat or ZERO) as settled:
+    seat = Read(context.blocks.turn_seat) if variable.scope == "turn" else owner.subject
+    with context.blocks.temporary(PLAYER, seat or ZERO) as settled:
         restart(variable, settled, context)

@@ -47,18 +47,10 @@ def _place(rule: EventRule, written: syntax.Rule, rules: list[EventRule], unit: 
     assert written.placement
     side, quoted = written.placement.text.split(maxsplit=1)
     name = rule_name(quoted[1:-1])
-    peers = {
-        other.piece.name: other
-        for other in rules
-        if other is not rule and _moment(other) == _moment(rule)
-    }
+    peers = {r.piece.name: r for r in rules if r is not rule and r.moment == rule.moment}
     if name in peers:
         rules.remove(rule)
         rules.insert(rules.index(peers[name]) + (side == "after"), rule)
     elif ("rules", name, "") not in unit.merged.originals or name in (r.piece.name for r in rules):
         message = f"no other rule named '{name}' runs {written.event.text}"
         raise error(written.placement, message, suggestion(name, peers))
-
-
-def _moment(rule: EventRule) -> str:
-    return rule.event.partition(" of ")[0]

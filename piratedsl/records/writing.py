@@ -1,4 +1,4 @@
-"""A record as YAML. docs/how-to/authoring.md describes the format."""
+"""A record as YAML. docs/reference/records.md describes the format."""
 
 import re
 from typing import Any

@@ -43,14 +43,7 @@ def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[
 @options.seed
 @options.jobs
 @options.time_limit
-@click.option(
-    "--memory",
-    type=float,
-    default=COMPARE_MEMORY,
-    show_default=True,
-    metavar="GB",
-    help="For solving a game.",
-)
+@options.gigabytes(type=float, default=COMPARE_MEMORY, help="For solving a game.")
 @click.option("--html", type=click.Path(path_type=Path), metavar="FILE", help="Also write charts.")
 @options.output_format
 def command(

@@ -67,12 +67,10 @@ jobs = click.option(
 time_limit = click.option(
     "--time-limit", type=float, metavar="SECONDS", help="For a bot's decision.  [default: 5]"
 )
-memory = click.option(
-    "--memory",
+gigabytes = partial(click.option, "--memory", show_default=True, metavar="GB")
+memory = gigabytes(
     type=click.FloatRange(min=0, min_open=True),
     default=MEMORY,
-    show_default=True,
-    metavar="GB",
     help="Refuse a game whose states need more than this.",
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, TextIO
 
 import attrs
@@ -16,6 +17,7 @@ from rich.text import Text
 from piratedsl.text import printable
 
 _UNWRAPPED = 1000
+_console = partial(Console, markup=False, emoji=False, highlight=False, force_jupyter=False)
 
 
 @attrs.frozen
@@ -65,9 +67,7 @@ def console(stream: TextIO | None = None) -> Console:
     """A console on stdout, or on `stream`. It honours NO_COLOR, and wraps only for a terminal."""
     stream = stream or sys.stdout
     width = None if stream.isatty() or os.environ.get("COLUMNS") else _UNWRAPPED
-    return Console(
-        file=stream, width=width, markup=False, emoji=False, highlight=False, force_jupyter=False
-    )
+    return _console(file=stream, width=width)
 
 
 def show(renderable: RenderableType) -> None:
@@ -75,15 +75,7 @@ def show(renderable: RenderableType) -> None:
 
 
 def plain_text(renderable: RenderableType) -> str:
-    plain = Console(
-        file=io.StringIO(),
-        width=_UNWRAPPED,
-        color_system=None,
-        markup=False,
-        emoji=False,
-        force_jupyter=False,
-    )
-    return _rendered(plain, renderable)
+    return _rendered(_console(file=io.StringIO(), width=_UNWRAPPED, color_system=None), renderable)
 
 
 def _rendered(target: Console, renderable: RenderableType) -> str:

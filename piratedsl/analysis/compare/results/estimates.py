@@ -5,15 +5,13 @@ The game is the statistical unit: turns of one game are not independent.
 
 import math
 from collections.abc import Hashable, Mapping
-from typing import TypeAlias
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
 from piratedsl.ratings.elo import Z_95
-
-Floats: TypeAlias = NDArray[np.float64]
+from piratedsl.ratings.tally import Floats
 
 
 @frozen

@@ -36,7 +36,7 @@ class Question:
 
 
 @frozen
-class Subject:
+class VariantSpec:
     """One variant to be played. `terms` names the term that answers each question, if any."""
 
     name: str
@@ -51,7 +51,7 @@ class Subject:
 
 def subjects(
     sources: Sequence[RulesLike], sweep: Sweep, players: int | None, questions: Sequence[Question]
-) -> list[Subject]:
+) -> list[VariantSpec]:
     values = {name: _values(name, given) for name, given in sweep.items()}
     if not sources:
         raise InputError("there is nothing to compare: name a rule file or a bundled game.")
@@ -134,7 +134,7 @@ def _subject(
     players: int,
     questions: Sequence[Question],
     failures: dict[Question, InputError],
-) -> Subject:
+) -> VariantSpec:
     """A question may make sense for only some of the variants, so its failure is only noted."""
     rules.tables(players)
     terms, stem = dict[Question, str](), "expression"
@@ -154,4 +154,4 @@ def _subject(
                 "Count it, add it up or test it, with count(...), sum(...) or ==."
             )
         rules, terms[question] = asking, term
-    return Subject(name, rules, players, terms)
+    return VariantSpec(name, rules, players, terms)

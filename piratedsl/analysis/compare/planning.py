@@ -6,7 +6,7 @@ from contextlib import closing
 from attrs import evolve, field, frozen
 
 from piratedsl.analysis.compare.exact import exact_figures
-from piratedsl.analysis.compare.inputs import Subject
+from piratedsl.analysis.compare.inputs import VariantSpec
 from piratedsl.analysis.compare.lookahead.learning import Training, train
 from piratedsl.analysis.compare.lookahead.player import Values
 from piratedsl.analysis.compare.results.estimates import Figure
@@ -26,7 +26,7 @@ _BLOCKS, _LARGEST_BLOCK = 8, 20_000
 
 @frozen
 class Plan:
-    subject: Subject
+    subject: VariantSpec
     strong: BotSpec | Values
     games: int
     exact: Mapping[str, Figure] = field(factory=dict)
@@ -52,7 +52,7 @@ class Plan:
                 yield SimulationTask(self.subject, self.strong, lineup, seed, deals)
 
 
-def with_bot(subjects: Sequence[Subject], bot: BotLike) -> list[Plan]:
+def with_bot(subjects: Sequence[VariantSpec], bot: BotLike) -> list[Plan]:
     specs = [find_bot(bot, subject.rules) for subject in subjects]
     plans = []
     for subject, spec in zip(subjects, specs, strict=True):
@@ -62,7 +62,9 @@ def with_bot(subjects: Sequence[Subject], bot: BotLike) -> list[Plan]:
     return plans
 
 
-def with_perfect_play(pool: Pool, subjects: Sequence[Subject], memory: float) -> list[Plan] | str:
+def with_perfect_play(
+    pool: Pool, subjects: Sequence[VariantSpec], memory: float
+) -> list[Plan] | str:
     """Or else why one of them cannot be played so: all must be played alike to be compared."""
     calls = (CallJob(exact_figures, (s.rules, s.players, memory)) for s in subjects)
     plans = []
@@ -76,7 +78,7 @@ def with_perfect_play(pool: Pool, subjects: Sequence[Subject], memory: float) ->
     return plans
 
 
-def with_lookahead(pool: Pool, subjects: Sequence[Subject]) -> list[Plan]:
+def with_lookahead(pool: Pool, subjects: Sequence[VariantSpec]) -> list[Plan]:
     results = pool.map(CallJob(_trained, (subject,)) for subject in subjects)
     return [
         Plan(subject, training.values, _rounded(_WORK_A_VARIANT / training.work))
@@ -84,7 +86,7 @@ def with_lookahead(pool: Pool, subjects: Sequence[Subject]) -> list[Plan]:
     ]
 
 
-def _trained(subject: Subject) -> Training:
+def _trained(subject: VariantSpec) -> Training:
     return train(subject.game)
 
 

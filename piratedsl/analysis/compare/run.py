@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from piratedsl.analysis.compare import planning
-from piratedsl.analysis.compare.inputs import Question, RulesLike, Subject, Sweep, subjects
+from piratedsl.analysis.compare.inputs import Question, RulesLike, Sweep, VariantSpec, subjects
 from piratedsl.analysis.compare.planning import FEWEST_GAMES, Plan
 from piratedsl.analysis.compare.results.comparison import Comparison
 from piratedsl.analysis.compare.results.estimates import Figure, Sums
@@ -84,7 +84,7 @@ def _questions(texts: str | Iterable[str], final: bool) -> Iterable[Question]:
 
 
 def _plans(
-    pool: Pool, found: Sequence[Subject], bot: BotLike | None, simulate: bool, memory: float
+    pool: Pool, found: Sequence[VariantSpec], bot: BotLike | None, simulate: bool, memory: float
 ) -> tuple[list[Plan], str]:
     if bot is not None:
         plans = planning.with_bot(found, bot)
@@ -158,7 +158,7 @@ def _variant(plan: Plan, sums: Sums) -> Variant:
     )
 
 
-def _title(found: Sequence[Subject], sweep: Sweep) -> str:
+def _title(found: Sequence[VariantSpec], sweep: Sweep) -> str:
     names = list({subject.rules.name: None for subject in found})
     title = in_words(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} other games"
     counts = {subject.players for subject in found}

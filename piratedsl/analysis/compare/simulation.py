@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 import numpy as np
 from attrs import evolve, frozen
 
-from piratedsl.analysis.compare.inputs import Subject
+from piratedsl.analysis.compare.inputs import VariantSpec
 from piratedsl.analysis.compare.instrumentation import Meters
 from piratedsl.analysis.compare.lookahead.learning import BREADTH
 from piratedsl.analysis.compare.lookahead.player import PATIENCE, Integers, Values, lookahead_for
@@ -44,7 +44,7 @@ class Matchup(Enum):
 
 @frozen
 class SimulationTask:
-    subject: Subject
+    subject: VariantSpec
     strong: BotSpec | Values
     lineup: Matchup
     seed: int

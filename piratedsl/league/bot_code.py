@@ -10,7 +10,7 @@ from piratedsl.players.spec import BotSpec
 
 @attrs.frozen
 class BotCode:
-    """Plain text throughout. Nothing parses the source before it reaches a sandbox."""
+    """A bot's source and options, as plain text: nothing parses it outside a sandbox."""
 
     id: int
     name: str

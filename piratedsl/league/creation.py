@@ -1,4 +1,4 @@
-"""What is settled before a league is stored, since none of it can change afterwards."""
+"""Defaults and checks for a new league, whose rules and house bots cannot change later."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The ways in which a league says no, and the HTTP status of each."""
+"""The errors with which a league refuses a request, and the HTTP status of each."""
 
 from piratedsl.errors import InputError
 

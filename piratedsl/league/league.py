@@ -9,8 +9,7 @@ from typing import Any
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.league.creation import default_lineup_games, house_entries, try_house_bots
-from piratedsl.league.export import every_version
-from piratedsl.league.listing import Listing
+from piratedsl.league.export import Listing, every_version
 from piratedsl.league.matches.runner import Runner, league_pool
 from piratedsl.league.repository import Repository
 from piratedsl.league.settings import Limits, Settings
@@ -79,24 +78,14 @@ class League:
     ) -> Submission:
         """Store a bot and try it. It plays from the next run, unless it is rejected."""
         upload = Upload.read(file, name)
-        with self._database.reading() as db:
-            owner = None if entrant is None else entrants.named(db, entrant)
+        owner = None if entrant is None else self._database.read(entrants.named, entrant)
         with league_pool(1) as pool:
             runner = Runner(self._repository, pool, self._trust_bots)
             runner.check()
             with self._database.writing() as db:
-                version = versions.submit(
-                    db,
-                    upload.name,
-                    upload.filename,
-                    upload.source,
-                    owner,
-                    upload.data,
-                    upload.warning,
-                )
+                version = upload.store(db, owner)
             runner.try_out([version])
-        with self._database.reading() as db:
-            return Submission.of(versions.find(db, version.id))
+        return Submission.of(self._database.read(versions.find, version.id))
 
     def run(
         self,

@@ -53,6 +53,8 @@ class LeagueSnapshot:
 
 
 class Repository:
+    """An open league: its settings, its rules and its database."""
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.database = Database.open(Path(folder))
         with self.database.reading() as db:

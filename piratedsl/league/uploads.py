@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path, PureWindowsPath
+from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -9,15 +10,14 @@ import attrs
 from piratedsl.errors import InputError
 from piratedsl.league.errors import UploadTooLargeError
 from piratedsl.league.settings import MAX_SOURCE_BYTES
-from piratedsl.league.store import names
+from piratedsl.league.store import names, versions
+from piratedsl.league.store.entrants import Entrant
 from piratedsl.output.formats import Result
 from piratedsl.players.decoding import decode_source
 from piratedsl.text import decode, printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
-
-    from piratedsl.league.store.versions import Version
 
 TOO_LARGE = f"a bot's file may hold {MAX_SOURCE_BYTES // 1024} KiB at most"
 
@@ -58,6 +58,10 @@ class Upload:
             raise InputError(f"{path}: cannot read the bot: {error.strerror}") from None
         return cls.of(data, Path(path).name, name)
 
+    def store(self, db: Connection, entrant: Entrant | None) -> versions.Version:
+        name, filename, source = self.name, self.filename, self.source
+        return versions.submit(db, name, filename, source, entrant, self.data, self.warning)
+
 
 @attrs.frozen(repr=False)
 class Submission(Result):
@@ -72,7 +76,7 @@ class Submission(Result):
     playing: int | None = None  # the bot's active version, if it has one
 
     @classmethod
-    def of(cls, version: "Version") -> "Submission":
+    def of(cls, version: versions.Version) -> "Submission":
         about = version.id, version.bot, version.number, version.state.value, version.problem
         return cls(*about, version.warning, version.playing)
 

@@ -62,7 +62,7 @@ class Totals:
                 self._faults.update(dict(zip(tally.bots, map(int, tally.faults), strict=True)))
         for bot, failure in result.failures.items():
             self.tracebacks.setdefault(bot, failure.traceback)
-            self.game_refs.setdefault(bot, GameRef(block, result.forfeits, failure.spot))
+            self.game_refs.setdefault(bot, GameRef(block, result.forfeits, failure.seat_ref))
         for spot in result.forfeits:
             bot = block.seating(spot.rotation)[spot.seat]
             self._strikes[bot] += 1

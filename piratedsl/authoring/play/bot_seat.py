@@ -42,7 +42,7 @@ class SeatRequest:
 
 
 class BotSeat:
-    """Bundled bots need no worker, and a bot that calls the debugger needs this terminal."""
+    """A bot in `play`. It runs in a worker, unless it is bundled or calls the debugger."""
 
     def __init__(self, seating: SeatRequest, limits: TimeLimits) -> None:
         self._seating, self._limits, spec = seating, limits, seating.spec

@@ -1,4 +1,4 @@
-"""Asking a person for a move."""
+"""The prompt at which a person types a move, or a command such as `help` or `hint`."""
 
 import sys
 from collections.abc import Callable, Sequence

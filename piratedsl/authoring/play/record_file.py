@@ -1,4 +1,4 @@
-"""The file in which a session's games are kept."""
+"""Saving the games of `pirate-sim play` to a record file, after any that it already holds."""
 
 import os
 import time

@@ -1,4 +1,4 @@
-"""Who sits where."""
+"""Assigns the people and bots of `pirate-sim play` to seats."""
 
 from collections.abc import Sequence
 from itertools import cycle, islice

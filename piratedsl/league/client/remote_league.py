@@ -1,9 +1,10 @@
 """Talking to a league's site, for an entrant's command line."""
 
 import os
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
 
+import attrs
 import tenacity
 
 from piratedsl.errors import InputError, PirateError
@@ -70,35 +71,27 @@ class RemoteLeague:
     def _submission(self, path: str, upload: bytes | None = None) -> Submission:
         reply = self._site.ask(path, upload)
         try:
-            about = (reply[key] for key in ("id", "bot", "version", "state", "problem"))
-            newer = {key: reply[key] for key in ("warning", "playing") if key in reply}
-            return Submission(*about, **newer)
+            return cast(Submission, _from_json(Submission, reply))
         except (KeyError, TypeError):
             raise self._site.no_league() from None
 
 
 def _standings(data: dict[str, Any]) -> Standings:
-    scale = Scale(*(data["scale"][key] for key in ("solo", "unit", "lower_is_better")))
+    scale = _from_json(Scale, data["scale"])
     key = "mean" if scale.solo else "elo"
-    same = ("games", "share", "faults", "withdrawn", "better_than_next")
     rows = tuple(
-        Standing(
-            row["bot"],
-            row[key],
-            row[f"{key}_low"],
-            row[f"{key}_high"],
-            **{name: row[name] for name in same},
-            **{name: row[name] for name in ("cause", "stand_offs") if name in row},
-        )
+        _from_json(Standing, row, rating=row[key], low=row[f"{key}_low"], high=row[f"{key}_high"])
         for row in data["standings"]
     )
-    seats = tuple(
-        SeatResult(*(seat[name] for name in ("table", "seat", "games", "score", "bots")))
-        for seat in data["seats"]
-    )
+    seats = tuple(_from_json(SeatResult, seat) for seat in data["seats"])
     findings = tuple(data["verdict"].splitlines())
     title, games, head_to_head = data["title"], data["games"], data["head_to_head"]
     stand_offs = data.get("stand_offs", 0)  # an older league does not count them
     return Standings(
         title, scale, games, rows, head_to_head, seats, findings, stand_offs=stand_offs
     )
+
+
+def _from_json(kind: Any, data: dict[str, Any], **more: object) -> Any:
+    """Keys that only a newer league sends are ignored; those that an older one lacks default."""
+    return kind(**{name: data[name] for name in attrs.fields_dict(kind) if name in data} | more)

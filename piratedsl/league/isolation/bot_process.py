@@ -39,7 +39,7 @@ _HINTS = {
 
 
 class BotHost:
-    """All that can be made ready before there is a bot."""
+    """The rules and their compiled code, made ready before the fork, and then a bot's server."""
 
     def __init__(self, rules: Rules, players: int) -> None:
         self._rules, self._names = rules, rules.names

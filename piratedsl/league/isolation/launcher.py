@@ -52,7 +52,7 @@ class BotProcess:
 
 
 class Launcher:
-    """For one thread at a time. Its processes end when it does, however that happens."""
+    """Starts bots' processes, for one thread at a time. They end when it does, come what may."""
 
     def __init__(self, rules: str, players: int, memory_megabytes: int, isolated: bool) -> None:
         if isolated and sys.platform != "linux":

@@ -74,7 +74,7 @@ class RemoteBot:
 
     @property
     def using_reserve(self) -> bool:
-        """It has spent more than its decisions earned, and lives on its reserve."""
+        """Whether the bot has spent more time than its decisions earned."""
         return self.playing_seconds > self._earned
 
     def ask(self, questions: bytes, options: Numbers, paid: int) -> Reply:

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from piratedsl.errors import PirateError
 from piratedsl.league.matches.runner import Runner, league_pool
 from piratedsl.league.repository import Repository
-from piratedsl.league.store import versions
-from piratedsl.league.store.versions import State, Version
+from piratedsl.league.store.versions import Version
 from piratedsl.text import printable
 
 _TRIAL_THREADS = 3
@@ -25,7 +24,7 @@ def playing(
     """Trials have threads of their own, so an upload never queues behind the league's games."""
     with league_pool(jobs, scheduler) as for_games, league_pool(1, scheduler) as for_trials:
         trials = _Trials(Runner(repository, for_trials, trust_bots))
-        games = _Games(repository, Runner(repository, for_games, trust_bots))
+        games = _Games(Runner(repository, for_games, trust_bots))
         trials.runner.check()
         stop = threading.Event()
         for work in (games.catch_up, *[trials.take_one] * _TRIAL_THREADS):
@@ -49,13 +48,12 @@ def _repeat(work: Callable[[], bool], stop: threading.Event) -> None:
 
 
 class _Games:
-    def __init__(self, repository: Repository, runner: Runner) -> None:
-        self._database, self._runner = repository.database, runner
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
         self._finished: list[Version] = []
 
     def catch_up(self) -> bool:
-        with self._database.reading() as db:
-            field = versions.in_state(db, State.ACTIVE)
+        field = self._runner.active()
         if field == self._finished:
             return False
         self._runner.play_missing()

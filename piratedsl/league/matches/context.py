@@ -1,4 +1,4 @@
-"""Where a league's games are played: its rules and limits, made ready once in each worker."""
+"""A league's rules and limits as its workers receive them, and what they build from them."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ from piratedsl.league.settings import Limits
 
 @attrs.frozen
 class MatchConfig:
-    """Travels with every job."""
+    """A league's rules and limits, as they are sent to a worker with every job."""
 
     bundle: str = attrs.field(repr=False)
     players: int
@@ -26,6 +26,8 @@ class MatchConfig:
 
 
 class MatchContext:
+    """What a worker builds once from a `MatchConfig`: the engines, and a launcher of bots."""
+
     def __init__(self, config: MatchConfig) -> None:
         self.limits, self.players = config.limits, config.players
         self.launcher = Launcher(

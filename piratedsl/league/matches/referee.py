@@ -32,7 +32,7 @@ _BROKEN_PROMISE = "It is marked @pure, but gave two different answers to the sam
 
 @attrs.frozen
 class RotationBudget:
-    """How a rotation is run."""
+    """The time, the lost processes and the spot checks that one rotation is allowed."""
 
     seconds: float  # after which no more games begin
     seconds_on_reserve: float  # the same, while a bot is living on its reserve
@@ -59,7 +59,7 @@ class RotationResult:
 
 @attrs.define
 class Referee:
-    """Lives for one block."""
+    """Plays the rotations of one block, and counts the strikes against its bots."""
 
     context: MatchContext
     block: DealBlock

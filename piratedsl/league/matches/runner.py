@@ -27,7 +27,7 @@ def league_pool(jobs: int | None = None, scheduler: str | None = None) -> Pool:
 
 
 class Runner:
-    """Any number may work on one league at once: the store counts each block a single time."""
+    """Plays a league's trials and missing blocks. Several may run at once: a block counts once."""
 
     def __init__(self, repository: Repository, pool: Pool, trust_bots: bool) -> None:
         self._repository, self._database, self._pool = repository, repository.database, pool
@@ -46,8 +46,10 @@ class Runner:
         self._pool.run(CallJob(check_isolation, (self._config,)))
 
     def pending(self) -> list[Version]:
-        with self._database.reading() as db:
-            return versions.in_state(db, State.PENDING)
+        return self._database.read(versions.in_state, State.PENDING)
+
+    def active(self) -> list[Version]:
+        return self._database.read(versions.in_state, State.ACTIVE)
 
     def try_out(self, submissions: Iterable[Version]) -> None:
         with self._database.reading() as db:
@@ -58,8 +60,7 @@ class Runner:
         for job, (problem, games) in self._pool.map(jobs, ordered=False):
             with self._database.writing() as db:
                 if versions.judge(db, entries[job.arguments[1]], problem):
-                    for game in games:
-                        results.keep_game(db, game)
+                    results.keep_games(db, games)
 
     def play_opening(self, version: Version) -> None:
         """A newcomer's first few blocks, against house bots if it can, for a first rating."""
@@ -106,7 +107,7 @@ class Runner:
         looked = time.monotonic()
         for scheduled, has_waited in queue:
             if time.monotonic() - looked > _LOOK_SECONDS:
-                if self._active() != field.keys():
+                if {version.id for version in self.active()} != field.keys():
                     return
                 looked = time.monotonic()
             if not field.keys() >= {*scheduled.block.bots}:
@@ -133,14 +134,9 @@ class Runner:
             counted = [each for each in counted if each.version_id == bot.id]
         with self._database.writing() as db:
             if report.tally is None or results.add_block(db, scheduled.number, report.tally):
-                for game in report.games:
-                    results.keep_game(db, game)
+                results.keep_games(db, report.games)
                 for strike in counted:
                     strikes.add(db, strike)
-
-    def _active(self) -> set[int]:
-        with self._database.reading() as db:
-            return {version.id for version in versions.in_state(db, State.ACTIVE)}
 
     def _field(self) -> dict[int, BotCode]:
         with self._database.reading() as db:

@@ -30,7 +30,7 @@ class Settled:
 
 @attrs.frozen
 class Unfinished:
-    """Lives until the batch plays on."""
+    """A game that stopped short of its end. It must be settled before the batch plays on."""
 
     batch: Batch
     ended: Ended

@@ -24,8 +24,7 @@ def snapshot() -> LeagueSnapshot:
 
 
 def holder(token: str) -> Entrant:
-    with repository().database.reading() as db:
-        return entrants.holding(db, token)
+    return repository().database.read(entrants.holding, token)
 
 
 def visitor() -> Entrant | None:
@@ -51,17 +50,14 @@ def accept(upload: Upload, entrant: Entrant, key: str | None = None) -> Version:
         if key and (earlier := upload_keys.stored_under(db, entrant, key)):
             return earlier
         versions.check_allowance(db, upload.name, entrant, repository().settings.limits)
-        version = versions.submit(
-            db, upload.name, upload.filename, upload.source, entrant, upload.data, upload.warning
-        )
+        version = upload.store(db, entrant)
         if key:
             upload_keys.note(db, entrant, key, version)
         return version
 
 
 def own_submission(number: int, entrant: Entrant) -> Version:
-    with repository().database.reading() as db:
-        version = versions.find(db, number)
+    version = repository().database.read(versions.find, number)
     if not version.belongs_to(entrant):
         raise NotFoundError(f"you have no submission {number}")
     return version

@@ -4,14 +4,16 @@ import json
 import os
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from piratedsl.errors import InputError, PirateError
 from piratedsl.league.store.integrity import damage
 from piratedsl.league.store.schema import APPLICATION_ID, MIGRATIONS
 
+T = TypeVar("T")
 FILE_NAME = "league.sqlite"
 _LOCK_SECONDS = 60
 
@@ -73,6 +75,11 @@ class Database:
         """One consistent view, which never waits for a writer."""
         return self._transaction("BEGIN")
 
+    def read(self, query: Callable[..., T], *arguments: object) -> T:
+        """One query, in a transaction of its own."""
+        with self.reading() as db:
+            return query(db, *arguments)
+
     def writing(self) -> AbstractContextManager[sqlite3.Connection]:
         """Changes that are on the disk, all of them, when the block ends."""
         return self._transaction("BEGIN IMMEDIATE")
@@ -86,9 +93,8 @@ class Database:
 
     def check(self) -> None:
         """Read all of it, and raise if any is damaged."""
-        with self.reading() as db:
-            if sign := damage(db):
-                raise DamagedError.of(self.path, sign)
+        if sign := self.read(damage):
+            raise DamagedError.of(self.path, sign)
 
     def back_up(self, folder: Path) -> None:
         check_vacant(folder)
@@ -96,11 +102,8 @@ class Database:
         with _whole_or_absent(folder) as draft:
             with self._connection() as source, Database(draft)._connection() as copy:
                 source.backup(copy)
-            with Database(draft).reading() as copy:
-                if sign := damage(copy):
-                    raise StoreError(
-                        f"The copy in {folder} came out damaged, so is not kept: {sign}"
-                    )
+            if sign := Database(draft).read(damage):
+                raise StoreError(f"The copy in {folder} came out damaged, so is not kept: {sign}")
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from sqlite3 import Connection
 from typing import TypeAlias
 
@@ -88,18 +88,14 @@ def tallies(db: Connection, versions: Collection[int]) -> list[Tally]:
     ]
 
 
-def keep_game(db: Connection, game: KeptGame) -> None:
-    faulted = [game.versions[seat] for seat in game.problems]
-    if faulted and min(_faulted_games(db, each) for each in faulted) >= _FAULTED_GAMES_A_VERSION:
-        return
-    added = db.execute("INSERT INTO games (record) VALUES (?)", (game.record,))
-    db.executemany(
-        "INSERT INTO seats VALUES (?, ?, ?, ?)",
-        [
-            (added.lastrowid, seat, version, game.problems.get(seat, ""))
-            for seat, version in enumerate(game.versions)
-        ],
-    )
+def keep_games(db: Connection, games: Iterable[KeptGame]) -> None:
+    for game in games:
+        faults = [_faulted_games(db, game.versions[seat]) for seat in game.problems]
+        if min(faults, default=0) < _FAULTED_GAMES_A_VERSION:
+            added = db.execute("INSERT INTO games (record) VALUES (?)", (game.record,))
+            for seat, version in enumerate(game.versions):
+                row = added.lastrowid, seat, version, game.problems.get(seat, "")
+                db.execute("INSERT INTO seats VALUES (?, ?, ?, ?)", row)
 
 
 def _faulted_games(db: Connection, version_id: int) -> int:

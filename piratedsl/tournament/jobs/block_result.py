@@ -21,7 +21,7 @@ class BlockResult:
         return {
             "tally": self.tally and self.tally.to_json(),
             "failures": [[bot, *attrs.astuple(first)] for bot, first in self.failures.items()],
-            "forfeits": [attrs.astuple(spot) for spot in self.forfeits],
+            "forfeits": [attrs.astuple(seat_ref) for seat_ref in self.forfeits],
             "unloadable": list(self.unloadable.items()),
             "stand_off": self.stand_off and attrs.astuple(self.stand_off),
         }
@@ -30,8 +30,8 @@ class BlockResult:
     def from_json(cls, data: dict[str, Any]) -> "BlockResult":
         return cls(
             data["tally"] and Tally.from_json(data["tally"]),
-            {bot: Failure(SeatRef(*spot), text) for bot, spot, text in data["failures"]},
-            tuple(SeatRef(*spot) for spot in data["forfeits"]),
+            {bot: Failure(SeatRef(*seat_ref), text) for bot, seat_ref, text in data["failures"]},
+            tuple(SeatRef(*seat_ref) for seat_ref in data["forfeits"]),
             dict(data["unloadable"]),
             stand_off=SeatRef(*data["stand_off"]) if data.get("stand_off") else None,
         )

@@ -19,7 +19,7 @@ class SeatRef:
 
 @attrs.frozen(order=True)
 class Failure:
-    spot: SeatRef
+    seat_ref: SeatRef
     traceback: str
 
 
@@ -33,4 +33,4 @@ class GameRef:
 
     block: DealBlock
     forfeits: tuple[SeatRef, ...]
-    spot: SeatRef
+    seat_ref: SeatRef

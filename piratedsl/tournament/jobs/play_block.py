@@ -53,13 +53,13 @@ def play_block(
             bot = next(bot for bot, spec in specs.items() if spec is error.spec)
             return BlockResult(unloadable={bot: error.traceback}, printed=take_printed())
         except StalledError as error:
-            spots = (SeatRef(number, heartbeat.words[DEAL], seat) for seat in error.seats)
-            return [Failure(spot, f"{_NEVER_ENDED}\n{error}") for spot in spots]
+            seat_refs = (SeatRef(number, heartbeat.words[DEAL], seat) for seat in error.seats)
+            return [Failure(seat_ref, f"{_NEVER_ENDED}\n{error}") for seat_ref in seat_refs]
         except GameError as error:
             if not error.endless:
                 raise
             cause = f"{_NEVER_ENDED}\n{error}"
-            return [Failure(spot, cause) for spot in rotation.seats_to_blame(forfeits)]
+            return [Failure(seat_ref, cause) for seat_ref in rotation.seats_to_blame(forfeits)]
         stand_offs += (SeatRef(number, deal, 0) for part in parts for deal in part.stand_offs)
         places.append(_joined([part.places for part in parts]))
         if len(block.bots) == 1:
@@ -101,7 +101,7 @@ class Rotation:
     ) -> Iterator[Outcomes]:
         """The deals before `stop`, in as few pieces as the forfeits allow."""
         engine = self.setup.engine(self.block.table)
-        special = {spot.deal for spot in forfeits if spot.rotation == self.number}
+        special = {seat_ref.deal for seat_ref in forfeits if seat_ref.rotation == self.number}
         cuts = {self.block.deals.start, stop, *special, *(deal + 1 for deal in special)}
         for first, last in pairwise(sorted(cut for cut in cuts if cut <= stop)):
             yield engine.play(
@@ -123,15 +123,15 @@ class Rotation:
         If it is endless even with random play in every seat, the rules are, and that raises.
         """
         deal = self.heartbeat.words[DEAL]
-        spots = [SeatRef(self.number, deal, seat) for seat in range(len(self.block.bots))]
-        suspects = [spot for spot in spots if spot not in forfeits]
+        seat_refs = [SeatRef(self.number, deal, seat) for seat in range(len(self.block.bots))]
+        suspects = [seat_ref for seat_ref in seat_refs if seat_ref not in forfeits]
 
         def replay_without(*replaced: SeatRef) -> None:
             list(self.play(self.seat_bots(), {*forfeits, *replaced}, deal + 1))
 
-        def ends_without(spot: SeatRef) -> bool:
+        def ends_without(seat_ref: SeatRef) -> bool:
             try:
-                replay_without(spot)
+                replay_without(seat_ref)
             except StalledError:
                 return False
             except GameError as error:
@@ -141,7 +141,7 @@ class Rotation:
             return True
 
         replay_without(*suspects)
-        return [spot for spot in suspects if ends_without(spot)] or suspects or spots
+        return list(filter(ends_without, suspects)) or suspects or seat_refs
 
 
 def _seed_globals(seed: int, specs: Collection[BotSpec]) -> None:

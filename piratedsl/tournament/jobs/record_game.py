@@ -32,13 +32,13 @@ class RecordJob:
     def __call__(self, worker: Worker) -> RecordedGame | None:
         game_ref = self.game_ref
         # The bot plays once more, so that the record runs up to the decision that was fatal.
-        others = tuple(spot for spot in game_ref.forfeits if spot != game_ref.spot)
+        others = tuple(seat_ref for seat_ref in game_ref.forfeits if seat_ref != game_ref.seat_ref)
         job = attrs.evolve(self, game_ref=attrs.evolve(game_ref, forfeits=others))
         for _ in range(2):
             try:
                 return worker.watch(self.limits, _record, job)
             except WorkerLostError as lost:
-                if lost.moment.loading != NOBODY or lost.moment.deal != game_ref.spot.deal:
+                if lost.moment.loading != NOBODY or lost.moment.deal != game_ref.seat_ref.deal:
                     break
                 job = attrs.evolve(job, forfeit_at=(lost.moment.calls, why_lost(lost, self.limits)))
             except (GameError, StalledError):
@@ -48,20 +48,20 @@ class RecordJob:
 
 
 def _record(heartbeat: Heartbeat, job: RecordJob) -> RecordedGame | None:
-    block, forfeits, spot = job.game_ref.block, job.game_ref.forfeits, job.game_ref.spot
-    rotation = Rotation(heartbeat, job.setup, block, job.specs, spot.rotation)
+    block, forfeits, seat_ref = job.game_ref.block, job.game_ref.forfeits, job.game_ref.seat_ref
+    rotation = Rotation(heartbeat, job.setup, block, job.specs, seat_ref.rotation)
     try:
         seats = rotation.seat_bots()
     except BotLoadError:
         return None
-    list(rotation.play(seats, forfeits, spot.deal))  # brings the bots' memory up to this game
-    seats = rotation.without(forfeits, spot.deal, seats)
+    list(rotation.play(seats, forfeits, seat_ref.deal))  # brings the bots' memory up to this game
+    seats = rotation.without(forfeits, seat_ref.deal, seats)
     if job.forfeit_at:
-        seats[spot.seat] = _forfeiting(seats[spot.seat], heartbeat, *job.forfeit_at)
+        seats[seat_ref.seat] = _forfeiting(seats[seat_ref.seat], heartbeat, *job.forfeit_at)
     heartbeat.words[CALLS] = 0
     engine = job.setup.engine(block.table)
-    trace = engine.trace(seats, block.dice_key, spot.deal, heartbeat.for_engine)
-    specs = [job.specs[bot] for bot in block.seating(spot.rotation)]
+    trace = engine.trace(seats, block.dice_key, seat_ref.deal, heartbeat.for_engine)
+    specs = [job.specs[bot] for bot in block.seating(seat_ref.rotation)]
     names = [spec.label for spec in specs]
     faults = {
         seat: describe(fault.error, specs[seat].source) for seat, fault in trace.faults.items()

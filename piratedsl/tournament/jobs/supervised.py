@@ -44,7 +44,7 @@ class BlockJob:
         forfeits: list[Failure] = []
         result = BlockResult()
         while max(Counter(map(self._culprit, forfeits)).values(), default=0) < STRIKES:
-            attempt = self._attempt(worker, {forfeit.spot for forfeit in forfeits})
+            attempt = self._attempt(worker, {forfeit.seat_ref for forfeit in forfeits})
             if isinstance(attempt, BlockResult):
                 result = attempt
                 break
@@ -53,7 +53,7 @@ class BlockJob:
         return attrs.evolve(
             result,
             failures={self._culprit(failure): failure for failure in failures},
-            forfeits=tuple(forfeit.spot for forfeit in forfeits),
+            forfeits=tuple(forfeit.seat_ref for forfeit in forfeits),
         )
 
     def _attempt(self, worker: Worker, forfeits: set[SeatRef]) -> BlockResult | list[Failure]:
@@ -71,4 +71,4 @@ class BlockJob:
             return [Failure(SeatRef(moment.rotation, moment.deal, seat), cause)]
 
     def _culprit(self, failure: Failure) -> int:
-        return self.block.seating(failure.spot.rotation)[failure.spot.seat]
+        return self.block.seating(failure.seat_ref.rotation)[failure.seat_ref.seat]

@@ -37,8 +37,7 @@ def submit_page(refusal: InputError | None = None) -> ResponseReturnValue:
     uploads: list[Version] = []
     usual_name = ""
     if entrant := visitor():
-        with repository().database.reading() as db:
-            uploads = versions.owned_by(db, entrant)[::-1]
+        uploads = repository().database.read(versions.owned_by, entrant)[::-1]
         # Not the file's name: everybody's starter bot is my_bot.py.
         usual_name = uploads[0].bot if uploads else entrant.name
     page = render_template(

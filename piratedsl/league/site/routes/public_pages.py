@@ -6,6 +6,7 @@ from flask import Blueprint, Response, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from piratedsl.league.errors import NotFoundError
+from piratedsl.league.repository import LeagueSnapshot
 from piratedsl.league.site.rendering.rating_format import RatingFormat
 from piratedsl.league.site.rendering.rules_page import rulebook
 from piratedsl.league.site.request_context import repository, snapshot, visitor
@@ -19,13 +20,7 @@ _BOTS_A_PAGE = 20
 
 @public_pages.get("/")
 def standings() -> ResponseReturnValue:
-    now = snapshot()
-    return render_template(
-        "standings.html",
-        standings=now.standings,
-        versions={version.bot: version for version in now.listed},
-        figures=RatingFormat.of(now.standings),
-    )
+    return _standings_page("standings.html", snapshot())
 
 
 @public_pages.get("/head-to-head")
@@ -36,28 +31,16 @@ def head_to_head() -> ResponseReturnValue:
     places = range(1, len(ranked) + 1)
     pages = [places[at : at + _BOTS_A_PAGE] for at in range(0, len(ranked), _BOTS_A_PAGE)]
     before = max(min(request.args.get("page", 1, int), len(pages)) - 1, 0) * _BOTS_A_PAGE
-    return render_template(
-        "head_to_head.html",
-        standings=now.standings,
-        versions={version.bot: version for version in now.listed},
-        pages=pages,
-        first=before + 1,
-        bots=ranked[before : before + _BOTS_A_PAGE],
-    )
+    bots = ranked[before : before + _BOTS_A_PAGE]
+    return _standings_page("head_to_head.html", now, pages=pages, first=before + 1, bots=bots)
 
 
 @public_pages.get("/bots/<id:number>/rivals")
 def rivals(number: int) -> ResponseReturnValue:
-    with repository().database.reading() as db:
-        version = versions.of_bot(db, number)[-1]
-    now = snapshot()
-    return render_template(
-        "rivals.html",
-        bot=version,
-        versions={version.bot: version for version in now.listed},
-        ranked=now.standings.head_to_head,
-        scores=now.standings.head_to_head.get(version.bot),
-    )
+    version, now = repository().database.read(versions.of_bot, number)[-1], snapshot()
+    ranked = now.standings.head_to_head
+    scores = ranked.get(version.bot)
+    return _standings_page("rivals.html", now, bot=version, ranked=ranked, scores=scores)
 
 
 @public_pages.get("/bots/<id:number>")
@@ -68,8 +51,9 @@ def bot(number: int) -> ResponseReturnValue:
     now = snapshot()
     current = next((each for each in now.listed if each.bot_id == number), None)
     recent = history[-_HISTORY_POINTS:]
-    return render_template(
+    return _standings_page(
         "bot.html",
+        now,
         bot=every[-1],
         mine=every[-1].belongs_to(visitor()),
         row=current and now.row(current),
@@ -77,7 +61,6 @@ def bot(number: int) -> ResponseReturnValue:
         numbers={version.id: version.number for version in every},
         history=recent,
         games=games,
-        figures=RatingFormat.of(now.standings),
         axis=RatingFormat.of(now.standings, recent),
     )
 
@@ -105,8 +88,7 @@ def replay(number: int) -> ResponseReturnValue:
 
 @public_pages.get("/games/<id:number>.yaml")
 def record(number: int) -> ResponseReturnValue:
-    with repository().database.reading() as db:
-        return _download(results.game(db, number).record, f"game-{number}.yaml")
+    return _download(repository().database.read(results.game, number).record, f"game-{number}.yaml")
 
 
 @public_pages.get("/rules")
@@ -125,6 +107,12 @@ def rule_file(name: str) -> ResponseReturnValue:
     if name not in files:
         raise NotFoundError("there is no such rule file")
     return _download(files[name], name)
+
+
+def _standings_page(template: str, now: LeagueSnapshot, **more: object) -> str:
+    listed, figures = {each.bot: each for each in now.listed}, RatingFormat.of(now.standings)
+    shared = {"standings": now.standings, "versions": listed, "figures": figures}
+    return render_template(template, **shared, **more)
 
 
 def _download(text: str, filename: str) -> Response:

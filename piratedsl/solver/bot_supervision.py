@@ -52,7 +52,7 @@ def _in_worker(
         except WorkerLostError as lost:
             from piratedsl.workers.lost_bots import explain
 
-            spec = specs[max(lost.moment.seat, lost.moment.loading)]
+            spec = specs[max(lost.activity.seat, lost.activity.loading)]
             raise InputError(f"{spec.label} failed:\n{explain(lost, spec, allowed)}") from None
         finally:
             if printed := worker.call(take_printed).rstrip():

@@ -14,7 +14,7 @@ _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 def why_lost(lost: WorkerLostError, limits: TimeLimits) -> str:
     if not lost.late:
         return f"It ended its process, with {ending(lost.exit_code)}."
-    if lost.moment.loading == NOBODY:
+    if lost.activity.loading == NOBODY:
         return f"It took more than the time limit of {limits.decision:g} s for one decision."
     return f"It took more than the start-up limit of {limits.startup:g} s to load."
 

@@ -49,7 +49,7 @@ class AbandonedError(Exception):
 class WorkerLostError(Exception):
     """The process died, or was killed for being late, while a bot's code was running."""
 
-    moment: Activity
+    activity: Activity
     late: bool
     exit_code: int
     stack: str  # as faulthandler prints it
@@ -93,7 +93,7 @@ class Worker:
                     self._running_process().ask(request, limits, self.wanted)
                 )
             except WorkerLostError as lost:
-                in_a_bot = max(lost.moment.seat, lost.moment.loading) != NOBODY
+                in_a_bot = max(lost.activity.seat, lost.activity.loading) != NOBODY
                 # A kill may have come from outside, so a bot gets the benefit of one doubt.
                 doubt = not attempt and not lost.late and lost.exit_code in (-9, -15)
                 if limits and in_a_bot and not doubt:

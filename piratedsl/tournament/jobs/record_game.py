@@ -38,9 +38,11 @@ class RecordJob:
             try:
                 return worker.watch(self.limits, _record, job)
             except WorkerLostError as lost:
-                if lost.moment.loading != NOBODY or lost.moment.deal != game_ref.seat_ref.deal:
+                if lost.activity.loading != NOBODY or lost.activity.deal != game_ref.seat_ref.deal:
                     break
-                job = attrs.evolve(job, forfeit_at=(lost.moment.calls, why_lost(lost, self.limits)))
+                job = attrs.evolve(
+                    job, forfeit_at=(lost.activity.calls, why_lost(lost, self.limits))
+                )
             except (GameError, StalledError):
                 # It is endless with the bot in it, so the stand-in plays all of it.
                 job = self

@@ -62,13 +62,13 @@ class BlockJob:
                 self.limits, play_block, self.setup, self.block, self.specs, forfeits
             )
         except WorkerLostError as lost:
-            moment = lost.moment
-            seat = moment.seat if moment.loading == NOBODY else moment.loading
-            bot = self.block.seating(moment.rotation)[seat]
+            activity = lost.activity
+            seat = activity.seat if activity.loading == NOBODY else activity.loading
+            bot = self.block.seating(activity.rotation)[seat]
             cause = explain(lost, self.specs[bot], self.limits)
-            if moment.loading != NOBODY:
+            if activity.loading != NOBODY:
                 return BlockResult(unloadable={bot: cause})
-            return [Failure(SeatRef(moment.rotation, moment.deal, seat), cause)]
+            return [Failure(SeatRef(activity.rotation, activity.deal, seat), cause)]
 
     def _culprit(self, failure: Failure) -> int:
         return self.block.seating(failure.seat_ref.rotation)[failure.seat_ref.seat]

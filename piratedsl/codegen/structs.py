@@ -29,17 +29,22 @@ def address_of(words: "array[int]") -> int:
     return words.buffer_info()[0]
 
 
-class Struct(Words):
-    """Keeps alive the arrays whose addresses it holds."""
+Settable = int | NDArray[Any] | Words
 
-    def __init__(self, fields: type[Fields], **values: "int | NDArray[Any]") -> None:
-        super().__init__(len(fields))
+
+class Struct(Words):
+    """Keeps alive the arrays whose addresses it holds. `spare` words follow the last field."""
+
+    def __init__(self, fields: type[IntEnum], spare: int = 0, /, **values: Settable) -> None:
+        super().__init__(len(fields) + spare)
         self._fields = fields
-        self._arrays: dict[str, NDArray[Any]] = {}
+        self._arrays: dict[str, object] = {}
         self.set(**values)
 
-    def set(self, **values: "int | NDArray[Any]") -> None:
+    def set(self, **values: Settable) -> None:
         for name, value in values.items():
             if isinstance(value, np.ndarray):
                 self._arrays[name], value = value, value.ctypes.data
+            elif isinstance(value, Words):
+                self._arrays[name], value = value, value.address
             self.words[self._fields[name]] = value

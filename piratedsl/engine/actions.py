@@ -2,6 +2,7 @@
 
 import reprlib
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -57,8 +58,18 @@ def action_for(game: Game, row: Sequence[int]) -> Action:
     return Action(sys.intern(kind.name), tuple(args), tuple(row[:end]))
 
 
+def move_length(game: Game, target: int) -> int:
+    return 1 + sum(game.width(argument.type) for argument in game.actions[target].arguments)
+
+
 def move_of(action: Action) -> Move:
     return action._move
+
+
+def reply_ids(actions: Sequence[Action]) -> list[tuple[int, int]]:
+    """The `id` of each action, and that of its name, or 0 if another action has the name too."""
+    uses = Counter(action.name for action in actions)
+    return [(id(action), id(action.name) if uses[action.name] == 1 else 0) for action in actions]
 
 
 def chosen(answer: object, actions: Sequence[Action]) -> int:

@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from piratedsl.engine.backends import engine_for, interpreter_for
+from piratedsl.engine.backends import engine_for
 from piratedsl.engine.base import Engine
-from piratedsl.engine.interpreter import Interpreter, Listener
 from piratedsl.engine.position import fork
 from piratedsl.ir.game import Game
 
@@ -14,10 +13,6 @@ if TYPE_CHECKING:
 
 def make_engine(game: Game, kind: str = "native") -> Engine:
     return engine_for(game, kind, fork)
-
-
-def make_interpreter(game: Game, listener: Listener | None = None) -> Interpreter:
-    return interpreter_for(game, fork, listener)
 
 
 def native_engine(game: Game) -> "NativeEngine":

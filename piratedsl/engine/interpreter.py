@@ -6,7 +6,7 @@ from typing import Any, assert_never
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, action_for, move_of
 from piratedsl.engine.base import Engine
-from piratedsl.engine.state import State, Stop, read, to_words, write
+from piratedsl.engine.state import State, Stop, flattened, read, write
 from piratedsl.engine.stepper import Fork
 from piratedsl.ir import code
 from piratedsl.ir.code import Variable
@@ -110,11 +110,8 @@ class Interpreter(Engine):
         return tuple(self._action(*row) for row in reader.rows)
 
     def _action(self, target: int, *values: int) -> Action:
-        widths = (self.game.width(v.type) for v in self.game.actions[target].arguments)
-        words = (
-            word for x, width in zip(values, widths, strict=True) for word in to_words(x, width)
-        )
-        return action_for(self.game, (target, *words))
+        types = (argument.type for argument in self.game.actions[target].arguments)
+        return action_for(self.game, (target, *flattened(self.game, types, values)))
 
     def actions(self, state: State) -> tuple[Action, ...]:
         decision = self.game.program[state[0]].exit

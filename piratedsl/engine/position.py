@@ -8,6 +8,8 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, chosen, move_of
 from piratedsl.engine.backends import engine_for
@@ -16,6 +18,7 @@ from piratedsl.engine.state import State, Stop
 from piratedsl.engine.stepper import Stepper
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError
+from piratedsl.ir import ranking
 from piratedsl.ir.game import KEY0, KEY1, WORK, Game
 from piratedsl.version import __version__
 
@@ -165,8 +168,7 @@ class Position:
     @property
     def shares(self) -> tuple[float, ...]:
         """Each seat's share of the win."""
-        places = self.places
-        return tuple((place == 0) / places.count(0) for place in places)
+        return tuple(ranking.shares(np.equal(self.places, 0)).tolist())
 
     def playouts(self, count: int) -> tuple[float, ...]:
         """How well each seat does from here, over `count` games finished with random choices.

@@ -1,7 +1,7 @@
 """A state as Python sees it: a flat array of 64-bit words, laid out as `Game` says."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import TypeAlias
 
@@ -28,6 +28,12 @@ def blank(words: int) -> State:
 
 def to_words(value: int, width: int) -> list[int]:
     return [value] if width == 1 else [value >> 64 * word & _WORD_MASK for word in range(width)]
+
+
+def flattened(game: Game, types: Iterable[Type], values: Iterable[int]) -> list[int]:
+    """The words of several values, one after another."""
+    pairs = zip(types, values, strict=True)
+    return [word for type, value in pairs for word in to_words(value, game.width(type))]
 
 
 def from_words(words: Sequence[int]) -> int:

@@ -14,8 +14,9 @@ from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.outcomes import FAULTED, Outcomes
 from piratedsl.engine.state import State, Stop, blank, read, to_words
 from piratedsl.engine.view import View, ViewSource, argument_values, view_class, views_around
-from piratedsl.ir import dice
+from piratedsl.ir import dice, ranking
 from piratedsl.ir.code import Roll
+from piratedsl.ir.evaluate import Evaluator
 from piratedsl.ir.game import Game, Probe
 
 # Makes the `Position` of `view.fork()`. Engines are handed it, since a position picks its engine.
@@ -83,12 +84,16 @@ class Stepper(ABC):
         return tuple(sorted(faces))
 
     def places(self, state: State, faulted: Collection[int] = ()) -> tuple[int, ...]:
-        signs = [1 if lowest else -1 for lowest in self.game.lowest_first]
-        keys = [[s * x for s, x in zip(signs, row, strict=True)] for row in self.scores(state)]
-        rivals = [key for seat, key in enumerate(keys) if seat not in faulted]
+        beats, ones, others = ranking.comparison(self.game.lowest_first)
+        scores, value = self.scores(state), Evaluator().value
+        rivals = [row for seat, row in enumerate(scores) if seat not in faulted]
         return tuple(
-            FAULTED if seat in faulted else sum(rival < key for rival in rivals)
-            for seat, key in enumerate(keys)
+            FAULTED
+            if seat in faulted
+            else sum(
+                value(beats, dict(zip(ones + others, rival + own, strict=True))) for rival in rivals
+            )
+            for seat, own in enumerate(scores)
         )
 
     def view(self, state: State, rng: Random, seat: int | None = None) -> View:

@@ -7,9 +7,10 @@ from attrs import define, field
 
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action, move_of
+from piratedsl.engine.backends import interpreter_for
 from piratedsl.engine.dice_streams import Key
-from piratedsl.engine.factory import make_interpreter
 from piratedsl.engine.interpreter import Listener
+from piratedsl.engine.position import fork
 from piratedsl.engine.state import State, Stop, read
 from piratedsl.ir import code
 from piratedsl.ir.code import Note, Variable
@@ -41,7 +42,7 @@ class Narrator(Listener):
 
     def __init__(self, game: Game, names: Sequence[str], key: Key = (0, 0), deal: int = 0) -> None:
         self.game, self.names = game, told_apart(names)
-        self.engine = make_interpreter(game, self)
+        self.engine = interpreter_for(game, fork, self)
         self.state = self.engine.start(key, deal)
         self.steps: list[Step] = []
         self.faulted: set[int] = set()

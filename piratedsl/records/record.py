@@ -85,8 +85,8 @@ class RecordedGame:
         events += map(Faulted, sorted(faulted))
         ranked = trace.places and not trace.stand_off
         outcome = Outcome(tuple(trace.places), tuple(trace.results)) if ranked else None
-        seated = tuple(names), players or len(names), table
-        return RecordedGame(*seated, tuple(events), outcome, texts, trace.stand_off)
+        seating = tuple(names), players or len(names), table
+        return RecordedGame(*seating, tuple(events), outcome, texts, trace.stand_off)
 
 
 @frozen

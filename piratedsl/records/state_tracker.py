@@ -1,6 +1,6 @@
 """The declared state of a game in progress, in the form that people are shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from piratedsl.ir import dice
 from piratedsl.ir.code import DICE, NOBODY, PLAYER, Type, Variable
@@ -83,8 +83,5 @@ class StateTracker:
         if not variable.keys:
             return list(cells)
         keys = [self._key(variable, offset) for offset in range(length)]
-        tables: list[Mapping[str, Single]] = [
-            dict(zip(keys, cells[first : first + length], strict=True))
-            for first in range(0, len(cells), length)
-        ]
-        return list(tables)
+        firsts = range(0, len(cells), length)
+        return [dict(zip(keys, cells[first : first + length], strict=True)) for first in firsts]

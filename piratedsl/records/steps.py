@@ -38,7 +38,7 @@ def shown(value: object) -> str:
     return word(value)
 
 
-def _plain(value: Value) -> Any:
+def _plain(value: Value | Mapping[str, Value]) -> Any:
     if isinstance(value, Dice):
         return [*value.faces, *[None] * value.unrolled]
     if isinstance(value, Mapping):
@@ -55,11 +55,8 @@ class Snapshot:
     turn: Mapping[str, Value]
 
     def to_json(self) -> dict[str, Any]:
-        def plain(values: Mapping[str, Value]) -> dict[str, Any]:
-            return {name: _plain(value) for name, value in values.items()}
-
-        players = [plain(values) for values in self.players]
-        return {"table": plain(self.table), "players": players, "turn": plain(self.turn)}
+        players = [_plain(values) for values in self.players]
+        return {"table": _plain(self.table), "players": players, "turn": _plain(self.turn)}
 
 
 @frozen

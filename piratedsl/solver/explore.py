@@ -3,15 +3,18 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
+from random import Random
 
-from piratedsl.ir.game import Game
+from piratedsl.diagnostics import GameError
+from piratedsl.engine.compiler.program import COUNT, ROWS
+from piratedsl.engine.state import Stop, blank
+from piratedsl.ir.game import STEPS, STREAM, Game
 from piratedsl.solver import limits
 from piratedsl.solver.bot_queries import Unwatched
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.explorer import Explorer, Player, bots_among
 from piratedsl.solver.graph.game_graph import Graph
 from piratedsl.solver.graph.positions import Positions
-from piratedsl.solver.graph.random_play import random_endings
 from piratedsl.solver.graph.reduction import Reduction, Watched
 
 
@@ -45,7 +48,7 @@ def raise_dropped_errors(reduction: Reduction, players: Sequence[Player]) -> Non
     try:
         _explored(reduce, reduction.watched, players, Effort(limits.ERROR_SEARCH_MEMORY), None)
     except limits.TooLargeError:
-        endings = random_endings(Positions(reduce(reduction.watched)))
+        endings = _random_endings(Positions(reduce(reduction.watched)))
         # A bot may keep clear of an error that random play meets, unless it always does.
         if all(endings) or not any(players):
             for error in filter(None, endings):
@@ -70,3 +73,22 @@ def _explored(
         except Unwatched as missed:
             variables = missed.variables | watched.get(missed.block, set())
             watched = {**watched, missed.block: variables}
+
+
+def _random_endings(positions: Positions) -> list[GameError | None]:
+    """The error, if any, of each of some random games, which are the same on every run."""
+    game, output, random = positions.game, positions.moves.words, Random(0)
+    endings, steps = list[GameError | None](), 0
+    while steps < limits.ERROR_SEARCH_STEPS:
+        state = blank(game.state_words)
+        state[STREAM] = random.getrandbits(63)
+        try:
+            while positions.reduction.checked(positions.advance(state, True)) == Stop.DECISION:
+                move = ROWS + random.randrange(output[COUNT]) * game.move_words
+                memoryview(state)[: game.move_words] = output[move : move + game.move_words]
+                steps += output[COUNT] // 100
+            endings.append(None)
+        except GameError as error:
+            endings.append(None if error.endless else error)
+        steps += state[STEPS] + 1
+    return endings

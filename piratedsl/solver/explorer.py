@@ -178,19 +178,16 @@ class Explorer:
             positions, expanded, words[Expansion.BOTS], words[Expansion.PERFECT]
         )
         calls = self._calls * (1 + questions / max(self._questions, 1))
-        if calls > (
-            most := self._memory * limits.QUESTIONS_PER_GIGABYTE * limits.CALLS_PER_QUESTION
-        ):
-            raise limits.too_large(
-                self._game.name, f"its bots would be called over {most:,.0f} times (--memory)"
-            )
+        most_calls = limits.QUESTIONS_PER_GIGABYTE * limits.CALLS_PER_QUESTION
+        self._limit(calls, most_calls, "its bots would be called over {} times")
         if not self._fits(len(positions), self._edge_count + int(edges), positions.key_words):
             raise self._out_of_memory(f"more than {len(positions):,}")
-        if listed > (most := self._memory * limits.LISTED_MOVES_PER_GIGABYTE):
-            raise limits.too_large(
-                self._game.name,
-                f"its states have over {most:,.0f} legal actions together (--memory)",
-            )
+        most_listed = limits.LISTED_MOVES_PER_GIGABYTE
+        self._limit(listed, most_listed, "its states have over {} legal actions together")
+
+    def _limit(self, amount: float, per_gigabyte: int, reason: str) -> None:
+        if amount > (most := self._memory * per_gigabyte):
+            raise limits.too_large(self._game.name, reason.format(f"{most:,.0f}") + " (--memory)")
 
     def _size_up(self) -> None:
         positions, nodes = self._positions, fewest_positions(self._reduction)

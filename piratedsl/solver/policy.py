@@ -36,11 +36,8 @@ class Policy:
                 game, positions.states(ends)[:, objectives.RESULT_WORD]
             )
         choices, has_stand_off = graph.settle(values, effort.report)
-        if not has_stand_off:
-            return Policy(positions, values, choices, None)
-        return Policy(
-            positions, values, choices, 1 - float(graph.visits(choices)[graph.ends].sum())
-        )
+        stand_off = 1 - float(graph.visits(choices)[graph.ends].sum()) if has_stand_off else None
+        return Policy(positions, values, choices, stand_off)
 
     @property
     def start_values(self) -> Floats:

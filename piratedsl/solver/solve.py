@@ -140,18 +140,18 @@ def _solution(rules: Rules, specs: list[BotSpec | None], strategy: int, effort: 
     seats, states, notes, stand_offs = list[SeatValue](), 0, list[str](), list[float]()
     strategies = []
     for table, game in enumerate(games, 1):
-        seated = list(islice(waiting, game.seats))
-        if strategy > 0 and None in seated:
-            graph = _graph(rules, game, seated, effort, whole_variables=True)
+        table_specs = list(islice(waiting, game.seats))
+        if strategy > 0 and None in table_specs:
+            graph = _graph(rules, game, table_specs, effort, whole_variables=True)
             policy = Policy.of(graph, effort)
             strategies.append(strategy_of(game, table, graph, policy, strategy, effort))
         else:
-            policy = _solved(rules, game, seated, effort)
+            policy = _solved(rules, game, table_specs, effort)
         values = map(ValueUnits.of(game).result, policy.start_values)
-        for seat, (name, value) in enumerate(zip(_names(seated), values, strict=True)):
+        for seat, (name, value) in enumerate(zip(_names(table_specs), values, strict=True)):
             seats.append(SeatValue(table, seat, name, value))
         states += len(policy.positions)
-        if seated.count(None) > 2 or (game.seats > 2 and _plays_perfectly(seated)):
+        if table_specs.count(None) > 2 or (game.seats > 2 and _plays_perfectly(table_specs)):
             notes.append(_MANY_SEATS)
         stand_offs.append(round(policy.stand_off or 0.0, 12))
         if policy.stand_off is not None:

@@ -132,7 +132,7 @@ def _coaching(
 ) -> Coaching:
     games, game = rules.tables(players), rules.table(players, table)
     coached, policy = player_for(spec, rules, game, effort), perfect_policy(game, effort)
-    seats = [_seated(game, coached, seat, policy, effort) for seat in range(game.seats)]
+    seats = [_play_in_seat(game, coached, seat, policy, effort) for seat in range(game.seats)]
     finder = HabitFinder(game, policy, [played for _, played in seats])
     found, units = finder.habits(max(habits, 0)), ValueUnits.of(game)
     values, perfect = np.array([value for value, _ in seats]), policy.start_values
@@ -151,7 +151,7 @@ def _coaching(
     )
 
 
-def _seated(
+def _play_in_seat(
     game: Game, coached: Player, seat: int, policy: Policy, effort: Effort
 ) -> tuple[float, SeatChoices]:
     players = [coached if each == seat else policy for each in range(game.seats)]

@@ -1,5 +1,6 @@
 """The first turn of a game as a graph, and the value of an expression wherever it ends."""
 
+from array import array
 from collections.abc import Hashable, Mapping
 
 import numpy as np
@@ -7,7 +8,6 @@ from attrs import evolve, frozen
 
 from piratedsl.analysis.odds.turn_rewards import BestPlay, best_for_rewards
 from piratedsl.engine.factory import native_engine
-from piratedsl.engine.state import blank
 from piratedsl.errors import InputError
 from piratedsl.ir import limits as language_limits
 from piratedsl.ir.code import NUMBER, TRUTH
@@ -129,11 +129,8 @@ def _observed(
     states[:, actor] = states[:, game.slots[game.turn_seat]]
     digests = graph.positions.digests(states, engine.observer(probe), offset=0)
     _, examples, value_at = np.unique(digests, return_index=True, return_inverse=True)
-    state, values = blank(game.state_words), []
-    for example in examples:
-        np.asarray(memoryview(state))[:] = states[example]
-        values.append(engine.observe(state, probe, state[actor]))
-    return values, value_at
+    shown = (array("q", row.tobytes()) for row in states[examples])
+    return [engine.observe(state, probe, state[actor]) for state in shown], value_at
 
 
 def _hashable(value: object) -> Hashable:

@@ -9,7 +9,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from piratedsl.codegen.jit import Compiled
-from piratedsl.codegen.structs import Words, address_of
+from piratedsl.codegen.structs import Struct, Words, address_of
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.batch.loop import (
     ASKING,
@@ -22,11 +22,11 @@ from piratedsl.engine.batch.loop import (
     write_batch,
 )
 from piratedsl.engine.compiler.program import output_words
-from piratedsl.engine.native import structs
+from piratedsl.engine.native import answer_cache
 from piratedsl.engine.native.runners import memo_root
 from piratedsl.engine.native.structs import Reading, Run
 from piratedsl.engine.stand_off import WATCH_WORDS, Watch
-from piratedsl.engine.state import State, blank, to_words
+from piratedsl.engine.state import State, blank, flattened
 from piratedsl.engine.view import argument_values
 from piratedsl.ir.game import SECRET_WORDS, Game
 
@@ -60,22 +60,12 @@ class Batch:
         self._probes = list(game.probes.values())
         self._readings: dict[tuple[int, ...], State] = {}
         self.slots: Numbers = np.zeros((WIDEST, Slot.STATE + game.state_words), np.int64)
-        self._run, self._batch = Words(len(Run)), Words(BatchData.ROOTS + game.seats)
-        self._logs = Words(WIDEST * MOST_CHOICES)
-        self._watches = Words(WIDEST * WATCH_WORDS)
-        self._batch.words[BatchData.WATCHES] = self._watches.address
-        self._memory = {
-            Run.ORIGIN: Words(game.state_words),
-            Run.MOVES: Words(output_words(game)),
-            Run.ITEMS: Words(output_words(game)),
-            Run.TRAIL: Words(2 * (structs.TRAIL_LIMIT + 1)),
-            Run.MEMO: Words(2 * structs.MEMO_MOST_SLOTS),
-        }
-        for name, words in self._memory.items():
-            self._run.words[name] = words.address
-        self._run.words[Run.MEMO_MASK] = structs.MEMO_FIRST_SLOTS - 1
-        self._batch.words[BatchData.SLOTS] = self._first_slot = self.slots.ctypes.data
-        self._batch.words[BatchData.LOGS] = self._logs.address
+        self._first_slot = self.slots.ctypes.data
+        self._logs, self._watches = Words(WIDEST * MOST_CHOICES), Words(WIDEST * WATCH_WORDS)
+        self._batch = Struct(BatchData, game.seats, LOGS=self._logs, WATCHES=self._watches)
+        self._batch.set(SLOTS=self.slots)
+        self._run = Struct(Run, ORIGIN=Words(game.state_words), MOVES=Words(output_words(game)))
+        self._run.set(**answer_cache.memory(Words(output_words(game))))
 
     def deal(self, keys: Numbers, pure_keys: Sequence[str | None], check_bits: int) -> None:
         """A game for each dice key. One recalled answer in 2**check_bits is asked anyway."""
@@ -83,16 +73,10 @@ class Batch:
         self.places = np.empty((len(keys), self.game.seats), np.int8)
         self.results = np.zeros((len(keys), self.game.seats), np.int64)
         self.slots[:, Slot.STATUS] = FREE
-        run, batch = self._run.words, self._batch.words
-        run[Run.GAME] = 0
-        run[Run.PLACES], run[Run.RESULTS] = self.places.ctypes.data, self.results.ctypes.data
-        batch[BatchData.KEYS], batch[BatchData.CHECK_SHIFT] = (
-            self._keys.ctypes.data,
-            64 - check_bits,
-        )
-        batch[BatchData.WIDTH] = 0
+        self._run.set(GAME=0, PLACES=self.places, RESULTS=self.results)
+        self._batch.set(KEYS=self._keys, CHECK_SHIFT=64 - check_bits, WIDTH=0)
         for seat, pure_key in enumerate(pure_keys):
-            batch[BatchData.ROOTS + seat] = memo_root(pure_key)
+            self._batch.words[BatchData.ROOTS + seat] = memo_root(pure_key)
 
     @property
     def begun(self) -> int:
@@ -136,7 +120,7 @@ class Batch:
             readings = [self._reading(*reading) for reading in claimed]
         except (TypeError, ValueError, LookupError):
             return None
-        return array("q", readings) if len(readings) <= structs.TRAIL_LIMIT else None
+        return array("q", readings) if len(readings) <= answer_cache.TRAIL_LIMIT else None
 
     def remember(self, seat: int, slot: int, trail: State) -> None:
         if root := self._batch.words[BatchData.ROOTS + seat]:
@@ -152,8 +136,7 @@ class Batch:
                 raise LookupError
             self._readings[key] = reading = blank(Reading.ARGUMENTS)
             reading[Reading.PROBE], reading[Reading.OFFSET] = number, offset
-            for value, (_, type) in zip(values, probe.arguments, strict=True):
-                reading.extend(to_words(value, self.game.width(type)))
+            reading.extend(flattened(self.game, (type for _, type in probe.arguments), values))
         return address_of(self._readings[key])
 
     def _collect(self, slot: int) -> Ended:

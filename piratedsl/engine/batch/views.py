@@ -1,18 +1,18 @@
 """The other end of a batch: turns its questions into views and legal actions."""
 
 import ctypes
-from collections import Counter
 from collections.abc import Callable, Iterator
 from random import Random
 from typing import TypeAlias
 
 from attrs import frozen
 
-from piratedsl.engine.actions import Action
+from piratedsl.engine.actions import Action, reply_ids
 from piratedsl.engine.batch.games import QUESTION_HEAD
+from piratedsl.engine.native.answer_cache import TRAIL_LIMIT
 from piratedsl.engine.native.engine import NativeEngine
 from piratedsl.engine.native.runners import BotRunner
-from piratedsl.engine.native.structs import TRAIL_LIMIT, Reading, Run
+from piratedsl.engine.native.structs import Reading, Run
 from piratedsl.engine.position import Position, fork
 from piratedsl.engine.state import from_words
 from piratedsl.engine.view import View, ViewSource, views_around
@@ -69,9 +69,7 @@ class BatchViews:
         if len(self._menus) > _MOST_MENUS:
             self._menus.clear()
         actions = self._engine.actions(self._runner.state)
-        uses = Counter(action.name for action in actions)
-        meanings = {id(action): index for index, action in enumerate(actions)}
-        meanings |= {id(a.name): index for index, a in enumerate(actions) if uses[a.name] == 1}
+        meanings = {x: index for index, ids in enumerate(reply_ids(actions)) for x in ids if x}
         return self._menus.setdefault(digest, (actions, meanings))
 
 

@@ -9,18 +9,21 @@ The table is a cache: any entry may be overwritten or, when the table grows, los
 """
 
 from piratedsl.codegen.builder import Function, Memory, Module, Word
+from piratedsl.codegen.structs import Settable, Words
 from piratedsl.engine.compiler.dice_code import chain
 from piratedsl.engine.compiler.program import DIGEST
-from piratedsl.engine.native.structs import (
-    MEMO_FIRST_SLOTS,
-    MEMO_MOST_SLOTS,
-    TRAIL_LIMIT,
-    Reading,
-    Run,
-)
+from piratedsl.engine.native.structs import Reading, Run
 from piratedsl.ir.game import Game
 
 UNKNOWN = -1
+TRAIL_LIMIT = 256
+MEMO_FIRST_SLOTS, MEMO_MOST_SLOTS = 1 << 12, 1 << 21
+
+
+def memory(items: Words) -> dict[str, Settable]:
+    """The fields of a `Run` that an empty cache needs. `items` takes what `observe` finds."""
+    trail, table = Words(2 * (TRAIL_LIMIT + 1)), Words(2 * MEMO_MOST_SLOTS)
+    return {"ITEMS": items, "TRAIL": trail, "MEMO": table, "MEMO_MASK": MEMO_FIRST_SLOTS - 1}
 
 
 def observe_reading(function: Function, game: Game, run: Memory, state: Memory, at: Word) -> Word:

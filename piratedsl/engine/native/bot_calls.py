@@ -7,21 +7,14 @@ from collections.abc import Callable
 
 from piratedsl.codegen.builder import Function, Memory, Module, Word
 from piratedsl.engine.compiler.program import COUNT, DIGEST
-from piratedsl.engine.native.answer_cache import observe_reading
-from piratedsl.engine.native.structs import (
-    AS_NUMBER,
-    AS_TRUTH,
-    MENU_SLOTS,
-    TRAIL_LIMIT,
-    MoveList,
-    Reading,
-    Run,
-    SeatData,
-)
+from piratedsl.engine.native.answer_cache import TRAIL_LIMIT, observe_reading
+from piratedsl.engine.native.structs import MoveList, Reading, Run, SeatData
 from piratedsl.engine.seats import CALLS, WAITING_FOR
 from piratedsl.ir.game import Game
 
 NO_ANSWER = -1  # and a Python exception is set
+AS_NUMBER, AS_TRUTH = 0, 1
+MENU_SLOTS = 1 << 14
 
 
 def write_ask(module: Module) -> None:

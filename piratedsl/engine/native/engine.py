@@ -15,7 +15,7 @@ from piratedsl.engine.native.machine_code import MachineCode
 from piratedsl.engine.native.runners import BotRunner, PlayoutRunner
 from piratedsl.engine.outcomes import Outcomes
 from piratedsl.engine.seats import Buffer, Seat
-from piratedsl.engine.state import State, Stop
+from piratedsl.engine.state import State, Stop, flattened
 from piratedsl.engine.stepper import Fork, no_fork
 from piratedsl.ir.game import WORK, Game, Probe
 
@@ -67,7 +67,8 @@ class NativeEngine(Engine):
 
     def observe(self, state: State, probe: Probe, seat: int, arguments: Sequence[int] = ()) -> Any:
         code, output = self.code, self.workspace.scratch.moves
-        words = array("q", code.argument_words(probe, arguments)) if arguments else None
+        types = (type for _, type in probe.arguments) if arguments else None
+        words = array("q", flattened(self.game, types, arguments)) if types else None
         number, given = code.probe_numbers[probe], address_of(words) if words else 0
         if site := code.observe(address_of(state), output.address, number, seat, given):
             code.fail(site)

@@ -1,18 +1,17 @@
 """A game's machine code, and reading what it leaves in memory."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import NoReturn
 
 from piratedsl.codegen.builder import Module
 from piratedsl.codegen.jit import Compiled
 from piratedsl.codegen.structs import Words
-from piratedsl.engine.actions import Action, action_for
+from piratedsl.engine.actions import Action, action_for, move_length
 from piratedsl.engine.compiler import program
 from piratedsl.engine.compiler.expressions import Sites
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.native import answer_cache, answer_shortcut, bot_calls, play_loop
-from piratedsl.engine.state import from_words, to_words
+from piratedsl.engine.state import from_words
 from piratedsl.ir.code import NUMBER
 from piratedsl.ir.game import Game, Probe, list_to_python, to_python
 
@@ -39,10 +38,7 @@ class MachineCode:
         self._sites = {number: site for site, number in sites.items()}
         self._menus: dict[int, tuple[Action, ...]] = {}
         self._actions: dict[tuple[int, ...], Action] = {}
-        self._move_lengths = {
-            target: 1 + sum(game.width(argument.type) for argument in kind.arguments)
-            for target, kind in game.actions.items()
-        }
+        self._move_lengths = {target: move_length(game, target) for target in game.actions}
 
     def fail(self, site: int) -> NoReturn:
         raise self._sites[site].error()
@@ -78,9 +74,3 @@ class MachineCode:
         if probe.is_list:
             return list_to_python(probe.type, probe.keys, items)
         return to_python(probe.type, items[0])
-
-    def argument_words(self, probe: Probe, arguments: Sequence[int]) -> list[int]:
-        widths = (self.game.width(type) for _, type in probe.arguments)
-        return [
-            word for x, width in zip(arguments, widths, strict=True) for word in to_words(x, width)
-        ]

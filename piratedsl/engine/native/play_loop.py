@@ -1,24 +1,21 @@
 """The native loop over games."""
 
 from piratedsl.codegen.builder import Function, Memory, Module, Word
+from piratedsl.codegen.typed_values import give_if
 from piratedsl.engine.compiler import dice_code
+from piratedsl.engine.compiler.expressions import Expressions
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.native import answer_cache, answer_shortcut, stand_off_watch
-from piratedsl.engine.native.answer_cache import UNKNOWN
+from piratedsl.engine.native.answer_cache import TRAIL_LIMIT, UNKNOWN
 from piratedsl.engine.native.bot_calls import NO_ANSWER
-from piratedsl.engine.native.structs import (
-    BROKE_PROMISE,
-    RAISED,
-    TRAIL_LIMIT,
-    WATCHED,
-    Run,
-    SeatData,
-)
+from piratedsl.engine.native.structs import Run, SeatData
 from piratedsl.engine.outcomes import FAULTED
 from piratedsl.engine.seats import DEAL
 from piratedsl.engine.state import Stop
+from piratedsl.ir import ranking
 from piratedsl.ir.game import Game
 
+RAISED, BROKE_PROMISE, WATCHED = 1, 2, 3
 _EARLY_CHECK_ONE_IN = 4
 
 
@@ -55,9 +52,7 @@ def write_play(module: Module, game: Game) -> None:
 
     function.start(decide)
     with function.when(stand_off_watch.is_due(game, run.at(Run.WATCH), state), rarely=True):
-        must_look = stand_off_watch.sample(game, run.at(Run.WATCH), state)
-        with function.when(must_look):
-            function.give(WATCHED)
+        give_if(stand_off_watch.sample(game, run.at(Run.WATCH), state), WATCHED)
     index = _choose(function, game, run, state, moves)
     state.copy_from(moves.at(index * game.move_words + ROWS), game.move_words)
     function.jump(onward)
@@ -103,11 +98,9 @@ def _choose(function: Function, game: Game, run: Memory, state: Memory, moves: M
 
 def beats(game: Game, one: Memory, other: Memory) -> Word:
     """Whether one seat's ranking values put it ahead of another's."""
-    better = one.function.constant(0)
-    for index, lowest in reversed(list(enumerate(game.lowest_first))):
-        ahead = one[index] < other[index] if lowest else one[index] > other[index]
-        better = one[index].equals(other[index]).pick(better, ahead)
-    return better
+    expr, ones, others = ranking.comparison(game.lowest_first)
+    bound = {x: [row[n]] for row, xs in ((one, ones), (other, others)) for n, x in enumerate(xs)}
+    return Expressions(one.function, game, one, {}, one.function.cell(0)).word(expr, bound)
 
 
 def store_outcome(game: Game, scores: Memory, faulted: Word, run: Memory, number: Word) -> None:

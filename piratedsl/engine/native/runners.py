@@ -2,23 +2,24 @@
 
 import ctypes
 from array import array
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from random import Random
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
-from piratedsl.codegen.structs import Words, address_of
+from piratedsl.codegen.structs import Struct, Words, address_of
 from piratedsl.diagnostics import is_fault_of_the_rules
 from piratedsl.engine import dice_streams
-from piratedsl.engine.actions import Action, chosen
+from piratedsl.engine.actions import Action, chosen, reply_ids
 from piratedsl.engine.base import Engine, ImpureBotError
 from piratedsl.engine.compiler.program import DIGEST
 from piratedsl.engine.dice_streams import Key
-from piratedsl.engine.native import answer_shortcut, structs
+from piratedsl.engine.native import answer_cache, answer_shortcut, play_loop
+from piratedsl.engine.native.bot_calls import MENU_SLOTS
 from piratedsl.engine.native.machine_code import MachineCode
 from piratedsl.engine.native.structs import MoveList, Run, SeatData
 from piratedsl.engine.native.tracked_views import TrackedViews
@@ -36,20 +37,15 @@ class PlayoutRunner:
 
     def __init__(self, code: MachineCode) -> None:
         self.code = code
-        self.run, self.moves = Words(Run.WATCH + WATCH_WORDS), code.output()
         self.state, self._no_heartbeat = blank(code.game.state_words), blank(3)
-        self._set(
-            STATE=address_of(self.state),
-            MOVES=self.moves.address,
-            HEARTBEAT=address_of(self._no_heartbeat),
-            NO_BOTS=1,
-            UNWATCHED=1,
-        )
+        self.run, self.moves = Struct(Run, WATCH_WORDS, NO_BOTS=1, UNWATCHED=1), code.output()
+        self.run.set(STATE=address_of(self.state), MOVES=self.moves)
+        self.run.set(HEARTBEAT=address_of(self._no_heartbeat))
 
     def play_from(self, origin: State, key: Key, deals: range) -> Outcomes:
         shape = (len(deals), self.code.game.seats)
         outcomes = Outcomes(np.empty(shape, np.int8), np.empty(shape, np.int64), {})
-        self._set(
+        self.run.set(
             ORIGIN=address_of(origin),
             KEY0=dice_streams.signed(key[0]),
             KEY1=dice_streams.signed(key[1]),
@@ -67,10 +63,6 @@ class PlayoutRunner:
     def _play(self, deals: range, outcomes: Outcomes) -> int:
         return self.code.play(self.run.address, 0)
 
-    def _set(self, **words: int) -> None:
-        for name, word in words.items():
-            self.run.words[Run[name]] = word
-
 
 class BotRunner(PlayoutRunner):
     """Plays with bots, and remembers the answers of the pure ones for as long as it lives."""
@@ -80,11 +72,7 @@ class BotRunner(PlayoutRunner):
     def __init__(self, engine: Engine, code: MachineCode) -> None:
         super().__init__(code)
         self.engine = engine
-        self._items, self._trail = code.output(), Words(2 * (structs.TRAIL_LIMIT + 1))
-        self._menus, self._memo = (
-            Words(structs.MENU_SLOTS * len(MoveList)),
-            Words(2 * structs.MEMO_MOST_SLOTS),
-        )
+        self._items, self._menus = code.output(), Words(MENU_SLOTS * len(MoveList))
         self._on_menus: dict[int, tuple[tuple[Action, ...], State]] = {}
         self._progress_by_bot: dict[
             str | None, tuple[int, int]
@@ -93,16 +81,13 @@ class BotRunner(PlayoutRunner):
         self._seat_data: list[memoryview] = []
         self._heartbeat = memoryview(self._no_heartbeat)
         self._callbacks = {"LOAD_MENU": self._load_menu, "RESOLVE": chosen, "FAIL": code.fail}
-        self._set(
+        self.run.set(
             NO_BOTS=0,
             UNWATCHED=not self.ends_stand_offs,
-            ITEMS=self._items.address,
-            TRAIL=self._trail.address,
-            MENUS=self._menus.address,
-            MEMO=self._memo.address,
-            MEMO_MASK=structs.MEMO_FIRST_SLOTS - 1,
+            MENUS=self._menus,
             FALSE=id(False),
             TRUE=id(True),
+            **answer_cache.memory(self._items),
             **{name: id(callback) for name, callback in self._callbacks.items()},
         )
 
@@ -126,7 +111,7 @@ class BotRunner(PlayoutRunner):
         with memoryview(shared).cast("B").cast("q") as self._heartbeat:
             self._heartbeat[WAITING_FOR] = -1
             address = ctypes.addressof((ctypes.c_int64 * 3).from_buffer(self._heartbeat))
-            self._set(SEATS=address_of(all_seats), HEARTBEAT=address)
+            self.run.set(SEATS=address_of(all_seats), HEARTBEAT=address)
             try:
                 return self.play_from(blank(len(self.state)), key, deals)
             finally:
@@ -153,7 +138,7 @@ class BotRunner(PlayoutRunner):
             try:
                 if (status := self.code.play(self.run.address, resuming)) <= 0:
                     return status
-                if status == structs.WATCHED:
+                if status == play_loop.WATCHED:
                     resuming = not self._ends_in_stand_off(deals, outcomes)
                     continue
                 message = "it is marked @pure, but gave two different answers to the same view"
@@ -192,11 +177,8 @@ class BotRunner(PlayoutRunner):
 
     def _load_menu(self) -> None:
         actions, digest = self.code.actions(self.moves.words), self.moves.words[DIGEST]
-        uses = Counter(action.name for action in actions)
-        replies = array("q")
-        for action in actions:
-            replies.extend((id(action), id(action.name) if uses[action.name] == 1 else 0))
-        slot = digest % structs.MENU_SLOTS
+        replies = array("q", chain.from_iterable(reply_ids(actions)))
+        slot = digest % MENU_SLOTS
         self._on_menus[slot] = actions, replies
         menu = self._menus.words[slot * len(MoveList) :]
         menu[MoveList.DIGEST], menu[MoveList.ACTIONS] = digest, id(actions)

@@ -72,10 +72,3 @@ class Reading(Fields):
     PROBE_BIT = auto()
     LAST_CALL = auto()
     ARGUMENTS = auto()  # the first of their words
-
-
-AS_NUMBER, AS_TRUTH = 0, 1
-MENU_SLOTS = 1 << 14
-TRAIL_LIMIT = 256
-MEMO_FIRST_SLOTS, MEMO_MOST_SLOTS = 1 << 12, 1 << 21
-RAISED, BROKE_PROMISE, WATCHED = 1, 2, 3  # what `play` returns, besides 0 and a site's number

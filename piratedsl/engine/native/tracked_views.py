@@ -8,10 +8,12 @@ from functools import partial
 from itertools import chain
 
 from piratedsl.codegen.structs import Words, address_of
+from piratedsl.engine.native.answer_cache import TRAIL_LIMIT
 from piratedsl.engine.native.answer_shortcut import probe_bit
+from piratedsl.engine.native.bot_calls import AS_NUMBER, AS_TRUTH
 from piratedsl.engine.native.machine_code import MachineCode
-from piratedsl.engine.native.structs import AS_NUMBER, AS_TRUTH, TRAIL_LIMIT, Reading, Run
-from piratedsl.engine.state import State
+from piratedsl.engine.native.structs import Reading, Run
+from piratedsl.engine.state import State, flattened
 from piratedsl.engine.view import View, WordsRead, argument_values, view_class
 from piratedsl.ir.code import NUMBER, TRUTH
 from piratedsl.ir.game import Probe
@@ -109,7 +111,7 @@ class TrackedViews:
         plain = {} if probe.is_list else {NUMBER: AS_NUMBER, TRUTH: AS_TRUTH}
         shown_as = plain.get(probe.type, id(self._values[probe]))
         number = self._code.probe_numbers[probe]
-        words = self._code.argument_words(probe, arguments)
+        words = flattened(self._code.game, (type for _, type in probe.arguments), arguments)
         made = self._function(self._reading(number, offset, words, shown_as))
         if arguments and len(self._reads) >= _MOST_KEPT:
             self.forget_this_answer()

@@ -16,9 +16,9 @@ from piratedsl.ir import limits as language_limits
 from piratedsl.output.progress import OnProgress, no_progress
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.graph.chances import Chances
-from piratedsl.solver.graph.markov_chains import IllConditioned
+from piratedsl.solver.graph.markov_chains import Unsettled
 from piratedsl.solver.graph.positions import Floats, Integers, Positions
-from piratedsl.solver.graph.strategy_iteration import Loop, StrategyIteration, Unbounded, Unsettled
+from piratedsl.solver.graph.strategy_iteration import Loop, StrategyIteration, Unbounded
 from piratedsl.solver.kernels.components import FRAME
 from piratedsl.solver.kernels.loader import run
 from piratedsl.solver.kernels.structs import CERTAIN, DOOMED, END, TURN, GraphData, Status
@@ -98,14 +98,16 @@ class Graph:
         choices, marks = np.zeros(len(self), np.int32), np.zeros(len(self), np.uint8)
         has_costs = self.gains is not None or (self.roles == TURN).any()
         slack = language_limits.STEPS if has_costs else 1
-        net = self._net(choices, LANES=seats, VALUES=values, SLACK=bits_of(slack), MARKS=marks)
-        while (status := run("settle", net)) != Status.DONE:
+        graph = self._graph_data(
+            choices, LANES=seats, VALUES=values, SLACK=bits_of(slack), MARKS=marks
+        )
+        while (status := run("settle", graph)) != Status.DONE:
             if status == Status.PAUSED:
-                report(int(self._components[1][net.words[GraphData.NEXT]]), len(self))
+                report(int(self._components[1][graph.words[GraphData.NEXT]]), len(self))
                 continue
-            members = self._members(net.words[GraphData.NEXT])
+            members = self._members(graph.words[GraphData.NEXT])
             if status == Status.UNSETTLED and len(members) > limits.DIRECT_NODES:
-                self._sweep_on(net, seats)
+                self._sweep_on(graph, seats)
                 continue
             loop = self._loop(members)
             solver = StrategyIteration(loop, found := values[loop.nodes], made := choices[members])
@@ -113,7 +115,9 @@ class Graph:
                 solver.run(is_evaluated=status != Status.UNSETTLED and found.min() > DOOMED)
             values[loop.nodes], choices[members], marks[members] = found, made, 1
             has_stand_off |= solver.has_stand_off
-            net.set(NEXT=net.words[GraphData.NEXT] + 1, SWEEPS=0, MOST_SWEEPS=limits.QUICK_SWEEPS)
+            graph.set(
+                NEXT=graph.words[GraphData.NEXT] + 1, SWEEPS=0, MOST_SWEEPS=limits.QUICK_SWEEPS
+            )
         if values[0, 0] < DOOMED:
             raise self._endless()
         return choices, has_stand_off
@@ -122,23 +126,27 @@ class Graph:
         """How often a game comes to each node, on average. It is not followed into a stand-off."""
         visits, pending = np.zeros(len(self)), np.zeros(len(self))
         pending[0] = 1
-        net = self._net(choices)
-        while (status := run("flow", net, visits, pending)) != Status.DONE:
+        graph = self._graph_data(choices)
+        while (status := run("flow", graph, visits, pending)) != Status.DONE:
             if status == Status.PAUSED:
                 continue
-            members = self._members(net.words[GraphData.COMPONENTS] - net.words[GraphData.NEXT] - 1)
+            members = self._members(
+                graph.words[GraphData.COMPONENTS] - graph.words[GraphData.NEXT] - 1
+            )
             loop = self._loop(members)
             chain = loop.chain(loop.taken(choices[members]))
             trapped = ~chain.reaching(~loop.is_member)
             visits[loop.nodes[trapped]] = pending[loop.nodes[trapped]] = 0
             if len(members) > limits.DIRECT_NODES and not trapped.any():
-                self._sweep_on(net, 1)
+                self._sweep_on(graph, 1)
                 continue
             with self._solving(1):
                 flow = chain.flow(is_free := loop.is_member & ~trapped, pending[loop.nodes])
             visits[loop.nodes[is_free]] += flow[is_free]
             pending[loop.nodes] = flow * ~loop.is_member
-            net.set(NEXT=net.words[GraphData.NEXT] + 1, SWEEPS=0, MOST_SWEEPS=limits.QUICK_SWEEPS)
+            graph.set(
+                NEXT=graph.words[GraphData.NEXT] + 1, SWEEPS=0, MOST_SWEEPS=limits.QUICK_SWEEPS
+            )
         return visits
 
     def _members(self, component: int) -> Integers:
@@ -161,17 +169,17 @@ class Graph:
         seats, is_open = self.choosers[members].astype(np.int64) - 1, self.roles[members] < END
         return Loop(nodes, firsts, seats, is_open, sources, targets, chances, gains)
 
-    def _sweep_on(self, net: Struct, seats: int) -> None:
+    def _sweep_on(self, graph: Struct, seats: int) -> None:
         """For a loop that is too large to solve directly."""
-        if net.words[GraphData.MOST_SWEEPS] > limits.QUICK_SWEEPS:
+        if graph.words[GraphData.MOST_SWEEPS] > limits.QUICK_SWEEPS:
             raise self._unsettled(seats)
-        net.set(MOST_SWEEPS=limits.SWEEPS if seats < 3 else limits.SWEEPS_OF_MANY_SEATS)
+        graph.set(MOST_SWEEPS=limits.SWEEPS if seats < 3 else limits.SWEEPS_OF_MANY_SEATS)
 
     @contextmanager
     def _solving(self, seats: int) -> Iterator[None]:
         try:
             yield
-        except (IllConditioned, Unsettled):
+        except Unsettled:
             raise self._unsettled(seats) from None
         except Unbounded:
             raise limits.UnboundedError(
@@ -190,7 +198,7 @@ class Graph:
         who = "as it is played here" if len(self.answers.nodes) else "however it is played"
         return EndlessError(f"{self.positions.game.name} can go on for ever, {who}.")
 
-    def _net(self, choices: Choices, **more: "int | NDArray[Any]") -> Struct:
+    def _graph_data(self, choices: Choices, **more: "int | NDArray[Any]") -> Struct:
         order, bounds = self._components
         return Struct(
             GraphData,
@@ -214,5 +222,7 @@ class Graph:
         order, bounds, *scratch = (
             np.zeros(len(self) * words + 1, np.int32) for words in (1, 1, 1, 1, FRAME)
         )
-        net = Struct(GraphData, EDGES=self.edges, EDGE_AT=self.edge_at, ORDER=order, BOUNDS=bounds)
-        return order, bounds[: run("components", net, *scratch) + 1]
+        graph = Struct(
+            GraphData, EDGES=self.edges, EDGE_AT=self.edge_at, ORDER=order, BOUNDS=bounds
+        )
+        return order, bounds[: run("components", graph, *scratch) + 1]

@@ -14,8 +14,8 @@ _MOST_DENSE = 400  # nodes, below which solving takes less time than importing s
 _REFINEMENTS, _REFINED = 30, 1e-14
 
 
-class IllConditioned(Exception):
-    """The way out of a loop is too rare for floating point."""
+class Unsettled(Exception):
+    """A loop's way out is too rare for floating point, or its best choices go in a circle."""
 
 
 @frozen
@@ -44,13 +44,13 @@ class Chain:
         # Play is sure to stop. If the factors cannot show that, a small change proves nothing.
         stopping = self._by(self.sources, self.chances * ~is_free[self.targets])[is_free]
         if not (abs(solve(stopping) - 1) < 0.1).all():
-            raise IllConditioned
+            raise Unsettled
         for _ in range(_REFINEMENTS):
             steps = self.chances * (values[self.targets] - values[self.sources] + gains)
             values[is_free] += (change := solve(self._by(self.sources, steps)[is_free]))
             if (abs(change) <= _REFINED * max(abs(values).max(), 1)).all():
                 return values
-        raise IllConditioned
+        raise Unsettled
 
     def flow(self, is_free: Mask, entering: Floats) -> Floats:
         """The mean visits to each free node, and the chance that comes to rest at each other."""
@@ -60,7 +60,7 @@ class Chain:
         if not (total := entering[is_free].sum()):
             return entering
         if not abs((scale := total / arrived.sum()) - 1) < 1e-3:
-            raise IllConditioned
+            raise Unsettled
         # Rounding errs almost wholly in how long play stays, and all that enters must leave.
         return np.asarray((visits + arrived) * scale + entering * ~is_free)
 
@@ -86,5 +86,5 @@ class Chain:
 
             solve: Callable[[Floats], Floats] = splu(csc_array((entries, places))).solve
         except (np.linalg.LinAlgError, RuntimeError):
-            raise IllConditioned from None
+            raise Unsettled from None
         return solve

@@ -1,11 +1,12 @@
 """Signs that a game will not fit, found without waiting for the memory to fill."""
 
 import math
+from array import array
 
 import numpy as np
 
 from piratedsl.engine.compiler.program import COUNT, ROWS
-from piratedsl.engine.state import Stop, blank
+from piratedsl.engine.state import Stop
 from piratedsl.ir.code import NUMBER, Roll
 from piratedsl.solver import limits
 from piratedsl.solver.graph.positions import Integers, Positions
@@ -53,7 +54,7 @@ def work_ahead(positions: Positions, expanded: int, bots: int, perfect: int) -> 
     """
     game, output, found = positions.game, positions.moves.words, []
     for row in positions.states(np.linspace(expanded, len(positions) - 1, _FRONTIER_SAMPLE)):
-        np.asarray(memoryview(state := blank(game.state_words)))[:] = row
+        state = array("q", row.tobytes())
         stop, edges = positions.advance(state), 0
         actor = (stop == Stop.DECISION) << state[game.slots[game.actor]]
         if stop == Stop.DECISION:

@@ -12,19 +12,13 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from piratedsl.solver import limits
-from piratedsl.solver.graph.markov_chains import Chain, Mask
+from piratedsl.solver.graph.markov_chains import Chain, Mask, Unsettled
 from piratedsl.solver.graph.positions import Floats, Integers
-from piratedsl.solver.kernels.structs import DOOMED, ENDLESS, TIED
-
-_BETTER = 1e-13  # what a choice must gain to replace the one in hand; less is rounding
+from piratedsl.solver.kernels.structs import BETTER, DOOMED, ENDLESS, TIED
 
 
 class Unbounded(Exception):
     """A player can go round a loop at a profit, for as long as they like."""
-
-
-class Unsettled(Exception):
-    """The players' best choices chase one another round."""
 
 
 @frozen(slots=False, eq=False)
@@ -114,7 +108,7 @@ class StrategyIteration:
         is_own = loop.is_open & ((loop.seats == seat) | (self._lanes == 1))
         worths, best = self._worths()
         gaps = best - worths[loop.firsts + choices]
-        switches = is_own & (gaps > _BETTER * np.maximum(abs(best), 1))
+        switches = is_own & (gaps > BETTER * np.maximum(abs(best), 1))
         if switches.any():
             self._choose(switches[loop.sources] & (worths == best[loop.sources]))
             return True

@@ -13,12 +13,6 @@ from piratedsl.solver.kernels.structs import ABSENT, UNOBSERVABLE, Store
 _MOST_WANDERING = 100_000_000  # steps made and moves listed
 
 
-def write_bulk(module: Module) -> None:
-    _write_options(module)
-    _write_observe_all(module)
-    _write_wander(module)
-
-
 def _write_options(module: Module) -> None:
     """options(store, states, found, count, room) -> how many legal moves, or a site's number.
 
@@ -86,3 +80,6 @@ def _write_wander(module: Module) -> None:
             index = noise.value.high_product(output[COUNT])
             copy_words(state, output.at(index * move_words + ROWS), move_words)
     function.give(count)
+
+
+WRITERS = _write_options, _write_observe_all, _write_wander

@@ -13,11 +13,14 @@ _PLACED = 2**31 - 1
 
 
 def write_components(module: Module) -> None:
-    """components(net, zeroed lows, stack, frames) -> how many. Node 0 leads to all the others."""
-    function, (net, *scratch), _ = module.function("components", 4)
+    """components(graph, zeroed lows, stack, frames) -> how many. Node 0 leads to all the others."""
+    function, (graph, *scratch), _ = module.function("components", 4)
     lows, stack, frames = map(Narrow, scratch)
-    edges, edge_at = Narrow(net[GraphData.EDGES].memory()), net[GraphData.EDGE_AT].memory()
-    order, bounds = Narrow(net[GraphData.ORDER].memory()), Narrow(net[GraphData.BOUNDS].memory())
+    edges, edge_at = Narrow(graph[GraphData.EDGES].memory()), graph[GraphData.EDGE_AT].memory()
+    order, bounds = (
+        Narrow(graph[GraphData.ORDER].memory()),
+        Narrow(graph[GraphData.BOUNDS].memory()),
+    )
     top, met, height, found = (function.cell(start) for start in (-FRAME, 0, 0, 0))
 
     def enter(node: Operand) -> None:

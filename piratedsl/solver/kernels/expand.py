@@ -12,11 +12,6 @@ AS_GIVEN = -1  # in place of a target: the moves name their own blocks
 _WORK_BETWEEN_PAUSES = 200_000
 
 
-def write_expand(module: Module) -> None:
-    _write_follow(module)
-    _write_expand(module)
-
-
 def _write_follow(module: Module) -> None:
     """follow(store, search, moves, count, role, target) finishes the unpacked position."""
     function, (store, search, moves), (count, role, target) = module.function("follow", 3, 3)
@@ -74,3 +69,6 @@ def _write_expand(module: Module) -> None:
         found = (moves.value.memory(), count.value, role.value, target.value)
         give_if(status := function.call("follow", store, search, *found), status)
         work.value += count.value + 1
+
+
+WRITERS = _write_follow, _write_expand

@@ -12,52 +12,43 @@ from piratedsl.codegen.typed_values import Narrow, Reals, forever, give_if
 from piratedsl.solver import limits
 from piratedsl.solver.kernels.structs import END, GraphData, Status
 
+_NARROW = "EDGES", "ROLES", "ORDER", "BOUNDS", "CHOICES"  # arrays of 32-bit numbers
 _DRAINED = 1e-17  # of the chance that came into a component
 _WORK_BETWEEN_PAUSES = 50_000_000
 
 
 def write_flow(module: Module) -> None:
-    function, (net, visits, pending), _ = module.function("flow", 3)
-    _VisitsPass(function, net).write(Reals(visits), Reals(pending))
+    function, (graph, visits, pending), _ = module.function("flow", 3)
+    _VisitsPass(function, graph).write(Reals(visits), Reals(pending))
 
 
 class Pass:
-    def __init__(self, function: Function, net: Memory) -> None:
-        self.function, self.net = function, net
-        self.edges, self.roles, self.order, self.bounds, self.choices = (
-            Narrow(net[field].memory())
-            for field in (
-                GraphData.EDGES,
-                GraphData.ROLES,
-                GraphData.ORDER,
-                GraphData.BOUNDS,
-                GraphData.CHOICES,
-            )
-        )
-        self.edge_at, self.weights = (
-            net[GraphData.EDGE_AT].memory(),
-            Reals(net[GraphData.WEIGHTS].memory()),
-        )
+    def __init__(self, function: Function, graph: Memory) -> None:
+        self.function, self.graph = function, graph
+        narrow = (Narrow(graph[GraphData[name]].memory()) for name in _NARROW)
+        self.edges, self.roles, self.order, self.bounds, self.choices = narrow
+        self.edge_at = graph[GraphData.EDGE_AT].memory()
+        self.weights = Reals(graph[GraphData.WEIGHTS].memory())
         self.work = function.cell(0)
 
     @contextmanager
     def sweeps(self) -> Iterator[str]:
         """The body sweeps once, and then either finishes the component or comes again."""
-        net = self.net
+        graph = self.graph
         with forever(self.function) as again:
-            give_if(net[GraphData.NEXT].equals(net[GraphData.COMPONENTS]), Status.DONE)
+            give_if(graph[GraphData.NEXT].equals(graph[GraphData.COMPONENTS]), Status.DONE)
             give_if(self.work.value > _WORK_BETWEEN_PAUSES, Status.PAUSED)
-            give_if(net[GraphData.SWEEPS] > net[GraphData.MOST_SWEEPS], Status.UNSETTLED)
-            net[GraphData.SWEEPS] += 1
+            give_if(graph[GraphData.SWEEPS] > graph[GraphData.MOST_SWEEPS], Status.UNSETTLED)
+            graph[GraphData.SWEEPS] += 1
             yield again
-            net[GraphData.NEXT], net[GraphData.SWEEPS] = net[GraphData.NEXT] + 1, 0
-            net[GraphData.MOST_SWEEPS] = limits.QUICK_SWEEPS
+            graph[GraphData.NEXT], graph[GraphData.SWEEPS] = graph[GraphData.NEXT] + 1, 0
+            graph[GraphData.MOST_SWEEPS] = limits.QUICK_SWEEPS
 
     @contextmanager
     def members(self, backwards: bool = False) -> Iterator[Word]:
-        component = self.net[GraphData.NEXT]
+        component = self.graph[GraphData.NEXT]
         if backwards:
-            component = self.net[GraphData.COMPONENTS] - component - 1
+            component = self.graph[GraphData.COMPONENTS] - component - 1
         start, stop = self.bounds[component], self.bounds[component + 1]
         with self.function.counting(start, stop) as position:
             node = self.order[start + stop - position - 1 if backwards else position]
@@ -75,7 +66,7 @@ class Pass:
 
 
 class _VisitsPass(Pass):
-    """flow(net, visits, pending) -> a Status. It moves the pending chance along the choices."""
+    """flow(graph, visits, pending) -> a Status. It moves the pending chance along the choices."""
 
     def write(self, visits: Reals, pending: Reals) -> None:
         function = self.function

@@ -13,6 +13,7 @@ from piratedsl.codegen.typed_values import (
     load_unaligned,
     store_unaligned,
 )
+from piratedsl.engine.compiler.dice_code import folded_product
 from piratedsl.engine.dice_streams import GOLDEN
 from piratedsl.solver.kernels.structs import ABSENT, Store
 
@@ -22,13 +23,6 @@ _HEADER_BYTES, _ESCAPE, _LOWER_HALF = 4, 255, 2**32 - 1
 def longest_key(words: int) -> int:
     """In words, with room for the zeros that follow it."""
     return (_HEADER_BYTES + 9 * words) // 8 + 2
-
-
-def write_store(module: Module) -> None:
-    _write_locate(module)
-    _write_unpack(module)
-    _write_unpack_all(module)
-    _write_reindex(module)
 
 
 def advance(store: Memory, state: Memory, output: Memory, rolls: int = 0) -> Word:
@@ -90,9 +84,8 @@ def _pack(store: Memory, state: Memory, key: Memory) -> Word:
 def _hash(key: Memory, length: Word) -> Word:
     hashed = key.function.cell(GOLDEN)
     with key.function.counting(0, length) as word:
-        mixed = hashed.value ^ key[word]
-        hashed.value = (mixed * GOLDEN) ^ mixed.high_product(GOLDEN)
-    return (hashed.value * GOLDEN) ^ hashed.value.high_product(GOLDEN)
+        hashed.value = folded_product(hashed.value ^ key[word], GOLDEN)
+    return folded_product(hashed.value, GOLDEN)
 
 
 def _write_unpack(module: Module) -> None:
@@ -133,3 +126,6 @@ def _write_reindex(module: Module) -> None:
         function.jump_if(slots[slot.value], probe)
         slots[slot.value] = _entry(hashed, number)
     function.give(0)
+
+
+WRITERS = _write_locate, _write_unpack, _write_unpack_all, _write_reindex

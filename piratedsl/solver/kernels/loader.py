@@ -11,17 +11,15 @@ from piratedsl.codegen.builder import Module
 from piratedsl.codegen.jit import Compiled
 from piratedsl.codegen.structs import Struct
 from piratedsl.errors import PirateError
-from piratedsl.solver.kernels.bulk_queries import write_bulk
+from piratedsl.solver.kernels import bulk_queries, expand, hash_table
 from piratedsl.solver.kernels.components import write_components
-from piratedsl.solver.kernels.expand import write_expand
 from piratedsl.solver.kernels.graph_passes import write_flow
-from piratedsl.solver.kernels.hash_table import write_store
 from piratedsl.solver.kernels.value_iteration import write_settle
 
 # Compiling is most of a small game's first run, so what a solution does not need waits till asked.
-_SOLVING = write_store, write_expand, write_components, write_settle
+_SOLVING = *hash_table.WRITERS, *expand.WRITERS, write_components, write_settle
 _EXTRAS = {"flow": (write_flow,)} | dict.fromkeys(
-    ("options", "observe_all", "wander"), (write_store, write_bulk)
+    ("options", "observe_all", "wander"), (*hash_table.WRITERS, *bulk_queries.WRITERS)
 )
 
 

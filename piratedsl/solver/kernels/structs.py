@@ -95,5 +95,6 @@ FIRST_SEAT = -2  # and seat n decides at FIRST_SEAT - n
 ABSENT = -1
 UNOBSERVABLE = -(2**63)  # in place of what a view fails to show
 ENDLESS = -1e30  # the value of never ending: worse than any result, however unlikely
+BETTER = 1e-13  # what a choice must gain to replace the one in hand; less is rounding
 TIED = 1e-11  # choices whose values are nearer than this are equally good
 DOOMED = -1e12  # values below this have some of ENDLESS in them

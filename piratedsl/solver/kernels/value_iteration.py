@@ -4,6 +4,7 @@ from piratedsl.codegen.builder import Cell, Function, Memory, Module, Word
 from piratedsl.codegen.typed_values import Narrow, Real, RealCell, Reals, give_if, pick, real
 from piratedsl.solver.kernels.graph_passes import Pass
 from piratedsl.solver.kernels.structs import (
+    BETTER,
     DOOMED,
     END,
     ENDLESS,
@@ -16,12 +17,11 @@ from piratedsl.solver.kernels.structs import (
 
 _STILL = 1e-14  # no value moved by more in a sweep
 _UNMOVED = 1e-10  # more than the quick sweeps can add up while each seems still
-_BETTER = 1e-13  # what a choice must gain to replace the one in hand; less is rounding
 
 
 def write_settle(module: Module) -> None:
-    function, (net,), _ = module.function("settle", 1)
-    _ValuesPass(function, net).write()
+    function, (graph,), _ = module.function("settle", 1)
+    _ValuesPass(function, graph).write()
 
 
 def _scale(value: Real) -> Real:
@@ -29,23 +29,23 @@ def _scale(value: Real) -> Real:
 
 
 class _ValuesPass(Pass):
-    """settle(net) -> a Status. The ends have their values already.
+    """settle(graph) -> a Status. The ends have their values already.
 
     A loop's values start below those of all its exits, and a choice gives way only to a better
     one, so going round for ever is never taken for a way to win.
     """
 
-    def __init__(self, function: Function, net: Memory) -> None:
-        super().__init__(function, net)
-        self.lanes, self.values = net[GraphData.LANES], Reals(net[GraphData.VALUES].memory())
-        self.marks = Narrow(net[GraphData.MARKS].memory(), "i8")  # can reach an end
-        self.gains = net[GraphData.GAINS]
+    def __init__(self, function: Function, graph: Memory) -> None:
+        super().__init__(function, graph)
+        self.lanes, self.values = graph[GraphData.LANES], Reals(graph[GraphData.VALUES].memory())
+        self.marks = Narrow(graph[GraphData.MARKS].memory(), "i8")  # can reach an end
+        self.gains = graph[GraphData.GAINS]
 
     def write(self) -> None:
         function = self.function
         with self.sweeps() as again:
             loops = function.cell(1)
-            with function.when(self.net[GraphData.SWEEPS].equals(1)):
+            with function.when(self.graph[GraphData.SWEEPS].equals(1)):
                 self._begin(loops)
             moved = function.cell(0)
             with self.members() as node:
@@ -80,15 +80,15 @@ class _ValuesPass(Pass):
             ):
                 value = self.values[child * self.lanes + lane]
                 worst.value = pick((value < worst.value) & (value > DOOMED), value, worst.value)
-            below = worst.value - Reals(self.net)[GraphData.SLACK]
+            below = worst.value - Reals(self.graph)[GraphData.SLACK]
             floor = pick(worst.value < -ENDLESS, below, ENDLESS)
-            Reals(self.net)[GraphData.FLOOR] = floor
+            Reals(self.graph)[GraphData.FLOOR] = floor
             with self.members() as node:
                 self._fill(node, floor)
 
     def _give_up_if_at_floor(self) -> None:
         """A loop whose way out is rare enough seems still before its values have moved."""
-        floor = Reals(self.net)[GraphData.FLOOR]
+        floor = Reals(self.graph)[GraphData.FLOOR]
         with self.function.when(floor > DOOMED), self.members() as node:
             risen = abs(self.values[node * self.lanes] - floor)
             give_if(risen < _scale(floor) * _UNMOVED, Status.UNSETTLED)
@@ -112,11 +112,11 @@ class _ValuesPass(Pass):
         own = self._own_lane(node)
         first = self.edge_at[node]
         held = self._worth(first + self.choices[node], own)
-        to_beat = RealCell(function, held + _scale(held) * _BETTER)
+        to_beat = RealCell(function, held + _scale(held) * BETTER)
         with self.children(node) as (index, _):
             value = self._worth(first + index, own)
             with function.when(value > to_beat.value):
-                self.choices[node], to_beat.value = index, value + _scale(value) * _BETTER
+                self.choices[node], to_beat.value = index, value + _scale(value) * BETTER
         best = first + self.choices[node]
         with function.counting(0, lanes) as lane:
             self._store(node * lanes + lane, self._worth(best, lane), moved)
@@ -131,7 +131,7 @@ class _ValuesPass(Pass):
         return worth.value
 
     def _gain(self, edge: Word) -> Real:
-        return real(self.gains.memory()[edge] * self.net[GraphData.SIGN])
+        return real(self.gains.memory()[edge] * self.graph[GraphData.SIGN])
 
     def _store(self, place: Word, value: Real, moved: Cell) -> None:
         moved.value |= abs(value - self.values[place]) > _scale(value) * _STILL
@@ -174,7 +174,10 @@ class _ValuesPass(Pass):
 
     def _unmarked_choosers(self) -> Word:
         """A bit for each seat."""
-        choosers, found = Narrow(self.net[GraphData.CHOOSERS].memory(), "i8"), self.function.cell(0)
+        choosers, found = (
+            Narrow(self.graph[GraphData.CHOOSERS].memory(), "i8"),
+            self.function.cell(0),
+        )
         with self.members() as node, self.function.when(self.marks[node] ^ 1):
             found.value |= self.function.constant(1) << choosers[node]
         return found.value >> 1

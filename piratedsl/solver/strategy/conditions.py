@@ -9,14 +9,13 @@ from typing import TypeAlias
 
 import numpy as np
 from attrs import frozen
-from numpy.typing import NDArray
 
 from piratedsl.ir.code import DICE, TRUTH
+from piratedsl.solver.graph.markov_chains import Mask
 from piratedsl.solver.graph.positions import Floats, Integers
 from piratedsl.solver.kernels.structs import UNOBSERVABLE
 from piratedsl.solver.strategy.features import Feature
 
-Mask: TypeAlias = NDArray[np.bool_]
 _MOST_CONDITIONS = 4
 _MOST_GROUPS_TRIED = 12
 _WORTH_A_CONDITION = 0.04  # of the gain

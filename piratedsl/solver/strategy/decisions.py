@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import frozen
 
-from piratedsl.engine.actions import Action, action_for
+from piratedsl.engine.actions import Action, action_for, move_length
 from piratedsl.ir import code
 from piratedsl.ir.game import Game
 from piratedsl.solver.graph.positions import Floats, Integers, Positions, digests_of
@@ -63,9 +63,8 @@ class ActionValues:
         self.actions: list[Action] = []
         self._numbers: dict[Action, int] = {}
         self._is_used = np.zeros((len(game.program), game.move_words), np.int64)
-        for target, kind in game.actions.items():
-            words = 1 + sum(game.width(argument.type) for argument in kind.arguments)
-            self._is_used[target, :words] = 1
+        for target in game.actions:
+            self._is_used[target, : move_length(game, target)] = 1
 
     def cases(self, states: Integers) -> Cases:
         rows, moves, worths = self._policy.options(states)

@@ -2,12 +2,16 @@
 
 import contextlib
 import hashlib
+import io
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 from piratedsl.version import __version__
 
+T = TypeVar("T")
 _CHECKSUM_BYTES = 32
 
 
@@ -21,22 +25,36 @@ def folder() -> Path:
 
 def read(name: str) -> bytes | None:
     """What was written under this name, unless it is gone or damaged."""
-    try:
-        stored = (folder() / name).read_bytes()
-    except OSError:
-        return None
-    data = stored[_CHECKSUM_BYTES:]
-    return data if stored[:_CHECKSUM_BYTES] == _checksum(data) else None
+    return load(name, lambda file: file.read())
 
 
 def write(name: str, data: bytes) -> None:
-    """Store the whole file or none of it."""
+    store(name, lambda file: file.write(data))
+
+
+def load(name: str, reader: Callable[[BinaryIO], T]) -> T | None:
+    """Like `read`, for content that is too large to copy."""
+    with contextlib.suppress(OSError), (folder() / name).open("rb") as file:
+        if file.read(_CHECKSUM_BYTES) == _checksum(file):
+            file.seek(_CHECKSUM_BYTES)
+            return reader(file)
+    return None
+
+
+def store(name: str, writer: Callable[[BinaryIO], object]) -> None:
+    """Stores a checksum and then all that `writer` writes, or else nothing."""
     with contextlib.suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder()) as scratch:
-            Path(scratch, name).write_bytes(_checksum(data) + data)
+            with Path(scratch, name).open("w+b") as file:
+                file.write(bytes(_CHECKSUM_BYTES))
+                writer(file)
+                checksum = _checksum(file)
+                file.seek(0)
+                file.write(checksum)
             Path(scratch, name).replace(folder() / name)
 
 
-def _checksum(data: bytes) -> bytes:
-    return hashlib.sha256(data).digest()
+def _checksum(file: io.BufferedReader | io.BufferedRandom) -> bytes:
+    file.seek(_CHECKSUM_BYTES)
+    return hashlib.file_digest(file, "sha256").digest()

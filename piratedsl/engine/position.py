@@ -1,4 +1,4 @@
-"""Stepping through one game."""
+"""The public `Position`: one game that a program steps through, copies or plays out."""
 
 import secrets
 from collections.abc import Sequence

@@ -6,13 +6,14 @@ import json
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from piratedsl.text import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+Renderable: TypeAlias = "RenderableType"  # for annotations, without importing rich
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 

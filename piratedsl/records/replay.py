@@ -1,7 +1,7 @@
 """Retelling recorded games, without the bots."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import frozen
 
@@ -10,15 +10,12 @@ from piratedsl.engine.actions import IllegalAnswer
 from piratedsl.engine.state import Stop
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules
-from piratedsl.output.formats import Result
+from piratedsl.output.formats import Renderable, Result
 from piratedsl.records.action_text import action_spelt
 from piratedsl.records.narrator import Narrator
 from piratedsl.records.reading import RESTORE, read_record
 from piratedsl.records.record import Event, Faulted, Outcome, Record, RecordedGame, Rolled
 from piratedsl.records.steps import Step
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 
 @frozen
@@ -48,12 +45,12 @@ class Replay(Result):
         ]
         return {"rules": self.rules, "games": games}
 
-    def __rich__(self) -> "RenderableType":
+    def __rich__(self) -> Renderable:
         from rich.console import Group
 
         from piratedsl.records.terminal_lines import in_full
 
-        parts: list[RenderableType] = []
+        parts: list[Renderable] = []
         for game in self.games:
             if len(self.games) > 1:
                 parts.append("\n" * bool(parts) + f"Game {game.number}")

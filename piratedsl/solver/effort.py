@@ -13,7 +13,7 @@ from piratedsl.solver.bot_queries import BotClock
 
 @frozen
 class Effort:
-    """How far the solver may go, and whom it tells."""
+    """The solver's memory limit in gigabytes, and its hooks for progress and for timing bots."""
 
     memory: float = field(default=limits.MEMORY, converter=limits.checked_memory)
     report: OnProgress = no_progress

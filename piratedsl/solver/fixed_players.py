@@ -1,4 +1,4 @@
-"""From the bots that a user names to the players that the solver follows."""
+"""Turns a bot that the user names into a player whose choices the solver must follow."""
 
 from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules
@@ -6,8 +6,8 @@ from piratedsl.players.loading import load_bot
 from piratedsl.players.spec import BotSpec
 from piratedsl.solver.bot_queries import QueriedBot
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.explorer import Player
 from piratedsl.solver.perfect_play import perfect_policy
+from piratedsl.solver.search.explorer import Player
 
 
 def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -> Player:

@@ -5,11 +5,11 @@ import numpy as np
 from piratedsl.ir.game import Game
 from piratedsl.solver import objectives, solution_cache
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.explore import raise_dropped_errors
-from piratedsl.solver.explorer import Explorer
 from piratedsl.solver.graph.positions import Positions
 from piratedsl.solver.graph.reduction import Reduction
 from piratedsl.solver.policy import Policy
+from piratedsl.solver.search.explore import raise_dropped_errors
+from piratedsl.solver.search.explorer import Explorer
 
 _latest: dict[Game, Policy] = {}
 _MOST_IN_MEMORY = 2  # one for each table
@@ -24,15 +24,10 @@ def perfect_policy(game: Game, effort: Effort) -> Policy:
 
 
 def _recalled_or_solved(reduction: Reduction, effort: Effort) -> Policy:
-    """It is named by the code that matters, so a reworded rule file finds it again."""
+    """A solution is named by the code that matters, so a reworded rule file finds it again."""
     game = reduction.game
-    content = (
-        reduction.source,
-        reduction.layouts,
-        objectives.sign(game),
-        objectives.costs_turns(game),
-    )
-    name = solution_cache.name_for(content)
+    objective = objectives.sign(game), objectives.costs_turns(game)
+    name = solution_cache.name_for((reduction.source, reduction.layouts, *objective))
     raise_dropped_errors(reduction, ())
     with solution_cache.locked(name):
         if arrays := solution_cache.load(name, 5):

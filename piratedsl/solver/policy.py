@@ -17,7 +17,7 @@ from piratedsl.solver.graph.reduction import Layout
 
 @frozen(slots=False, eq=False)
 class Policy:
-    """By position: each seat's value, where more is better, and the action to take.
+    """A solved game: by position, the action to take and each seat's value (more is better).
 
     A value leaves out the rewards that were paid before its position.
     """

@@ -1,12 +1,9 @@
-"""Solutions in the cache folder. They can be large, so they are streamed and never copied."""
+"""Keeps solved games in the cache folder, as arrays that are streamed and never copied."""
 
 import contextlib
 import hashlib
-import io
-import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +12,6 @@ from piratedsl import cache
 from piratedsl.solver import limits
 
 _PREFIX = "solution-2-"  # the number is that of the stored form: a checksum, then the arrays
-_CHECKSUM_BYTES = 32
 
 
 def name_for(content: object) -> str:
@@ -36,32 +32,19 @@ def locked(name: str) -> Iterator[None]:
 
 def load(name: str, count: int) -> list[NDArray[Any]] | None:
     """So many arrays, unless they are gone or damaged."""
-    with contextlib.suppress(OSError), (cache.folder() / name).open("rb") as file:
-        if file.read(_CHECKSUM_BYTES) == _checksum(file):
-            file.seek(_CHECKSUM_BYTES)
-            return [np.load(file) for _ in range(count)]
-    return None
+    return cache.load(name, lambda file: [np.load(file) for _ in range(count)])
 
 
 def store(name: str, arrays: Sequence[NDArray[Any]]) -> None:
-    """The whole file or none of it. The oldest solutions make room."""
-    if (size := sum(array.nbytes for array in arrays)) > limits.CACHE_BYTES:
-        return
-    with contextlib.suppress(OSError), tempfile.TemporaryDirectory(dir=cache.folder()) as scratch:
+    """The oldest solutions make room."""
+    if (size := sum(array.nbytes for array in arrays)) <= limits.CACHE_BYTES:
         _keep_newest(limits.CACHE_BYTES - size)
-        with Path(scratch, name).open("w+b") as file:
-            file.write(bytes(_CHECKSUM_BYTES))
-            for array in arrays:
-                np.save(file, array)
-            checksum = _checksum(file)
-            file.seek(0)
-            file.write(checksum)
-        Path(scratch, name).replace(cache.folder() / name)
+        cache.store(name, lambda file: _save(file, arrays))
 
 
-def _checksum(file: io.BufferedReader | io.BufferedRandom) -> bytes:
-    file.seek(_CHECKSUM_BYTES)
-    return hashlib.file_digest(file, "sha256").digest()
+def _save(file: BinaryIO, arrays: Sequence[NDArray[Any]]) -> None:
+    for array in arrays:
+        np.save(file, array)
 
 
 def _keep_newest(room: int) -> None:

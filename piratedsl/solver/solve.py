@@ -1,32 +1,27 @@
-"""Each seat's exact share of the win."""
+"""The `solve` command: each seat's exact share of the win, under perfect play or against bots."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import asdict, fields_dict, frozen
 
 from piratedsl.errors import InputError
-from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules, load_rules
-from piratedsl.output.formats import Result
+from piratedsl.output.formats import Renderable, Result
 from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.players.spec import BotSpec
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.bot_supervision import supervised
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.explore import explore
 from piratedsl.solver.fixed_players import player_for
-from piratedsl.solver.graph.game_graph import Graph
 from piratedsl.solver.perfect_play import perfect_policy
 from piratedsl.solver.policy import Policy
+from piratedsl.solver.search.explore import explore
 from piratedsl.solver.strategy.decision_list import Row, Strategy, strategy_of
 from piratedsl.solver.units import ValueUnits, precise
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 OPEN_SEAT = "-"
 _MANY_SEATS = (
@@ -83,7 +78,7 @@ class Solution(Result):
             data["strategy_losses"] = [strategy.loss for strategy in self.strategies]
         return data
 
-    def __rich__(self) -> "RenderableType":
+    def __rich__(self) -> Renderable:
         from rich.console import Group
 
         from piratedsl.output.terminal import Column, TextTable, text
@@ -94,7 +89,7 @@ class Solution(Result):
         first = 0 if self.seats[-1].table > 1 else 1
         is_small = max(map(abs, self.values)) < 10
         precision = "within 1e-9" if is_small else f"{limits.SHOWN_DIGITS} digits"
-        parts: list[RenderableType] = [
+        parts: list[Renderable] = [
             text(f"{self.title}: {self.states:,} states, solved to {precision}", "bold"),
             "",
             TextTable(columns[first:], [row[first:] for row in rows]),
@@ -141,12 +136,17 @@ def _solution(rules: Rules, specs: list[BotSpec | None], strategy: int, effort: 
     strategies = []
     for table, game in enumerate(games, 1):
         table_specs = list(islice(waiting, game.seats))
-        if strategy > 0 and None in table_specs:
-            graph = _graph(rules, game, table_specs, effort, whole_variables=True)
+        explains = strategy > 0 and None in table_specs
+        players = [player_for(spec, rules, game, effort) for spec in table_specs]
+        if explains or not _plays_perfectly(table_specs):
+            graph = explore(objectives.whole_game(game), players, effort, whole_variables=explains)
             policy = Policy.of(graph, effort)
-            strategies.append(strategy_of(game, table, graph, policy, strategy, effort))
+            if explains:
+                strategies.append(strategy_of(game, table, graph, policy, strategy, effort))
+            del graph  # the next table needs the memory
         else:
-            policy = _solved(rules, game, table_specs, effort)
+            solved = (player for player in players if isinstance(player, Policy))
+            policy = next(solved, None) or perfect_policy(game, effort)
         values = map(ValueUnits.of(game).result, policy.start_values)
         for seat, (name, value) in enumerate(zip(_names(table_specs), values, strict=True)):
             seats.append(SeatValue(table, seat, name, value))
@@ -185,23 +185,3 @@ def _plays_perfectly(specs: Sequence[BotSpec | None]) -> bool:
 def _names(specs: Sequence[BotSpec | None]) -> list[str]:
     unnamed = "perfect" if _plays_perfectly(specs) else "best reply"
     return [spec.label if spec else unnamed for spec in specs]
-
-
-def _solved(rules: Rules, game: Game, specs: Sequence[BotSpec | None], effort: Effort) -> Policy:
-    if _plays_perfectly(specs):
-        named = [player_for(spec, rules, game, effort) for spec in specs]
-        return next((p for p in named if isinstance(p, Policy)), None) or perfect_policy(
-            game, effort
-        )
-    return Policy.of(_graph(rules, game, specs, effort), effort)
-
-
-def _graph(
-    rules: Rules,
-    game: Game,
-    specs: Sequence[BotSpec | None],
-    effort: Effort,
-    whole_variables: bool = False,
-) -> Graph:
-    players = [player_for(spec, rules, game, effort) for spec in specs]
-    return explore(objectives.whole_game(game), players, effort, whole_variables=whole_variables)

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from attrs import asdict, fields_dict, frozen
@@ -10,21 +10,18 @@ from attrs import asdict, fields_dict, frozen
 from piratedsl.analysis.coach.habits import Habit, HabitFinder, SeatChoices
 from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules, load_rules
-from piratedsl.output.formats import Result
+from piratedsl.output.formats import Renderable, Result
 from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.players.spec import BotSpec
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.bot_supervision import supervised
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.explore import explore
-from piratedsl.solver.explorer import Player
 from piratedsl.solver.fixed_players import player_for
 from piratedsl.solver.perfect_play import perfect_policy
 from piratedsl.solver.policy import Policy
+from piratedsl.solver.search.explore import explore
+from piratedsl.solver.search.explorer import Player
 from piratedsl.solver.units import ValueUnits, rounded
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 
 @frozen(repr=False)
@@ -62,7 +59,7 @@ class Coaching(Result):
             "habits": self.records(),
         }
 
-    def __rich__(self) -> "RenderableType":
+    def __rich__(self) -> Renderable:
         from rich.console import Group
         from rich.padding import Padding
 

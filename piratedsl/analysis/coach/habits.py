@@ -72,6 +72,8 @@ class _HabitTotals:
 
 
 class HabitFinder:
+    """Compares a bot's choices with a policy's, and groups its mistakes by simple conditions."""
+
     def __init__(self, game: Game, policy: Policy, seats: Sequence[SeatChoices]) -> None:
         self._game, self._seats, self._action_values = game, seats, ActionValues(policy)
         self._kinds = kinds_of(game, [seat.positions for seat in seats])

@@ -9,10 +9,10 @@ from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.explore import explore
 from piratedsl.solver.graph.game_graph import Graph
 from piratedsl.solver.kernels.structs import CERTAIN, FIRST_SEAT, TURN
 from piratedsl.solver.policy import Policy
+from piratedsl.solver.search.explore import explore
 
 
 def exact_figures(rules: Rules, players: int, memory: float) -> dict[str, Figure] | str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import frozen
 
@@ -12,7 +12,7 @@ from piratedsl.analysis.odds.exact_fractions import fractions_of, mean_of
 from piratedsl.analysis.odds.first_turn import has_mean, play_turn
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_rules
-from piratedsl.output.formats import Result
+from piratedsl.output.formats import Renderable, Result
 from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.players.spec import BotSpec
 from piratedsl.records.action_text import value_text
@@ -20,9 +20,6 @@ from piratedsl.solver import limits
 from piratedsl.solver.bot_supervision import supervised
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.fixed_players import player_for
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 _TAIL = 1e-18  # rarer values of a turn without bound are left out
 
@@ -62,7 +59,7 @@ class Odds(Result):
             data["fractions"] = {value_text(value): str(f) for value, f in self.fractions.items()}
         return data
 
-    def __rich__(self) -> "RenderableType":
+    def __rich__(self) -> Renderable:
         from piratedsl.analysis.odds.histogram import histogram
 
         return histogram(self.title, self.mean, self.distribution, self.fractions, self.exact_mean)

@@ -15,12 +15,12 @@ from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import variables_in, words_of
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.explore import explore
-from piratedsl.solver.explorer import Player
 from piratedsl.solver.graph.game_graph import Choices, Graph
 from piratedsl.solver.graph.positions import Floats, Integers
 from piratedsl.solver.graph.reduction import Watched
 from piratedsl.solver.policy import Policy
+from piratedsl.solver.search.explore import explore
+from piratedsl.solver.search.explorer import Player
 
 # With no more chance than this beyond a graph, nothing there can move a mean past the tolerance.
 _NEGLIGIBLE = limits.TOLERANCE / (20 * language_limits.NUMBER)

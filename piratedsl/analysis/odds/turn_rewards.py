@@ -7,9 +7,9 @@ from piratedsl.ir.game import Game
 from piratedsl.ir.rewrite import GameEditor
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.explore import explore
 from piratedsl.solver.graph.game_graph import Graph
 from piratedsl.solver.policy import Policy
+from piratedsl.solver.search.explore import explore
 
 
 @frozen

@@ -49,7 +49,10 @@ class Ended:
 
 
 class Batch:
-    """For one thread. It remembers pure bots' answers for as long as it lives."""
+    """Many games that each wait where a bot must be asked, with pure bots' answers cached.
+
+    A batch belongs to one thread.
+    """
 
     def __init__(self, game: Game) -> None:
         self.game = game

@@ -1,4 +1,4 @@
-"""The other end of a batch: turns its questions into views and legal actions."""
+"""The side of a batch in a bot's process: turns its questions into views and legal actions."""
 
 import ctypes
 from collections.abc import Callable, Iterator

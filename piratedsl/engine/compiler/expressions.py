@@ -1,4 +1,4 @@
-"""Compiles expressions."""
+"""Compiles the expressions of a checked game to LLVM IR."""
 
 from collections.abc import Mapping
 from typing import assert_never

@@ -1,4 +1,4 @@
-"""The native engine."""
+"""The engine that compiles a game to machine code, and matches the interpreter game for game."""
 
 import threading
 from array import array

@@ -1,4 +1,4 @@
-"""Runs the native loop: the memory that it works in, and the Python side of asking bots."""
+"""Python drivers of the native loop over games: they own its memory and handle bots' faults."""
 
 import ctypes
 from array import array
@@ -33,7 +33,7 @@ _EARLY_CHECKS = 500
 
 
 class PlayoutRunner:
-    """Plays with random choices. Only one run can use a runner at a time."""
+    """Plays games with random choices in the native loop, one run of games at a time."""
 
     def __init__(self, code: MachineCode) -> None:
         self.code = code

@@ -1,4 +1,4 @@
-"""The arrays of words that Python and native code share, by the position of each word."""
+"""The layouts of the word arrays that Python shares with the native loop over games."""
 
 from enum import auto
 

@@ -58,6 +58,8 @@ class _Address(int):
 
 
 class TrackedViews:
+    """The view classes of one runner. What a bot reads through them keys its cached answer."""
+
     def __init__(self, code: MachineCode, run: Words, items: Words, owner: object) -> None:
         """The `owner` of the memory is kept alive, as a bot may hold on to its view."""
         self._code, self._run, self._owner = code, run, owner

@@ -20,7 +20,7 @@ _COUNTS = language_limits.DICE + 1
 
 
 class Chances:
-    """A chance node's role is the place where its weights start."""
+    """The weights of all chance nodes in one array. A node's role is where its weights start."""
 
     def __init__(self, game: Game) -> None:
         self._game = game

@@ -41,7 +41,7 @@ class Answers:
 
 @frozen(slots=False, eq=False)
 class Graph:
-    """The nodes are numbered as the positions are. A bot's decision is a chance node."""
+    """A game's positions as nodes, with moves and rolls as edges. Bots count as chance."""
 
     positions: Positions
     roles: NDArray[np.int32]

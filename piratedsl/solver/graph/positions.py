@@ -40,7 +40,7 @@ def slots_for(count: int) -> int:
 
 
 class Positions:
-    """States come and go as the rows of a matrix, with zeros for the words that do not matter."""
+    """A hash table of states. They go in and out as matrix rows, with 0 for unused words."""
 
     def __init__(self, reduction: Reduction, stored: Stored | None = None) -> None:
         self.reduction, self.game = reduction, (game := reduction.game)

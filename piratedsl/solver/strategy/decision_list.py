@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import frozen
 
 from piratedsl.ir.game import Game
+from piratedsl.output.formats import Renderable
 from piratedsl.records.action_text import spelt
 from piratedsl.solver import limits
 from piratedsl.solver.effort import Effort
@@ -19,9 +19,6 @@ from piratedsl.solver.strategy.conditions import BoxFinder, Condition, all_hold
 from piratedsl.solver.strategy.decisions import ActionValues, Cases, DecisionKind, kinds_of, sampled
 from piratedsl.solver.units import ValueUnits
 from piratedsl.text import in_words
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 _ATTEMPTS, _PROGRESS = 4, 0.9
 _WORTH_A_ROW = 0.1  # of all that good play gains, over the square of the rows allowed
@@ -41,14 +38,14 @@ class Strategy:
     rows: tuple[Row, ...]
     loss: float | None  # to a solved seat that follows it, on average; None if it may never end
 
-    def described(self, units: ValueUnits, names_table: bool) -> list["RenderableType"]:
+    def described(self, units: ValueUnits, names_table: bool) -> list[Renderable]:
         from piratedsl.output.terminal import Column, TextTable, text
 
         if not self.rows:
             return ["", text("There is nothing to decide, so there is no strategy.")]
         place = f" at table {self.rows[0].table}" * names_table
         title = f"Strategy{place}: take the first row that fits and whose action is legal"
-        parts: list[RenderableType] = ["", text(title, "bold")]
+        parts: list[Renderable] = ["", text(title, "bold")]
         for decision, rows in groupby(self.rows, lambda row: row.decision):
             columns = [Column("when", "left"), Column(decision, "left")]
             parts += ["", TextTable(columns, [(row.when, row.action) for row in rows])]

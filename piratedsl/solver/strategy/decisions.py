@@ -56,7 +56,7 @@ class Cases:
 
 
 class ActionValues:
-    """Gives each action a number, which is the same wherever it is offered."""
+    """Lists what each legal action is worth under a policy. Equal actions share a number."""
 
     def __init__(self, policy: Policy) -> None:
         self._policy, self._game = policy, (game := policy.positions.game)

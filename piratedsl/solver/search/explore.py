@@ -1,4 +1,4 @@
-"""Finds every position that play can reach, and every error."""
+"""Builds the graph of every position that play can reach, and raises the errors on the way."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -12,10 +12,10 @@ from piratedsl.ir.game import STEPS, STREAM, Game
 from piratedsl.solver import limits
 from piratedsl.solver.bot_queries import Unwatched
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.explorer import Explorer, Player, bots_among
 from piratedsl.solver.graph.game_graph import Graph
 from piratedsl.solver.graph.positions import Positions
 from piratedsl.solver.graph.reduction import Reduction, Watched
+from piratedsl.solver.search.explorer import Explorer, Player, bots_among
 
 
 def explore(

@@ -17,11 +17,11 @@ from piratedsl.solver.graph.chances import Chances
 from piratedsl.solver.graph.game_graph import Answers, Graph
 from piratedsl.solver.graph.positions import Positions, grown, slots_for
 from piratedsl.solver.graph.reduction import Reduction
-from piratedsl.solver.graph.size_estimate import fewest_positions, runaway_hint, work_ahead
 from piratedsl.solver.kernels.expand import AS_GIVEN
 from piratedsl.solver.kernels.loader import kernel
 from piratedsl.solver.kernels.structs import END, Expansion, Status
 from piratedsl.solver.policy import Policy
+from piratedsl.solver.search.size_estimate import fewest_positions, runaway_hint, work_ahead
 
 Player: TypeAlias = QueriedBot | Policy | None  # None leaves the seat to the solver
 _FIRST_ROOM, _GROWTH = 4096, 1.2
@@ -37,6 +37,8 @@ def bots_among(players: Sequence[Player]) -> dict[int, QueriedBot]:
 
 
 class Explorer:
+    """Builds a `Graph` breadth first in native code, and steps in to ask bots or add memory."""
+
     def __init__(
         self, reduction: Reduction, players: Sequence[Player], memory: float, report: OnProgress
     ) -> None:

@@ -1,4 +1,4 @@
-"""Signs that a game will not fit, found without waiting for the memory to fill."""
+"""Estimates the size of a game's graph, to refuse one that is too large before memory fills."""
 
 import math
 from array import array

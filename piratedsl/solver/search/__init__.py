@@ -1,0 +1,1 @@
+"""Finds the positions that play can reach, within a limit of memory."""

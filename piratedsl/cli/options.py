@@ -77,10 +77,5 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Da
 engine = click.option(
     "--engine", type=click.Choice(["native", "interpreter"]), default="native", show_default=True
 )
-output_format = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "json", "csv"]),
-    default="table",
-    show_default=True,
-)
+formats = partial(click.option, "--format", "output_format", show_default=True)
+output_format = formats(type=click.Choice(["table", "json", "csv"]), default="table")

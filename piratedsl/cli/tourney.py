@@ -97,7 +97,6 @@ def command(
 
 
 def _show(standings: "Standings", output_format: str, details: bool) -> None:
-
     if troubles := standings.troubles:
         click.echo(f"{troubles}\n", err=True)
     if output_format == "csv":

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from piratedsl.analysis.odds.first_turn import has_mean
+from piratedsl.analysis.odds.first_turn import has_mean, unused_name
 from piratedsl.diagnostics import Problem, RuleError
 from piratedsl.errors import InputError
 from piratedsl.ir.game import Game
@@ -137,9 +137,7 @@ def _subject(
 ) -> VariantSpec:
     """A question may make sense for only some of the variants, so its failure is only noted."""
     rules.tables(players)
-    terms, stem = dict[Question, str](), "expression"
-    while any(stem in file.document.source.text for file in rules.file.lineage()):
-        stem += "_"
+    terms, stem = dict[Question, str](), unused_name(rules)
     for number, question in enumerate(questions, 1):
         term, flag = f"{stem}{number}", "--final" if question.final else "--of"
         try:

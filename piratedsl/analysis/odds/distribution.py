@@ -9,7 +9,7 @@ from typing import Any
 from attrs import frozen
 
 from piratedsl.analysis.odds.exact_fractions import fractions_of, mean_of
-from piratedsl.analysis.odds.first_turn import has_mean, play_turn
+from piratedsl.analysis.odds.first_turn import has_mean, play_turn, unused_name
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Renderable, Result
@@ -101,7 +101,7 @@ def _odds(
     exact: bool,
     effort: Effort,
 ) -> Odds:
-    name, sign = _unused_name(rules), -1 if minimise else 1
+    name, sign = unused_name(rules), -1 if minimise else 1
     game = rules.changed(terms={name: ("--of", of)}).tables(players)[0]
     turn = play_turn(game, name, player_for(spec, rules, game, effort), sign, effort, exact)
     has_fractions = exact and not (turn.best_play and turn.graph.expanded < len(turn.graph))
@@ -121,13 +121,6 @@ def _odds(
         found if has_fractions else None,
         mean if exact else None,
     )
-
-
-def _unused_name(rules: Rules) -> str:
-    name = "expression"
-    while any(name in file.document.source.text for file in rules.file.lineage()):
-        name += "_"
-    return name
 
 
 def _order(value: Any) -> Any:

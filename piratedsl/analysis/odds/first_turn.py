@@ -13,6 +13,7 @@ from piratedsl.ir import limits as language_limits
 from piratedsl.ir.code import NUMBER, TRUTH
 from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import variables_in, words_of
+from piratedsl.language.rules import Rules
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.game_graph import Choices, Graph
@@ -98,6 +99,14 @@ def _played(graph: Graph, game: Game, name: str, sign: int) -> FirstTurn:
         worths[graph.expanded :] = language_limits.NUMBER  # the unknown gets every benefit of doubt
     choices, _ = graph.settle(worths)
     return FirstTurn(graph, outcomes, outcome_at, worths[:, 0], choices, graph.visits(choices))
+
+
+def unused_name(rules: Rules) -> str:
+    """A name for an added term, which is no part of any word in the rule files."""
+    name = "expression"
+    while any(name in file.document.source.text for file in rules.file.lineage()):
+        name += "_"
+    return name
 
 
 def has_mean(game: Game, name: str) -> bool:

@@ -72,13 +72,7 @@ def withdraw(folder: str, bot: str) -> None:
 @click.command()
 @shared.folder
 @click.option("--sources", is_flag=True, help="Include each version's code.")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["csv", "json"]),
-    default="csv",
-    show_default=True,
-)
+@options.formats(type=click.Choice(["csv", "json"]), default="csv")
 def export(folder: str, sources: bool, output_format: str) -> None:
     """Print every version of every bot, with its entrant and rating.
 

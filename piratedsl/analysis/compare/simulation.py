@@ -151,6 +151,10 @@ def _seats(
     def looking_ahead(_view: View, actions: Sequence[Action]) -> Action:
         return player.choose(runner.state, actions, rng.getrandbits(63))
 
+    def start_game(seat: int, hook: Callable[[], object]) -> None:
+        with _guarded(heartbeat, block, seat):
+            hook()
+
     for seat in range(game.seats):
         if seat not in strong:
             seats.append(Seat(at_random))
@@ -158,10 +162,10 @@ def _seats(
             (player := lookahead_for(game)).use(block.strong, BREADTH)
             seats.append(Seat(looking_ahead))
         else:
-            guard = partial(_guarded, heartbeat, block, seat)
-            bot = ready_bot(block.strong, lambda: (block.subject.rules, game), guard())
+            timed = _guarded(heartbeat, block, seat)
+            bot = ready_bot(block.strong, lambda: (block.subject.rules, game), timed)
             seats.append(Seat(bot.choose, random.Random(rng.getrandbits(64)), bot.pure_key))
-            hooks += [guard()(bot.start_game)] if bot.start_game else []
+            hooks += [partial(start_game, seat, bot.start_game)] if bot.start_game else []
     runner.before_each = hooks
     return seats
 

@@ -40,6 +40,10 @@ class Place:
     def column(self) -> int:
         return self.start - self.source.text.rfind("\n", 0, self.start)
 
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
     def __str__(self) -> str:
         return f"{self.source.path}:{self.line}"
 
@@ -140,6 +144,10 @@ def error(where: Where, message: str, hint: str = "") -> RuleError:
     return RuleError(problem(where, message, hint))
 
 
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    return sorted(problems, key=lambda found: (found.place.source.path, found.place.start))
+
+
 class Problems:
     """Gathers problems, so that a file's author sees all of them at once."""
 
@@ -169,5 +177,4 @@ class Problems:
 
     def raise_any(self) -> None:
         if self._found:
-            places = sorted(self._found, key=lambda place: (place.source.path, place.start))
-            raise RuleError(*(self._found[place] for place in places))
+            raise RuleError(*in_order(self._found.values()))

@@ -113,7 +113,7 @@ def _section(rules: Rules, section: str) -> Iterator[str]:
 def _off(piece: Piece, depth: int, inset: str = "") -> list[str]:
     """A piece as lines of YAML that are commented out."""
     value, key = piece.value, _key(piece)
-    as_written = value.place.source.text[value.place.start : value.place.end]
+    as_written = value.place.text
     if rewritten := unambiguous_text(piece):
         lines = [f"{key}: |", *(f"  {line}" for line in rewritten.splitlines())]
     elif "\n" not in as_written:

@@ -17,8 +17,8 @@ def word_text(operand: Operand) -> str:
     return operand.name if isinstance(operand, Word) else str(c_int64(operand).value)
 
 
-def _operator(instruction: str) -> Callable[["Word", Operand], "Word"]:
-    return lambda word, other: word.apply(instruction, other)
+def _operator(instruction: str, neutral: int | None = None) -> Callable[["Word", Operand], "Word"]:
+    return lambda word, other: word if other == neutral else word.apply(instruction, other)
 
 
 def _comparison(test: str) -> Callable[["Word", Operand], "Word"]:
@@ -30,6 +30,7 @@ def _comparison(test: str) -> Callable[["Word", Operand], "Word"]:
 class Word:
     """A 64-bit value. `>>` shifts in zeros. Comparisons give 0 or 1, signed but for `below`."""
 
+    __add__, __sub__, __mul__ = _operator("add", 0), _operator("sub", 0), _operator("mul", 1)
     __and__, __or__, __xor__ = _operator("and"), _operator("or"), _operator("xor")
     __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
     __lt__, __le__ = _comparison("slt"), _comparison("sle")
@@ -41,15 +42,6 @@ class Word:
 
     def apply(self, instruction: str, other: Operand) -> "Word":
         return self.function.word(f"{instruction} i64 {self.name}, {word_text(other)}")
-
-    def __add__(self, other: Operand) -> "Word":
-        return self.apply("add", other) if other != 0 else self
-
-    def __sub__(self, other: Operand) -> "Word":
-        return self.apply("sub", other) if other != 0 else self
-
-    def __mul__(self, other: Operand) -> "Word":
-        return self.apply("mul", other) if other != 1 else self
 
     def is_constant(self, value: int) -> bool:
         return self.name == word_text(value)

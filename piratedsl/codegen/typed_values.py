@@ -107,10 +107,6 @@ def copy_words(target: Memory, source: Memory, count: Word) -> None:
         target[word] = source[word]
 
 
-def call_address(address: Word, *arguments: "Operand | Memory") -> Word:
-    return address.function.call(address, *arguments)
-
-
 @contextmanager
 def forever(function: Function) -> Iterator[str]:
     """A loop that is left by a return. It yields the label of its top."""

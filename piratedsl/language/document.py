@@ -123,6 +123,13 @@ def known_keys(
     return found
 
 
+def known_values(node: Node, known: Sequence[str], what: str) -> dict[str, Node]:
+    """The values of `known_keys`, with any problems raised at once."""
+    found = known_keys(node, known, what, problems := Problems())
+    problems.raise_any()
+    return {name: value for name, (_, value) in found.items()}
+
+
 def _meant(name: str, value: Node, known: Sequence[str]) -> str:
     if _OTHER_WORDS.get(name) in known:
         return f"Write '{_OTHER_WORDS[name]}'."

@@ -124,9 +124,7 @@ def _parsed(piece: Piece, node: Node) -> syntax.Rule | syntax.Step:
 
 
 def _is_folded(snippet: Snippet) -> bool:
-    place = snippet.place
-    written = place.source.text[place.start : place.end]
-    return written.strip().count("\n") > snippet.text.strip().count("\n")
+    return snippet.place.text.strip().count("\n") > snippet.text.strip().count("\n")
 
 
 def _texts_of_several_lines(piece: Piece) -> Iterator[Snippet]:
@@ -136,7 +134,5 @@ def _texts_of_several_lines(piece: Piece) -> Iterator[Snippet]:
         node = waiting.pop()
         if isinstance(node, ListNode):
             waiting += reversed(node.items)
-        elif isinstance(node, Snippet):
-            place = node.place
-            if "\n" in node.text + place.source.text[place.start : place.end]:
-                yield node
+        elif isinstance(node, Snippet) and "\n" in node.text + node.place.text:
+            yield node

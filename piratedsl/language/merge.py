@@ -26,6 +26,10 @@ class Merged:
     def section(self, section: str) -> dict[str, Piece]:
         return {p.name: p for p in self.pieces.values() if p.section == section}
 
+    def values(self) -> dict[str, Piece]:
+        """The words, parameters, state and terms, which share one namespace."""
+        return {name: piece for (kind, name, _), piece in self.pieces.items() if kind == "values"}
+
     def put(self, piece: Piece) -> None:
         self.originals.setdefault(piece.identity, piece)
         self.pieces[piece.identity] = piece

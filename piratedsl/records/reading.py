@@ -6,10 +6,10 @@ from pathlib import Path
 
 from attrs import evolve
 
-from piratedsl.diagnostics import Place, Problems, RuleError, Snippet, Source, Span, error
+from piratedsl.diagnostics import Place, RuleError, Snippet, Source, Span, error
 from piratedsl.engine.outcomes import FAULTED
 from piratedsl.errors import InputError
-from piratedsl.language.document import entries, known_keys, scalar
+from piratedsl.language.document import entries, known_values, scalar
 from piratedsl.language.rules import BUNDLE_VERSION, Rules
 from piratedsl.language.yaml_tree import ListNode, MappingNode, Node, read_tree
 from piratedsl.records.record import Chose, Event, Faulted, Outcome, Record, RecordedGame, Rolled
@@ -68,9 +68,7 @@ def _check_frame(source: Source) -> None:
 
 
 def _fields(node: Node, known: Sequence[str], needed: Sequence[str], what: str) -> dict[str, Node]:
-    problems = Problems()
-    found = {name: value for name, (_, value) in known_keys(node, known, what, problems).items()}
-    problems.raise_any()
+    found = known_values(node, known, what)
     if missing := [name for name in needed if name not in found]:
         raise error(node.place, f"{what} needs '{missing[0]}'", RESTORE)
     return found

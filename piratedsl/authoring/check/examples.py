@@ -3,23 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from piratedsl.authoring.check.scripted_game import ScriptedGame, ScriptPoint
-from piratedsl.diagnostics import (
-    GameError,
-    Problem,
-    Problems,
-    RuleError,
-    Snippet,
-    Span,
-    error,
-    problem,
-)
+from piratedsl.authoring.check.scripted_game import ScriptedGame
+from piratedsl.diagnostics import GameError, Problem, Problems, RuleError, Snippet, Span, error
 from piratedsl.engine.actions import IllegalAnswer
 from piratedsl.engine.state import Stop
 from piratedsl.ir.game import Game
-from piratedsl.language.document import NAME, Piece, entries, known_keys, scalar
+from piratedsl.language.document import NAME, Piece, entries, known_values, scalar
 from piratedsl.language.files import RuleFile
 from piratedsl.language.rules import Rules
 from piratedsl.language.yaml_tree import ListNode, MappingNode, Node
@@ -41,14 +32,14 @@ def run_examples(rules: Rules) -> tuple[int, list[Problem]]:
     node, problems = rules.file.document.examples, list[Problem]()
     try:
         examples = entries(node, "'examples'") if node else ()
+        if len(examples) > MOST_EXAMPLES:
+            message = f"a file may hold {MOST_EXAMPLES} examples"
+            raise error(examples[MOST_EXAMPLES][0], message, "Join some, or drop them.")
     except RuleError as failure:
         return 0, list(failure.problems)
-    if len(examples) > MOST_EXAMPLES:
-        message = f"a file may hold {MOST_EXAMPLES} examples"
-        return 0, [problem(examples[MOST_EXAMPLES][0], message, "Join some, or drop them.")]
     for name, example in examples:
         try:
-            _Example.read(rules, name, example).run()
+            _run(rules, name, example)
         except RuleError as failure:
             prefix = f"in example '{name.text}': "
             problems += (evolve(p, message=prefix + p.message) for p in failure.problems)
@@ -57,73 +48,65 @@ def run_examples(rules: Rules) -> tuple[int, list[Problem]]:
     return len(examples), problems
 
 
-@frozen
-class _Example:
-    game: Game
-    lines: list[Span]
-
-    @staticmethod
-    def read(rules: Rules, name: Snippet, node: Node) -> "_Example":
-        found = {"play": node}
-        if isinstance(node, MappingNode):
-            problems = Problems()
-            found = {k: v for k, (_, v) in known_keys(node, KEYS, "an example", problems).items()}
-            problems.raise_any()
-        script = found.get("play")
-        lines = list(_lines(script)) if script else []
-        if not any(_EXPECT.match(line.text) for line in lines):
-            hint = "Write '|' after the colon, and under it lines such as 'roll 6 5 4', 'stand' "
-            raise error(name, "it expects nothing", hint + "and 'expect score == 8'.")
-        pieces = (*_settings(rules, found.get("set")), *_questions(lines))
-        document = evolve(rules.file.document, pieces=pieces)
-        variant = Rules(RuleFile(document, (rules.file,)), {}, {}, Problems())
-        return _Example(_table(variant, found.get("players")), lines)
-
-    def run(self) -> None:
-        scripted = ScriptedGame(self.game)
-        for line in self.lines:
-            if expectation := _EXPECT.fullmatch(line.text):
-                self._expect(line, expectation, scripted)
-            else:
-                _perform(line, scripted)
-
-    def _expect(self, line: Span, parts: re.Match[str], scripted: ScriptedGame) -> None:
-        point, claim = scripted.point, parts[2]
-        seat = int(parts[1]) if parts[1] else point.seat
-        if seat >= self.game.seats:
-            hint = f"Seats run from 0 to {self.game.seats - 1}."
-            raise error(line, f"there is no seat {seat}", hint)
-        if can := _CAN.fullmatch(claim):
-            truth = self._can(can[2], line, point, can[1] == "can")
-        elif claim == "game over" or _PLACES.fullmatch(claim):
-            truth = _ending(claim, scripted)
+def _run(rules: Rules, name: Snippet, node: Node) -> None:
+    is_mapping = isinstance(node, MappingNode)
+    found = known_values(node, KEYS, "an example") if is_mapping else {"play": node}
+    script = found.get("play")
+    lines = list(_lines(script)) if script else []
+    if not any(_EXPECT.match(line.text) for line in lines):
+        hint = "Write '|' after the colon, and under it lines such as 'roll 6 5 4', 'stand' "
+        raise error(name, "it expects nothing", hint + "and 'expect score == 8'.")
+    pieces = (*_settings(rules, found.get("set")), *_questions(lines))
+    document = evolve(rules.file.document, pieces=pieces)
+    variant = Rules(RuleFile(document, (rules.file,)), {}, {}, Problems())
+    scripted = ScriptedGame(_table(variant, found.get("players")))
+    for line in lines:
+        if expectation := _EXPECT.fullmatch(line.text):
+            _expect(line, expectation, scripted)
         else:
-            truth = self._claim(line, claim, seat, scripted)
-        if truth:
-            raise error(_tail(line, parts.start(2)), "this is not so", truth)
+            _perform(line, scripted)
 
-    def _can(self, move: str, line: Span, point: ScriptPoint, wanted: bool) -> str:
-        """Like the other tests of a claim, gives what is true instead, or else nothing."""
-        words, known = words_of(move), {kind.name for kind in self.game.actions.values()}
-        if words[0] not in known:
-            raise error(line, f"unknown action '{words[0]}'", suggestion(words[0], sorted(known)))
-        legal = matching(words, point.legal) or [a for a in point.legal if [a.name] == words]
-        return "" if bool(legal) == wanted else f"Legal here: {listed(point.legal) or 'nothing'}."
 
-    def _claim(self, line: Span, claim: str, seat: int, scripted: ScriptedGame) -> str:
-        view = scripted.view(seat)
-        answer = getattr(view, _question_name(line))
-        if not isinstance(answer, bool):
-            return "An expectation is true or false, as in 'expect score == 8'."
-        if answer:
-            return ""
-        names = dict.fromkeys(NAME.findall(claim))
-        facts = ", ".join(filter(None, (scripted.fact(name, seat) for name in names)))
-        truth = f"Here, for seat {seat}, {facts or 'it is false'}."
-        if len(scripted.point.legal) == 1:
-            forced = spelt(scripted.point.legal[0])
-            truth += f"\nThis is before the forced '{forced}'. To look after it, write it above."
-        return truth
+def _expect(line: Span, parts: re.Match[str], scripted: ScriptedGame) -> None:
+    claim, seats = parts[2], scripted.narrator.game.seats
+    seat = int(parts[1]) if parts[1] else scripted.point.seat
+    if seat >= seats:
+        hint = f"Seats run from 0 to {seats - 1}."
+        raise error(line, f"there is no seat {seat}", hint)
+    if can := _CAN.fullmatch(claim):
+        truth = _can(can[2], line, scripted, can[1] == "can")
+    elif claim == "game over" or _PLACES.fullmatch(claim):
+        truth = _ending(claim, scripted)
+    else:
+        truth = _claim(line, claim, seat, scripted)
+    if truth:
+        raise error(_tail(line, parts.start(2)), "this is not so", truth)
+
+
+def _can(move: str, line: Span, scripted: ScriptedGame, wanted: bool) -> str:
+    """Like the other tests of a claim, gives what is true instead, or else nothing."""
+    words, point = words_of(move), scripted.point
+    known = {kind.name for kind in scripted.narrator.game.actions.values()}
+    if words[0] not in known:
+        raise error(line, f"unknown action '{words[0]}'", suggestion(words[0], sorted(known)))
+    legal = matching(words, point.legal) or [a for a in point.legal if [a.name] == words]
+    return "" if bool(legal) == wanted else f"Legal here: {listed(point.legal) or 'nothing'}."
+
+
+def _claim(line: Span, claim: str, seat: int, scripted: ScriptedGame) -> str:
+    view = scripted.view(seat)
+    answer = getattr(view, _question_name(line))
+    if not isinstance(answer, bool):
+        return "An expectation is true or false, as in 'expect score == 8'."
+    if answer:
+        return ""
+    names = dict.fromkeys(NAME.findall(claim))
+    facts = ", ".join(filter(None, (scripted.fact(name, seat) for name in names)))
+    truth = f"Here, for seat {seat}, {facts or 'it is false'}."
+    if len(scripted.point.legal) == 1:
+        forced = spelt(scripted.point.legal[0])
+        truth += f"\nThis is before the forced '{forced}'. To look after it, write it above."
+    return truth
 
 
 def _lines(script: Node) -> Iterator[Span]:

@@ -1,6 +1,6 @@
 """Checking rule files and bots, with every problem found at once."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from piratedsl.authoring.check.examples import run_examples
 from piratedsl.authoring.check.lints import pitfalls
 from piratedsl.authoring.check.playtest import Playtest
-from piratedsl.diagnostics import Place, Problem, RuleError
+from piratedsl.diagnostics import Place, Problem, RuleError, in_order
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_quietly, load_rules
 from piratedsl.output.formats import Result
@@ -58,6 +58,10 @@ class FileCheck:
     def ok(self) -> bool:
         return all(finding.severity != "error" for finding in self.findings)
 
+    def to_json(self) -> dict[str, Any]:
+        plain = {key: getattr(self, key) for key in ("file", "ok", "games", "examples")}
+        return {**plain, "findings": [finding.to_json() for finding in self.findings]}
+
     def __str__(self) -> str:
         counts = (
             _counted(sum(finding.severity == severity for finding in self.findings), noun)
@@ -91,17 +95,7 @@ class Check(Result):
         ]
 
     def to_json(self) -> dict[str, Any]:
-        files = [
-            {
-                "file": file.file,
-                "ok": file.ok,
-                "games": file.games,
-                "examples": file.examples,
-                "findings": [finding.to_json() for finding in file.findings],
-            }
-            for file in self.files
-        ]
-        return {"ok": self.ok, "files": files}
+        return {"ok": self.ok, "files": [file.to_json() for file in self.files]}
 
     def summary(self) -> str:
         return "\n".join(map(str, self.files))
@@ -162,9 +156,9 @@ def _check_rules(
     found = () if problems else (*pitfalls(rules), *playtest.warnings())
     warnings = {warning.place: warning for warning in found}
     errors = {problem.place: problem for problem in (*failed, *problems)}
-    cautions = _in_order([*rules.misleading, *rules.warnings, *warnings.values()])
+    cautions = in_order([*rules.misleading, *rules.warnings, *warnings.values()])
     findings = (
-        *(Finding.of(problem) for problem in _in_order(errors.values())),
+        *(Finding.of(problem) for problem in in_order(errors.values())),
         *(Finding.of(caution, "warning") for caution in cautions),
     )
     tried = [_counted(playtest.games, "random game"), _counted(examples, "example")]
@@ -228,10 +222,6 @@ def _refusal(failure: InputError) -> tuple[Finding, ...]:
         return tuple(map(Finding.of, failure.problems))
     message, _, hint = str(failure).partition("\n")
     return (Finding("error", message, hint),)
-
-
-def _in_order(problems: Iterable[Problem]) -> list[Problem]:
-    return sorted(problems, key=lambda problem: (problem.place.source.path, problem.place.start))
 
 
 def _counted(count: int, noun: str) -> str:

@@ -78,7 +78,7 @@ def _lost_changes(
 
 def _works_out_anew(step: syntax.Assign, rules: Rules) -> bool:
     """Whether it sets state from what changes in play, with no regard to its old value."""
-    values = {name: p for (kind, name, _), p in rules.merged.pieces.items() if kind == "values"}
+    values = rules.merged.values()
     used, waiting = set[str](), _names(step.value)
     while waiting:
         used.add(name := waiting.pop())

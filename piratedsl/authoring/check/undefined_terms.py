@@ -14,7 +14,6 @@ from piratedsl.engine.state import State, Stop, read
 from piratedsl.ir.code import Check, Fold
 from piratedsl.ir.game import STEPS, Game, Probe
 from piratedsl.ir.walk import descendants
-from piratedsl.language.document import NAME
 from piratedsl.language.rules import Rules
 
 # For each table. The budget is not in seconds, so that every run says the same.
@@ -53,13 +52,6 @@ def undefined_terms(rules: Rules, engine: Engine) -> Iterator[tuple[str, Problem
         budget -= len(waiting) * game.seats
         if budget <= 0 or not waiting:
             return
-
-
-def is_used_by_the_rules(rules: Rules, term: str) -> bool:
-    """Then they may well test it first, and it is only bots that must take care."""
-    pieces = rules.merged.pieces.values()
-    others = (p for p in pieces if (p.section, p.name) != ("terms", term))
-    return any(term in NAME.findall(piece.text) for piece in others)
 
 
 def _decisions(engine: Engine, most_steps: int) -> Iterator[State]:

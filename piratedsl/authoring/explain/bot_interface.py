@@ -6,7 +6,7 @@ from attrs import frozen
 
 from piratedsl.ir.code import Type
 from piratedsl.ir.game import Game, Probe
-from piratedsl.language.document import VALUE_SECTIONS, Piece
+from piratedsl.language.document import Piece
 from piratedsl.language.parsing.parser import parse_arguments
 from piratedsl.language.rules import Rules
 
@@ -33,7 +33,7 @@ class ActionName:
 
 
 def view_names(rules: Rules, game: Game) -> list[ViewName]:
-    pieces = {p.name: p for p in rules.merged.pieces.values() if p.section in VALUE_SECTIONS}
+    pieces = rules.merged.values()
     found = []
     for name in {**pieces, **game.probes, **game.constants}:
         piece = pieces.get(name)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, evolve, frozen
+from attr import asdict  # unlike `attrs.asdict`, it turns tuples into lists
+from attrs import evolve, frozen
 from rich.console import Group, RenderableType
 
 from piratedsl.authoring.explain.bot_interface import ActionName, ViewName, action_names, view_names
@@ -69,7 +70,7 @@ class Explanation(Result):
         return [asdict(entry) for entry in (*self.pieces, *removed)]
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self, value_serializer=lambda _owner, _field, value: _listed(value))
+        return asdict(self)
 
     def __rich__(self) -> RenderableType:
         return Group(*self._heading(), *self._differences(), *self.in_force(), *self._for_bots())
@@ -184,10 +185,6 @@ def _ordered(entries: list[PieceInForce], rules: list[str]) -> list[PieceInForce
         return list(_HEADINGS).index(entry.section), order.index(own) if order else 0
 
     return sorted(entries, key=rank)
-
-
-def _listed(value: object) -> object:
-    return list(value) if isinstance(value, tuple) else value
 
 
 def _title(entry: PieceInForce) -> str:

@@ -33,7 +33,7 @@ def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) 
             )
         constants, probes = view_contents(unit, ranking.key)
     except TooLarge as stop:
-        problems.add(stop.failure.problems)
+        problems.add(stop.args)
     _blame_lost_state(merged, problems)
     problems.raise_any()
     slots, move_words, words = _lay_out(unit, blocks)

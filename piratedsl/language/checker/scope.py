@@ -10,16 +10,7 @@ from piratedsl.ir.build import NO_DICE, let, op
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, TRUTH, Check, Const, Expr, Site, Type
 from piratedsl.ir.evaluate import TOP_FACE, NotConstant
 from piratedsl.language.checker.unit import Unit
-from piratedsl.language.checker.values import (
-    Bind,
-    Seq,
-    Typed,
-    Value,
-    counting,
-    describe,
-    over_dice,
-    staged,
-)
+from piratedsl.language.checker.values import Bind, Seq, Typed, Value, describe, over_dice, staged
 from piratedsl.language.parsing import syntax
 
 LASTING = frozenset({"game", "player"})
@@ -104,7 +95,7 @@ class Scope:
             raise error(where, message, self._list_hint(where))
 
         def each_die(bag: Expr) -> Seq:
-            positions = counting(1, self.unit.folded(op("size", bag)))
+            positions = Seq.counting(1, self.unit.folded(op("size", bag)))
             return positions.mapped(lambda position: op("nth", bag, position), NUMBER)
 
         return over_dice(value.expr, each_die)
@@ -113,7 +104,7 @@ class Scope:
         """Dice that are to be looked for, so a face that no die has does no harm."""
         if isinstance(value, Typed) and value.type == NUMBER:
             face = value.expr
-            value = counting(1, 1).mapped(lambda _: face, NUMBER)
+            value = Seq.counting(1, 1).mapped(lambda _: face, NUMBER)
         if isinstance(value, Seq) and value.element.type == NUMBER and not self._faces(value):
             value = value.where(lambda face: op("within", face, 1, TOP_FACE))
         return self.as_type(value, DICE, where)
@@ -129,21 +120,20 @@ class Scope:
 
     def constant_items(self, seq: Seq) -> tuple[int, ...] | None:
         """The items of a short list that never changes."""
-        low, high = map(self.unit.folded, seq.ends())
-        if not (isinstance(low, Const) and isinstance(high, Const)):
+        known = self.unit.evaluator.known
+        low, high = map(known, seq.ends())
+        if low is None or high is None or high - low >= limits.STATE_VALUES:
             return None
-        if high.value - low.value >= limits.STATE_VALUES:
-            return None
-        self.unit.listed += max(high.value - low.value, 0)
-        if self.unit.listed > limits.GAME_SIZE and high.value - low.value > limits.DICE:
+        self.unit.listed += max(high - low, 0)
+        if self.unit.listed > limits.GAME_SIZE and high - low > limits.DICE:
             return None  # left for play to work out, so that checking stays quick
         items = []
-        for cursor in range(low.value, high.value + 1):
+        for cursor in range(low, high + 1):
             stages = (*seq.setup, Bind(seq.cursor, Typed(Const(cursor), NUMBER)), *seq.stages)
-            kept, item = (self.unit.folded(staged(stages, x)) for x in (Const(1), seq.element.expr))
-            if not (isinstance(kept, Const) and isinstance(item, Const)):
+            kept, item = (known(staged(stages, x)) for x in (Const(1), seq.element.expr))
+            if kept is None or item is None:
                 return None
-            items += [item.value] * kept.value
+            items += [item] * kept
         return tuple(items)
 
     def site(self, where: Where, what: str, hint: str = "") -> Site:

@@ -2,20 +2,17 @@
 
 from attrs import define, field, frozen
 
-from piratedsl.diagnostics import Problems, RuleError, Where, error
+from piratedsl.diagnostics import Problems, Where, problem
 from piratedsl.ir import dice, limits
 from piratedsl.ir.code import NUMBER, PLAYER, Const, Expr, Type, Variable
 from piratedsl.ir.evaluate import Evaluator
 from piratedsl.language.checker.values import Typed, Value
-from piratedsl.language.document import VALUE_SECTIONS, Piece
+from piratedsl.language.document import Piece
 from piratedsl.language.merge import Merged
 
 
 class TooLarge(Exception):
-    """Ends checking at once, where a `RuleError` would only be gathered."""
-
-    def __init__(self, failure: RuleError) -> None:
-        self.failure = failure
+    """Ends checking at once with a `Problem`, where a `RuleError` would only be gathered."""
 
 
 @frozen
@@ -54,8 +51,7 @@ class Unit:
 
     def __attrs_post_init__(self) -> None:
         self.turns = Variable("turns", NUMBER, copies=self.seats)
-        pieces = self.merged.pieces.values()
-        self.values = {piece.name: piece for piece in pieces if piece.section in VALUE_SECTIONS}
+        self.values = self.merged.values()
 
     @property
     def seats(self) -> int:
@@ -66,7 +62,7 @@ class Unit:
         if self.size > limits.GAME_SIZE:
             message = f"the game is too large: over {limits.GAME_SIZE:,} expressions and steps"
             hint = "A term is written out at each use. Keep its value in the state instead."
-            raise TooLarge(error(where, message, hint))
+            raise TooLarge(problem(where, message, hint))
 
     def folded(self, expr: Expr, is_dice: bool = False) -> Expr:
         """The expression as a constant if it is one. An error waits, as play may never meet it."""

@@ -43,6 +43,26 @@ class Seq:
     key: Type | None = None
     is_table: bool = False
 
+    @staticmethod
+    def counting(low: Expr | int, high: Expr | int, type: Type = NUMBER) -> "Seq":
+        setup: list[Bind] = []
+        ends = (Const(end) if isinstance(end, int) else end for end in (low, high))
+        first, last = (_fixed(end, NUMBER, setup) for end in ends)
+        cursor = Local()
+        return Seq(cursor, first, last, Typed(cursor, type), tuple(setup), key=type)
+
+    @staticmethod
+    def of(items: Sequence[Typed]) -> "Seq":
+        def pick(cursor: Expr, first: int, last: int) -> Expr:
+            if first >= last:
+                return items[first - 1].expr if items else ZERO
+            middle = (first + last + 1) // 2
+            earlier, later = pick(cursor, first, middle - 1), pick(cursor, middle, last)
+            return If(op("less", cursor, middle), earlier, later)
+
+        type = items[0].type if items else NUMBER
+        return Seq.counting(1, len(items)).mapped(lambda cursor: pick(cursor, 1, len(items)), type)
+
     @property
     def filtered(self) -> bool:
         return any(isinstance(stage, Keep) for stage in self.stages)
@@ -129,29 +149,9 @@ def staged(stages: Sequence[Bind | Keep], body: Expr, dropped: Expr = ZERO) -> E
     return body
 
 
-def counting(low: Expr | int, high: Expr | int, type: Type = NUMBER) -> Seq:
-    setup: list[Bind] = []
-    ends = (Const(end) if isinstance(end, int) else end for end in (low, high))
-    first, last = (_fixed(end, NUMBER, setup) for end in ends)
-    cursor = Local()
-    return Seq(cursor, first, last, Typed(cursor, type), tuple(setup), key=type)
-
-
 def over_dice(bag: Expr, build: Callable[[Expr], Seq]) -> Seq:
     setup: list[Bind] = []
     return build(_fixed(bag, DICE, setup)).after(*setup)
-
-
-def list_of(items: Sequence[Typed]) -> Seq:
-    def pick(cursor: Expr, first: int, last: int) -> Expr:
-        if first >= last:
-            return items[first - 1].expr if items else ZERO
-        middle = (first + last + 1) // 2
-        earlier, later = pick(cursor, first, middle - 1), pick(cursor, middle, last)
-        return If(op("less", cursor, middle), earlier, later)
-
-    type = items[0].type if items else NUMBER
-    return counting(1, len(items)).mapped(lambda cursor: pick(cursor, 1, len(items)), type)
 
 
 def _fixed(expr: Expr, type: Type, setup: list[Bind]) -> Expr:

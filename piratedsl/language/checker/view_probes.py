@@ -83,8 +83,7 @@ def _probe(
 
 
 def _keys(seq: Seq, where: Where, scope: Scope) -> Keys | None:
-    ends = map(scope.unit.folded, seq.ends())
-    low, high = (end.value if isinstance(end, Const) else None for end in ends)
+    low, high = map(scope.unit.evaluator.known, seq.ends())
     if not seq.is_table or low is None or high is None or high < low:
         return None
     return table_keys(seq, where, scope)

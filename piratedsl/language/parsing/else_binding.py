@@ -22,7 +22,7 @@ class Grid:
 
     def __init__(self, snippet: Snippet) -> None:
         self._snippet, place = snippet, snippet.place
-        self._is_escaped = "\\" in place.source.text[place.start : place.end]
+        self._is_escaped = "\\" in place.text
         self._page = snippet.text if self._is_escaped else place.source.text
 
     @cached_property

@@ -162,6 +162,4 @@ def too_deep(span: Span) -> RuleError:
 
 
 def _whole(items: ListNode) -> Span:
-    place = items.place
-    text = place.source.text[place.start : place.end]
-    return Span(Snippet(text, place), 0, len(text))
+    return Span(Snippet(items.place.text, items.place), 0, len(items.place.text))

@@ -1,7 +1,7 @@
 """Questions about many positions at once. States come as the rows of a matrix."""
 
 from piratedsl.codegen.builder import Module
-from piratedsl.codegen.typed_values import call_address, copy_words, give_if
+from piratedsl.codegen.typed_values import copy_words, give_if
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.dice_streams import GOLDEN
 from piratedsl.engine.state import Stop
@@ -49,7 +49,7 @@ def _write_observe_all(module: Module) -> None:
     with function.counting(0, count) as row:
         state = states.at(row * store[Store.STATE_WORDS])
         seat = (state[store[Store.ACTOR_WORD]] + offset).apply("urem", store[Store.SEATS])
-        failed = call_address(observe, state, output, probe, seat, 0)
+        failed = observe.function.call(observe, state, output, probe, seat, 0)
         digests[row] = failed.pick(UNOBSERVABLE, output[DIGEST])
     function.give(0)
 

@@ -7,7 +7,6 @@ is small, else an escape and eight. Zeros fill up its last word. Keys are compar
 from piratedsl.codegen.builder import Memory, Module, Word
 from piratedsl.codegen.typed_values import (
     Narrow,
-    call_address,
     copy_words,
     forever,
     load_unaligned,
@@ -26,7 +25,7 @@ def longest_key(words: int) -> int:
 
 
 def advance(store: Memory, state: Memory, output: Memory, rolls: int = 0) -> Word:
-    return call_address(store[Store.ADVANCE], state, output, rolls)
+    return store.function.call(store[Store.ADVANCE], state, output, rolls)
 
 
 def child_after(store: Memory, state: Memory, move: Memory) -> Memory:

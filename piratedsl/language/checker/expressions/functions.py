@@ -9,7 +9,7 @@ from piratedsl.ir.code import DICE, NUMBER, PLAYER, TRUTH, Expr, Type
 from piratedsl.language.checker.expressions.lists import distinct_faces, extreme_of
 from piratedsl.language.checker.expressions.operators import occurrences
 from piratedsl.language.checker.scope import Scope, mismatch
-from piratedsl.language.checker.values import Seq, Typed, Value, counting, over_dice, unordered
+from piratedsl.language.checker.values import Seq, Typed, Value, over_dice, unordered
 from piratedsl.language.parsing import syntax
 
 
@@ -78,7 +78,7 @@ def _faces(call: syntax.Call, scope: Scope) -> Value:
 
 def _subsets(call: syntax.Call, scope: Scope) -> Value:
     def subsets(bag: Expr) -> Seq:
-        numbers = counting(1, scope.unit.folded(op("subtract", op("subsets", bag), 1)))
+        numbers = Seq.counting(1, scope.unit.folded(op("subtract", op("subsets", bag), 1)))
         return numbers.mapped(lambda number: op("subset", bag, number), DICE)
 
     return over_dice(scope.of_type(_only_argument(call), DICE), subsets)

@@ -4,14 +4,14 @@ from attrs import evolve
 
 from piratedsl.ir.build import NO_DICE, ONE, ZERO, choose, op
 from piratedsl.ir.code import DICE, NUMBER, TRUTH, Const, Expr, Let, Local, Type
-from piratedsl.language.checker.values import Bind, Keep, Seq, Typed, counting, named, staged
+from piratedsl.language.checker.values import Bind, Keep, Seq, Typed, named, staged
 
 
 def joined(first: Seq, second: Seq) -> Seq:
     """The items of the first, then those of the second."""
     setup = [*first.setup, *second.setup]
     split = named(Typed(_span(first), NUMBER), setup).expr
-    whole = counting(1, op("add", split, _span(second))).after(*setup)
+    whole = Seq.counting(1, op("add", split, _span(second))).after(*setup)
     in_second = op("less", split, whole.cursor)
 
     def of_either(of_first: Expr, of_second: Expr) -> Expr:

@@ -5,21 +5,11 @@ from attrs import evolve
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir import limits
 from piratedsl.ir.build import ZERO, choose, let, op, positive
-from piratedsl.ir.code import NOBODY, NUMBER, PLAYER, Const, Expr, Let, Local, Type
+from piratedsl.ir.code import NOBODY, NUMBER, PLAYER, Const, Expr, Local, Type
 from piratedsl.ir.evaluate import TOP_FACE
 from piratedsl.language.checker.expressions.names import check_not_built_in
 from piratedsl.language.checker.scope import Scope
-from piratedsl.language.checker.values import (
-    Bind,
-    Keep,
-    Seq,
-    Typed,
-    Value,
-    counting,
-    list_of,
-    over_dice,
-    staged,
-)
+from piratedsl.language.checker.values import Bind, Keep, Seq, Typed, Value, over_dice
 from piratedsl.language.parsing import syntax
 
 
@@ -29,13 +19,15 @@ def written_list(node: syntax.ListLiteral, scope: Scope) -> Value:
     items = [scope.single(item) for item in node.items]
     for item, written in zip(items, node.items, strict=True):
         scope.as_type(item, items[0].type, written.span)
-    return list_of(items)
+    return Seq.of(items)
 
 
 def range_list(node: syntax.Range, scope: Scope) -> Value:
     low = scope.single(node.low)
     type = low.type if low.type.words else NUMBER
-    return counting(scope.as_type(low, type, node.low.span), scope.of_type(node.high, type), type)
+    return Seq.counting(
+        scope.as_type(low, type, node.low.span), scope.of_type(node.high, type), type
+    )
 
 
 def source_of(binder: syntax.Binder, scope: Scope) -> Value:
@@ -45,7 +37,7 @@ def source_of(binder: syntax.Binder, scope: Scope) -> Value:
     if binder.name.text != "player":
         hint = f"Say what it runs through, as in '{binder.name.text} in 1..6'."
         raise error(binder.name, f"what is '{binder.name.text}'?", hint)
-    return counting(0, scope.unit.seats - 1, PLAYER)
+    return Seq.counting(0, scope.unit.seats - 1, PLAYER)
 
 
 def entered(binder: syntax.Binder, item: Typed, scope: Scope) -> Scope:
@@ -116,13 +108,11 @@ def index(node: syntax.Index, scope: Scope) -> Value:
         hint = "Use max(...), min(...) or 'the only' instead."
         raise error(node.table.span, "a list made with 'with' has no positions", hint)
     if seq.is_range and not seq.key.words:
-        position = op("add", scope.number(node.key), op("subtract", seq.low, 1))
-        cursor = checked_key(position, seq.low, seq.high, node.key.span, scope)
+        key = op("add", scope.number(node.key), op("subtract", seq.low, 1))
     else:
         key = key_of(node.key, seq.key, scope)
-        cursor = checked_key(key, seq.low, seq.high, node.key.span, scope)
-    element = Let(seq.cursor, cursor, staged(seq.stages, seq.element.expr))
-    return Typed(staged(seq.setup, element), seq.element.type)
+    cursor = checked_key(key, seq.low, seq.high, node.key.span, scope)
+    return Typed(seq.at(cursor), seq.element.type)
 
 
 def key_of(node: syntax.Expression, type: Type, scope: Scope) -> Expr:
@@ -140,7 +130,7 @@ def checked_key(key: Expr, low: Expr, high: Expr, where: Where, scope: Scope) ->
 
 def distinct_faces(bag: Expr) -> Seq:
     def faces(dice: Expr) -> Seq:
-        seq = counting(1, TOP_FACE)
+        seq = Seq.counting(1, TOP_FACE)
         return seq.then(Keep(positive(op("count", dice, seq.cursor))))
 
     return over_dice(bag, faces)

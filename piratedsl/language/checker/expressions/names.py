@@ -5,34 +5,12 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from piratedsl.diagnostics import RuleError, Span, Where, error
-from piratedsl.ir import limits
+from piratedsl.ir import code, limits
 from piratedsl.ir.build import ONE, ZERO, op
-from piratedsl.ir.code import (
-    DICE,
-    NOBODY,
-    NUMBER,
-    PLAYER,
-    TRUTH,
-    Const,
-    Expr,
-    Local,
-    Read,
-    Type,
-    Variable,
-)
+from piratedsl.ir.code import DICE, NOBODY, NUMBER, PLAYER, TRUTH, Const, Expr, Read, Type, Variable
 from piratedsl.language.checker.expressions.initial_values import initial_value, table_keys
 from piratedsl.language.checker.scope import IN_ROUND, IN_TURN, LASTING, Scope
-from piratedsl.language.checker.values import (
-    Bind,
-    Seq,
-    Typed,
-    Value,
-    counting,
-    describe,
-    list_of,
-    named,
-    under,
-)
+from piratedsl.language.checker.values import Bind, Seq, Typed, Value, describe, named, under
 from piratedsl.language.document import Piece
 from piratedsl.language.parsing import syntax
 from piratedsl.language.parsing.parser import parse_arguments, parse_expression
@@ -62,7 +40,7 @@ def look_up(name: str, where: Where, scope: Scope) -> Value:
         return unit.words[name]
     if name in unit.word_lists:
         words = unit.word_lists[name]
-        return counting(0, len(words.words) - 1, words)
+        return Seq.counting(0, len(words.words) - 1, words)
     piece = unit.values.get(name)
     if piece is None or piece.section == "words":
         return _built_in(name, where, scope)
@@ -75,7 +53,7 @@ def look_up(name: str, where: Where, scope: Scope) -> Value:
         return Typed(cell(variable, ZERO, where, scope), variable.type)
     keys, setup = variable.keys, list[Bind]()
     first = named(Typed(cell(variable, Const(-keys.low), where, scope).index, NUMBER), setup).expr
-    span = counting(keys.low, keys.low + keys.count - 1, keys.type)
+    span = Seq.counting(keys.low, keys.low + keys.count - 1, keys.type)
     table = span.mapped(lambda key: Read(variable, op("add", first, key)), variable.type)
     return evolve(table, is_table=True).after(*setup)
 
@@ -126,7 +104,7 @@ def parameter(piece: Piece, where: Where, scope: Scope) -> Value:
 def state_variable(piece: Piece, where: Where, scope: Scope) -> Variable:
     unit = scope.unit
     if piece.name not in unit.state:
-        inner = starting_scope(piece, Local(), definition_scope(piece, where, scope))
+        inner = starting_scope(piece, code.Local(), definition_scope(piece, where, scope))
         node = parse_expression(piece.value)
         value, sides = initial_value(node, inner)
         keys = table_keys(value, node.span, inner) if isinstance(value, Seq) else None
@@ -211,7 +189,7 @@ def _built_in(name: str, where: Where, scope: Scope) -> Value:
     if name == "nobody":
         return Typed(Const(NOBODY), PLAYER)
     if name == "everyone":
-        return counting(0, unit.seats - 1, PLAYER)
+        return Seq.counting(0, unit.seats - 1, PLAYER)
     if name not in BUILT_INS:
         raise unknown_name(name, where, scope)
     if not scope.visible:
@@ -228,7 +206,7 @@ def _built_in(name: str, where: Where, scope: Scope) -> Value:
         raise error(scope.used_at or where, f"'{name}' needs a player", hint)
     if name == "me":
         return Typed(me, PLAYER)
-    later = counting(1, unit.seats - 1)
+    later = Seq.counting(1, unit.seats - 1)
     return later.mapped(lambda step: op("remainder", op("add", me, step), unit.seats), PLAYER)
 
 
@@ -255,7 +233,7 @@ def _constant_value(piece: Piece, scope: Scope) -> Value:
     type = value.element.type
     if value.is_range or value.is_table:
         return value
-    return list_of([Typed(Const(item, type == DICE), type) for item in items])
+    return Seq.of([Typed(Const(item, type == DICE), type) for item in items])
 
 
 def _check_same_kind(piece: Piece, value: Value, original: Piece, scope: Scope) -> None:

@@ -66,19 +66,17 @@ class BlockBuilder:
     def jump(self, label: int) -> None:
         self.exit(code.Jump(label))
 
-    def leave_if(self, condition: Expr, label: int) -> None:
-        self._branch(condition, label, onward := self.label())
-        self.start(onward)
-
-    def leave_unless(self, condition: Expr, label: int) -> None:
-        self._branch(condition, onward := self.label(), label)
-        self.start(onward)
-
-    def _branch(self, condition: Expr, then: int, otherwise: int) -> None:
+    def leave_if(self, condition: Expr, label: int, holds: bool = True) -> None:
+        onward = self.label()
+        then, otherwise = (label, onward) if holds else (onward, label)
         if isinstance(condition, Const):
             self.jump(then if condition.value else otherwise)
         else:
             self.exit(code.Branch(condition, then, otherwise))
+        self.start(onward)
+
+    def leave_unless(self, condition: Expr, label: int) -> None:
+        self.leave_if(condition, label, holds=False)
 
     @contextmanager
     def temporary(self, type: Type, value: Expr | int) -> Iterator[Read]:

@@ -30,6 +30,7 @@ def address_of(words: "array[int]") -> int:
 
 
 Settable = int | NDArray[Any] | Words
+_KEPT = np.ndarray, Words
 
 
 class Struct(Words):
@@ -43,8 +44,7 @@ class Struct(Words):
 
     def set(self, **values: Settable) -> None:
         for name, value in values.items():
-            if isinstance(value, np.ndarray):
-                self._arrays[name], value = value, value.ctypes.data
-            elif isinstance(value, Words):
-                self._arrays[name], value = value, value.address
+            if isinstance(value, _KEPT):
+                self._arrays[name] = value
+                value = value.address if isinstance(value, Words) else value.ctypes.data
             self.words[self._fields[name]] = value

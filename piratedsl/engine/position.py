@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -168,7 +169,7 @@ class Position:
     @property
     def shares(self) -> tuple[float, ...]:
         """Each seat's share of the win."""
-        return tuple(ranking.shares(np.equal(self.places, 0)).tolist())
+        return _shares(self.places)
 
     def playouts(self, count: int) -> tuple[float, ...]:
         """How well each seat does from here, over `count` games finished with random choices.
@@ -194,6 +195,11 @@ class Position:
         waiting = "over" if self.over else "at a roll"
         waiting = waiting if self.seat is None else f"with seat {self.seat} to choose"
         return f"<Position of {self._engine.game.name!r}, {waiting}>"
+
+
+@lru_cache(maxsize=1024)
+def _shares(places: tuple[int, ...]) -> tuple[float, ...]:
+    return tuple(ranking.shares(np.equal(places, 0)).tolist())
 
 
 def fork(engine: Stepper, state: State, rng: Random) -> Position:

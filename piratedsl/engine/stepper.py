@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from random import Random
 from typing import Any, TypeAlias
 
@@ -23,14 +23,10 @@ from piratedsl.ir.game import Game, Probe
 Fork: TypeAlias = Callable[["Stepper", State, Random], Any]
 
 
-def no_fork(*_: object) -> Any:
-    raise NotImplementedError("this engine was made without a way to fork")
-
-
 class Stepper(ABC):
     """The part of an engine that moves one state along and calls no bot."""
 
-    def __init__(self, game: Game, fork: Fork = no_fork) -> None:
+    def __init__(self, game: Game, fork: Fork) -> None:
         self.game, self.fork = game, fork
 
     @abstractmethod
@@ -84,17 +80,7 @@ class Stepper(ABC):
         return tuple(sorted(faces))
 
     def places(self, state: State, faulted: Collection[int] = ()) -> tuple[int, ...]:
-        beats, ones, others = ranking.comparison(self.game.lowest_first)
-        scores, value = self.scores(state), Evaluator().value
-        rivals = [row for seat, row in enumerate(scores) if seat not in faulted]
-        return tuple(
-            FAULTED
-            if seat in faulted
-            else sum(
-                value(beats, dict(zip(ones + others, rival + own, strict=True))) for rival in rivals
-            )
-            for seat, own in enumerate(scores)
-        )
+        return _places(self.game.lowest_first, tuple(self.scores(state)), frozenset(faulted))
 
     def view(self, state: State, rng: Random, seat: int | None = None) -> View:
         """The view of a seat, or of whoever is deciding, which follows the state as it changes."""
@@ -106,6 +92,20 @@ class Stepper(ABC):
             return lambda probe: lambda view, *given: view._source.observe(probe, offset, given)
 
         return [view_class(self.game, shifted(offset)) for offset in range(self.game.seats)]
+
+
+@lru_cache(maxsize=4096)  # a bot that searches ranks the same few scores over and over
+def _places(
+    lowest_first: tuple[bool, ...], scores: tuple[tuple[int, ...], ...], faulted: frozenset[int]
+) -> tuple[int, ...]:
+    beats, ones, others = ranking.comparison(lowest_first)
+    rivals = [row for seat, row in enumerate(scores) if seat not in faulted]
+
+    def place(own: tuple[int, ...]) -> int:
+        pairs = (dict(zip(ones + others, rival + own, strict=True)) for rival in rivals)
+        return sum(Evaluator().value(beats, bound) for bound in pairs)
+
+    return tuple(FAULTED if seat in faulted else place(own) for seat, own in enumerate(scores))
 
 
 @frozen

@@ -16,7 +16,7 @@ from piratedsl.engine.native.structs import Reading, Run
 from piratedsl.engine.position import Position, fork
 from piratedsl.engine.state import from_words
 from piratedsl.engine.view import View, ViewSource, views_around
-from piratedsl.ir.game import SECRET_WORDS, to_python
+from piratedsl.ir.game import SECRET_WORDS, Game, to_python
 
 # The legal actions, and the index that each of the usual answers means, by the answer's `id`.
 LegalActions: TypeAlias = tuple[tuple[Action, ...], dict[int, int]]
@@ -25,10 +25,11 @@ _CALL, _TRAIL_LENGTH, _TRAIL = int(Run.CALL), int(Run.TRAIL_LENGTH), int(Run.TRA
 
 
 class BatchViews:
-    def __init__(self, engine: NativeEngine) -> None:
+    def __init__(self, game: Game) -> None:
+        engine = NativeEngine(game, fork)
         self._engine, self._runner = engine, BotRunner(engine, engine.code)
         self._classes = self._runner.readings.view_classes
-        self._probes = list(engine.game.probes.values())
+        self._probes = list(game.probes.values())
         self._menus: dict[int, LegalActions] = {}
         self._run = self._runner.run.words
         self._trail = _words_at(self._run[_TRAIL], 2 * TRAIL_LIMIT)

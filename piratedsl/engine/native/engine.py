@@ -16,7 +16,7 @@ from piratedsl.engine.native.runners import BotRunner, PlayoutRunner
 from piratedsl.engine.outcomes import Outcomes
 from piratedsl.engine.seats import Buffer, Seat
 from piratedsl.engine.state import State, Stop, flattened
-from piratedsl.engine.stepper import Fork, no_fork
+from piratedsl.engine.stepper import Fork
 from piratedsl.ir.game import WORK, Game, Probe
 
 _STOPS = tuple(Stop)
@@ -35,7 +35,7 @@ class _Workspace(threading.local):
 
 
 class NativeEngine(Engine):
-    def __init__(self, game: Game, fork: Fork = no_fork) -> None:
+    def __init__(self, game: Game, fork: Fork) -> None:
         super().__init__(game, fork)
         self.code = MachineCode(game)
         self.workspace = _Workspace(self)

@@ -74,9 +74,8 @@ class BotRunner(PlayoutRunner):
         self.engine = engine
         self._items, self._menus = code.output(), Words(MENU_SLOTS * len(MoveList))
         self._on_menus: dict[int, tuple[tuple[Action, ...], State]] = {}
-        self._progress_by_bot: dict[
-            str | None, tuple[int, int]
-        ] = {}  # early checks left, probes read
+        # By pure key: the early checks that are left, and the probes that were ever read.
+        self._progress_by_bot: dict[str | None, tuple[int, int]] = {}
         self._seats: Sequence[Seat] = ()
         self._seat_data: list[memoryview] = []
         self._heartbeat = memoryview(self._no_heartbeat)
@@ -97,9 +96,8 @@ class BotRunner(PlayoutRunner):
 
     def play(self, seats: Sequence[Seat], key: Key, deals: range, heartbeat: Buffer) -> Outcomes:
         assert len(seats) == self.code.game.seats
-        views = [
-            views_around(self.readings.view_classes, _RunnerSource(self, s.rng))[0] for s in seats
-        ]
+        sources = (_RunnerSource(self, seat.rng) for seat in seats)
+        views = [views_around(self.readings.view_classes, source)[0] for source in sources]
         self._seats = seats
         all_seats = blank(len(seats) * SeatData.SIZE)
         self._seat_data = [

@@ -19,7 +19,6 @@ from piratedsl.engine.actions import chosen
 from piratedsl.engine.batch.games import WIDEST
 from piratedsl.engine.batch.loop import FORFEIT
 from piratedsl.engine.batch.views import BatchViews
-from piratedsl.engine.native.engine import NativeEngine
 from piratedsl.language.rules import Rules
 from piratedsl.league.isolation.channel import Channel
 from piratedsl.players.faults import tracebacks
@@ -44,7 +43,7 @@ class BotHost:
     def __init__(self, rules: Rules, players: int) -> None:
         self._rules, self._names = rules, rules.names
         self._games = rules.tables(players)
-        self._views = [BatchViews(NativeEngine(game)) for game in self._games]
+        self._views = [BatchViews(game) for game in self._games]
         load_bot(BotSpec("warm-up", PythonFile("warm-up", "def choose(view, actions): pass")))
 
     def serve(self, channel: Channel) -> None:

@@ -30,6 +30,7 @@ class Real:
     """A floating-point value."""
 
     __add__, __sub__, __mul__ = _operator("fadd"), _operator("fsub"), _operator("fmul")
+    __truediv__ = _operator("fdiv")
     __lt__, __gt__ = _comparison("olt"), _comparison("ogt")
 
     def __init__(self, function: Function, instruction: str) -> None:

@@ -1,7 +1,7 @@
 """The public `Position`: one game that a program steps through, copies or plays out."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from functools import lru_cache
 from pathlib import Path
@@ -19,7 +19,7 @@ from piratedsl.engine.state import State, Stop
 from piratedsl.engine.stepper import Stepper
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError
-from piratedsl.ir import ranking
+from piratedsl.ir import dice, ranking
 from piratedsl.ir.game import KEY0, KEY1, WORK, Game
 from piratedsl.version import __version__
 
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # Positions of one game that arrive one by one share its machine code.
 _UNPICKLED = WeakValueDictionary[object, Game]()
+_MOST_OUTCOMES = 1_000_000
 
 
 class Position:
@@ -104,7 +105,7 @@ class Position:
     def take(self, action: Action | str) -> None:
         """Takes one of the legal actions, or the one with this name."""
         if not self.actions:
-            raise InputError("the game is over" if self.over else "a roll comes first")
+            raise InputError(self._why_no_actions())
         ahead = self._state[:]
         self._engine.take(ahead, move_of(self.actions[chosen(action, self.actions)]))
         self._advance(ahead)
@@ -118,6 +119,15 @@ class Position:
             raise InputError(f"this roll needs {count} faces from 1 to {sides}, not {list(faces)}")
         self._engine.roll(ahead := self._state[:], faces)
         self._advance(ahead)
+
+    def outcomes(self) -> list[tuple[tuple[int, ...], float]]:
+        """The ways that the waiting roll can fall, each as its sorted faces and their chance."""
+        if not (count := self.dice_to_roll):
+            raise InputError("no roll is waiting")
+        sides = self._engine.pending_roll(self._state).sides
+        if dice.count_throws(count, sides) > _MOST_OUTCOMES:
+            raise InputError(f"{count} dice of {sides} sides fall in over {_MOST_OUTCOMES:,} ways")
+        return [(dice.faces(bag), ways / sides**count) for bag, ways in dice.throws(count, sides)]
 
     def copy(self) -> "Position":
         """The same position with the same dice to come."""
@@ -185,6 +195,16 @@ class Position:
             return (float(played.results.mean()) * (-1 if game.lower_is_better else 1),)
         won = played.places == 0
         return tuple(((1 / won.sum(axis=1)) @ won / count).tolist())
+
+    def _plan(self, worth: Callable[[View], float]) -> Mapping[Action, float]:
+        from piratedsl.engine.turns.plan import planner_for  # most bots never plan
+
+        if not self.actions:
+            raise InputError("there is nothing to plan: " + self._why_no_actions())
+        return planner_for(self._engine.game).plan(self._state, self.actions, worth, self._rng)
+
+    def _why_no_actions(self) -> str:
+        return "the game is over" if self.over else "a roll comes first"
 
     def _finished(self) -> State:
         if not self.over:

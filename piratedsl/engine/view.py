@@ -40,6 +40,13 @@ class View(metaclass=_ReadOnlyClass):
         """A `Position` to play on from here. Its dice are the bot's own, never the real."""
         return self._source.fork()
 
+    def plan(self, worth: Callable[["View"], float]) -> Any:
+        """A `Plan`: what each action is worth, if the rest of the turn is played at its best.
+
+        `worth(after)` says what a position is worth to this player once the turn is over.
+        """
+        return self._source.fork()._plan(worth)
+
     def __reduce__(self) -> NoReturn:
         raise TypeError("a view cannot be copied or pickled: keep its values, or view.fork()")
 

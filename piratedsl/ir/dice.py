@@ -1,7 +1,7 @@
 """A bag of dice as one integer: a byte for each face, from 1 up, that counts its dice."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 FACES_IN_A_WORD = 8
 
@@ -38,3 +38,19 @@ def subset(bag: int, number: int) -> int:
         number, taken = divmod(number, count + 1)
         chosen |= taken << 8 * position
     return chosen
+
+
+def count_throws(count: int, sides: int) -> int:
+    return math.comb(count + sides - 1, count)
+
+
+def throws(count: int, sides: int, face: int = 1) -> Iterator[tuple[int, int]]:
+    """Each bag that the dice can fall as, with faces from `face` up, and in how many orders."""
+    shift = 8 * (face - 1)
+    if face == sides or not count:
+        yield count << shift, 1
+        return
+    for alike in range(count, -1, -1):
+        places = math.comb(count, alike)
+        for rest, ways in throws(count - alike, sides, face + 1):
+            yield rest | alike << shift, ways * places

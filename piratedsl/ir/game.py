@@ -45,6 +45,16 @@ class Probe:
         return any(expr is self.subject for expr, _ in descendants(self.expr))
 
 
+@frozen
+class Landmarks:
+    """The blocks at which a round and a turn start, and at which their end rules start."""
+
+    round_start: int
+    turn_start: int
+    turn_end: int
+    round_end: int
+
+
 @frozen(eq=False, repr=False)
 class Game:
     """A rule file, checked and lowered for one table: its code and the layout of its state."""
@@ -52,6 +62,7 @@ class Game:
     name: str
     seats: int
     program: tuple[code.BasicBlock, ...]  # play starts at block 0
+    landmarks: Landmarks
     actions: Mapping[int, ActionKind]  # by the block that carries them out
     constants: Mapping[str, object]  # what a view shows that never changes
     probes: Mapping[str, Probe]

@@ -67,14 +67,15 @@ class Liveness:
     def __init__(
         self,
         game: Game,
-        watched: Mapping[int, Iterable[Variable]],
+        watched: Mapping[int, Iterable[Variable | Read]],
         kept: Container[tuple[int, int]] = (),
+        starts: Iterable[int] = (0,),
     ) -> None:
         self._game, self._watched, self._kept = game, watched, kept
         self._turns = [_SeatEvaluator(game, seat) for seat in range(game.seats)]
         self._reads: dict[tuple[int, int], list[int]] = {}
         self.needed: set[tuple[int, int]] = set()
-        sources = self._sources()
+        sources = self._sources(starts)
         self.live = {block: [0] * game.seats for block in sources}
         waiting = dict.fromkeys(sources)
         while waiting:
@@ -83,9 +84,25 @@ class Liveness:
                 self.live[block] = live
                 waiting.update(dict.fromkeys(sources[block]))
 
-    def _sources(self) -> dict[int, list[int]]:
-        sources: dict[int, list[int]] = {0: []}
-        waiting = [0]
+    def words(self, part: Variable | Read, seat: int) -> int:
+        """The words that a variable, or one entry of it, may be in this seat's turn."""
+        if isinstance(part, Read):
+            return self._turns[seat].place(part)[0]
+        return words_of(self._game, [part])
+
+    def pruned(self, number: int) -> code.BasicBlock:
+        """A block with only the steps that matter. Ticks stay, to end an endless loop."""
+        block = self._game.program[number]
+        steps = (
+            step
+            for position, step in enumerate(block.steps)
+            if isinstance(step, code.Tick) or (number, position) in self.needed
+        )
+        return code.BasicBlock(tuple(steps), block.exit)
+
+    def _sources(self, starts: Iterable[int]) -> dict[int, list[int]]:
+        sources: dict[int, list[int]] = {start: [] for start in starts}
+        waiting = list(sources)
         while waiting:
             block = waiting.pop()
             for target in targets(self._game.program[block].exit):
@@ -105,9 +122,10 @@ class Liveness:
         game, exit = self._game, self._game.program[block].exit
         moved = _span(0, game.move_words) if isinstance(exit, code.Roll | code.Decide) else 0
         actor = [game.actor] if isinstance(exit, code.Decide) else []
-        always = words_of(game, [game.turn_seat, *actor, *self._watched.get(block, ())])
+        always = (game.turn_seat, *actor, *self._watched.get(block, ()))
         return [
-            always | read | reduce(or_, (self.live[t][seat] for t in targets(exit)), 0) & ~moved
+            reduce(or_, (self.words(part, seat) for part in always), read)
+            | reduce(or_, (self.live[t][seat] for t in targets(exit)), 0) & ~moved
             for seat, read in enumerate(self._read_at((block, -1), *expressions(exit)))
         ]
 

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from piratedsl.ir import code
 from piratedsl.ir.code import NUMBER, BasicBlock, Variable
-from piratedsl.ir.game import STEPS, Game
+from piratedsl.ir.game import STEPS, ActionKind, Game
 
 
 class GameEditor:
@@ -16,6 +16,7 @@ class GameEditor:
     def __init__(self, game: Game) -> None:
         self._game, self.blocks = game, list(game.program)
         self._slots, self._words = dict(game.slots), game.state_words
+        self._actions = dict(game.actions)
 
     def variable(self, name: str, copies: int = 1) -> Variable:
         """A new number, stored after the other variables and before the state's last words."""
@@ -32,6 +33,11 @@ class GameEditor:
         """Adds a block, and gives its number."""
         self.blocks.append(BasicBlock(steps, exit))
         return len(self.blocks) - 1
+
+    def add_move(self, exit: code.Exit, *steps: code.Step, takes: tuple[Variable, ...] = ()) -> int:
+        """Adds a block that a decision can offer, with these arguments."""
+        self._actions[number := self.add(exit, *steps)] = ActionKind("", takes)
+        return number
 
     def replace_steps(self, change: Callable[[code.Step], Iterable[code.Step]]) -> None:
         for number, block in enumerate(self.blocks):
@@ -67,5 +73,5 @@ class GameEditor:
 
     def game(self, **changes: Any) -> Game:
         slots = {variable: word % self._words for variable, word in self._slots.items()}
-        program = tuple(self.blocks)
+        program, changes = tuple(self.blocks), {"actions": self._actions} | changes
         return evolve(self._game, program=program, slots=slots, state_words=self._words, **changes)

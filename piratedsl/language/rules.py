@@ -110,7 +110,7 @@ class Rules:
         """What a view shows, and the actions."""
         game = self.tables()[0]
         actions = (kind.name for kind in game.actions.values())
-        return frozenset({*game.constants, *game.probes, *actions, "others", "rng", "fork"})
+        return frozenset({*game.constants, *game.probes, *actions, "others", "rng", "fork", "plan"})
 
     @cached_property
     def digest(self) -> str:

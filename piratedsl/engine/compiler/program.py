@@ -8,7 +8,7 @@ the rows are the legal moves; at a roll the count is that of the dice; at the en
 each seat's ranking values. A probe's rows are its items, or its one value.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import assert_never
 
 from piratedsl.codegen.builder import Memory, Module, Word
@@ -30,15 +30,28 @@ def output_words(game: Game) -> int:
 Answer = Callable[[Memory, Memory, Word], Word]
 
 
-def write_advance(module: Module, game: Game, sites: Sites, answer: Answer | None = None) -> None:
-    """If `rolls` is an address, and not just 0 or 1, `answer` may spare play from stopping."""
-    _Advance(module, game, sites, answer).write()
+def write_advance(
+    module: Module,
+    game: Game,
+    sites: Sites,
+    answer: Answer | None = None,
+    *,
+    name: str = "advance",
+    starts: Iterable[int] = (0,),
+) -> None:
+    """Play can begin at the blocks in `starts`, and go on from any stop that follows them.
+
+    If `rolls` is an address, and not just 0 or 1, `answer` may spare play from stopping.
+    """
+    _Advance(module, game, sites, answer, name).write(starts)
 
 
 class _Advance:
-    def __init__(self, module: Module, game: Game, sites: Sites, answer: Answer | None) -> None:
+    def __init__(
+        self, module: Module, game: Game, sites: Sites, answer: Answer | None, name: str
+    ) -> None:
         self._answer = answer
-        function, (state, output), (rolls,) = module.function("advance", 2, 1, alone=True)
+        function, (state, output), (rolls,) = module.function(name, 2, 1, alone=True)
         self._function, self._state, self._output, self._rolls = function, state, output, rolls
         self._game, self._tail = game, state.at(game.state_words)
         self._work = function.cell(self._tail[WORK])
@@ -46,11 +59,11 @@ class _Advance:
         self._labels: dict[int, str] = {}
         self._unwritten: list[int] = []
 
-    def write(self) -> None:
+    def write(self, starts: Iterable[int]) -> None:
         """Writes the blocks that play can reach, then the way in to those where it can resume."""
         function, program = self._function, self._game.program
         function.jump(resume := function.label())
-        entries = {0: self._label(0)}
+        entries = {start: self._label(start) for start in starts}
         while self._unwritten:
             number = self._unwritten.pop()
             block = program[number]

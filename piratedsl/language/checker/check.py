@@ -4,7 +4,7 @@ from attrs import evolve
 
 from piratedsl.diagnostics import Problems, problem
 from piratedsl.ir.code import DICE, TRUTH, BasicBlock, Const, Expr, Finish, Roll, Variable
-from piratedsl.ir.game import STEPS, Game, words_for_dice
+from piratedsl.ir.game import STEPS, Game, Landmarks, words_for_dice
 from piratedsl.language.checker.declarations import declare
 from piratedsl.language.checker.expressions.dispatch import root_scope
 from piratedsl.language.checker.scope import LASTING, Scope
@@ -43,6 +43,7 @@ def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) 
         name=name,
         seats=unit.seats,
         program=tuple(_with_constant_count(block, unit) for block in blocks.program()),
+        landmarks=Landmarks(**blocks.landmarks),
         actions=blocks.actions,
         constants=constants,
         probes=probes,

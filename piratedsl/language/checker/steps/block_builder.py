@@ -19,6 +19,7 @@ class BlockBuilder:
 
     def __init__(self) -> None:
         self.actions: dict[int, ActionKind] = {}
+        self.landmarks: dict[str, int] = {}  # the fields of `Landmarks`
         self.temporaries: list[Variable] = []
         self.actor = Variable("actor", PLAYER)
         self.turn_seat = Variable("turn_seat", PLAYER)

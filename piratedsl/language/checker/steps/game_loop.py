@@ -39,6 +39,7 @@ def write_game(unit: Unit, blocks: BlockBuilder) -> None:
 def _rounds(context: Context) -> None:
     blocks, unit = context.blocks, context.scope.unit
     top, closing = blocks.label(), blocks.label()
+    blocks.landmarks.update(round_start=top, round_end=closing)
     blocks.start(top)
     hint = "See that the game comes to an end however it is played."
     ends = unit.merged.section("settings")["ends"]
@@ -67,6 +68,7 @@ def _turns(context: Context) -> None:
         blocks.start(next_seat)
         blocks.leave_unless(_condition("plays", context.scope.for_player(seat)), passed)
         with blocks.temporary(NUMBER, _FIRST_SEAT_LANE) as lane:
+            blocks.landmarks.update(turn_start=again)
             blocks.start(again)
             _reseed(context, op("add", lane, seat))
             blocks.set(blocks.again, 0)
@@ -93,6 +95,7 @@ def _turn(context: Context) -> None:
         blocks.start(top := blocks.label())
         actions.offer(actions.TURN, offered[0].piece.key, context)
         blocks.jump(top)
+    blocks.landmarks.update(turn_end=context.stop)
     blocks.start(context.stop)
     context.fire("turn end", each_stops_alone=True)
     blocks.add(Note("turn end"))

@@ -1,0 +1,118 @@
+"""Rewrites rerolls as runs of small steps, which makes a turn's graph several times smaller.
+
+Rolling n dice into a bag becomes n rolls of one die, and choosing a handful to reroll becomes
+choosing one die at a time. Positions that keep the same dice then share all that follows.
+"""
+
+from attrs import evolve
+
+from piratedsl.ir import code
+from piratedsl.ir.build import ONE, ZERO, positive
+from piratedsl.ir.code import NUMBER, BasicBlock, Const, Expr, Local, Op, Read, Set, Variable
+from piratedsl.ir.evaluate import TOP_FACE
+from piratedsl.ir.liveness import Liveness, variables_in, words_of
+from piratedsl.ir.rewrite import GameEditor
+from piratedsl.ir.walk import descendants
+
+
+def factor_rerolls(editor: GameEditor) -> set[int]:
+    """Returns the stops that lie within one reroll."""
+    game, partial = editor.game(), set[int]()
+    live = Liveness(game, {}).live
+
+    def is_dead(place: Read, block: int) -> bool:
+        return not any(words_of(game, [place.variable]) & words for words in live[block])
+
+    for number in live:
+        if isinstance(decision := game.program[number].exit, code.Decide):
+            for offer, target in zip(decision.offers, decision.targets, strict=True):
+                match game.program[target]:
+                    case BasicBlock((Set(copy), *_), code.Jump(roll)) if is_dead(copy, roll):
+                        partial |= _pick_by_die(editor, number, offer, target)
+    for number in live:
+        match game.program[number].exit:
+            case code.Roll(count=Read() as left, target=target) if is_dead(left, target):
+                partial |= _roll_by_die(editor, number, left)
+    return partial
+
+
+def _roll_by_die(editor: GameEditor, number: int, left: Read) -> set[int]:
+    roll = editor.blocks[number].exit
+    assert isinstance(roll, code.Roll)
+    after = editor.blocks[roll.target]
+    match after.steps:
+        case (Set(bag, Op("merge", (kept, Read(rolled)))) as gather, *rest) if (
+            bag == kept and rolled is roll.outcome
+        ):
+            one_less = Set(left, Op("subtract", (left, ONE)))
+            gathering = editor.add(code.Jump(number), gather, one_less)
+            one_die = editor.add(evolve(roll, count=ONE, target=gathering))
+            done = editor.add(after.exit, *rest)
+            editor.blocks[number] = BasicBlock((), code.Branch(positive(left), one_die, done))
+            return {one_die}
+    return set()
+
+
+def _pick_by_die(editor: GameEditor, number: int, offer: Expr, target: int) -> set[int]:
+    """Factors an action whose argument is any handful of a bag, and is only ever rerolled."""
+    block = editor.blocks[target]
+    match block.steps, _any_handful(offer):
+        case (
+            (Set(copy), *before, Set(left, Op("size", (taken,))), Set(bag, Op("split", parts))),
+            (source, legal, site),
+        ) if source == bag and parts == (bag, taken) and taken == Op("common", (bag, copy)):
+            pass
+        case _:
+            return set()
+    sets = [step for step in before if isinstance(step, Set)]
+    read = variables_in(*(part for step in sets for part in (step.target.index, step.value)))
+    if copy.variable in read or any(step.target.variable is bag.variable for step in sets):
+        return set()
+
+    face, cursor = Variable("face", NUMBER), Local()
+    editor.alias(face, 1)
+    picking = editor.add(code.Jump(0))  # its decision needs the numbers of the blocks below
+    begin = editor.add_move(code.Jump(picking), *before, Set(left, ZERO))
+    take_out = Set(bag, Op("split", (bag, Op("die", (Read(face),)))))
+    one_more = Set(left, Op("add", (left, ONE)))
+    pick = editor.add_move(code.Jump(picking), take_out, one_more, takes=(face,))
+    done = editor.add_move(block.exit)
+    a_die = _only_if(Op("count", (bag, cursor)), code.Emit((Const(pick), cursor), site))
+    any_die = code.Fold(cursor, ONE, TOP_FACE, Local(), ZERO, a_die, site)
+    enough = _only_if(positive(left), code.Emit((Const(done),), site))
+    editor.blocks[picking] = BasicBlock((), code.Decide((enough, any_die), (done, pick), site))
+
+    # The original target stays listed, though never offered, so that real moves can go to it.
+    decision = editor.blocks[number].exit
+    assert isinstance(decision, code.Decide)
+    start = _only_if(Op("size", (bag,)), _only_if(legal, code.Emit((Const(begin),), site)))
+    offers = tuple(ZERO if other is offer else other for other in decision.offers)
+    factored = code.Decide((*offers, start), (*decision.targets, begin), decision.site)
+    editor.blocks[number] = BasicBlock((), factored)
+    return {picking}
+
+
+def _any_handful(offer: Expr) -> tuple[Expr, Expr, code.Site] | None:
+    """The bag and the condition, if the offer is of every handful of a bag or of none."""
+    match offer:
+        case code.Let(
+            bag,
+            Read() as source,
+            code.Let(
+                last,
+                Op("subtract", (Op("subsets"), Const(1))),
+                code.Fold(low=Const(1), step=code.Let(handful, Op("subset"), body)) as loop,
+            ),
+        ):
+            legal: Expr = ONE
+            if isinstance(body, code.If) and body.otherwise == ZERO:
+                legal, body = body.condition, body.then
+            used = {part for part, _ in descendants(legal) if isinstance(part, Local)}
+            is_plain = isinstance(body, code.Emit) and body.values[1:] == (handful,)
+            if is_plain and loop.high is last and not used & {bag, last, loop.cursor, handful}:
+                return source, legal, loop.site
+    return None
+
+
+def _only_if(condition: Expr, then: Expr) -> Expr:
+    return code.If(condition, then, ZERO)

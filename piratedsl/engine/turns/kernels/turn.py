@@ -1,0 +1,209 @@
+"""The native functions that `TurnEvaluator` calls, each on the `Turn` in hand."""
+
+import math
+
+from piratedsl.codegen.builder import Memory, Module, Word
+from piratedsl.codegen.typed_values import Narrow, RealCell, Reals, forever, give_if, pick
+from piratedsl.engine.compiler.expressions import Sites
+from piratedsl.engine.compiler.program import write_advance
+from piratedsl.engine.state import Stop
+from piratedsl.engine.turns.kernels.expand import Expander
+from piratedsl.engine.turns.kernels.order import step_at, step_of, write_order
+from piratedsl.engine.turns.kernels.states import States, write_find, write_index
+from piratedsl.engine.turns.kernels.structs import (
+    ABSENT,
+    FIRST_INDEX_SIZE,
+    LEAF,
+    GraphData,
+    Place,
+    Status,
+    Step,
+    Turn,
+)
+from piratedsl.engine.turns.kernels.values import lanes_for, write_back_up
+from piratedsl.engine.turns.kernels.walk import write_walk
+from piratedsl.engine.turns.split import Split
+
+_TIE = 1e-12  # values this close are equal, so that rounding never picks the action
+
+
+def write_evaluator(split: Split) -> tuple[Module, Sites]:
+    module, sites = Module(), Sites()
+    writer = _TurnWriter(module, split)
+    for expander in (writer.dice_part, writer.tail):
+        part, name = expander.part, f"advance_{expander.name}"
+        write_advance(module, part.game, sites, name=name, starts=part.starts)
+        expander.write()
+    write_find(module, writer.states)
+    write_index(module)
+    write_order(module)
+    write_back_up(module, writer.lanes)
+    write_walk(module, writer.states, writer.lanes, split.changed)
+    writer.write_enter()
+    writer.write_build()
+    writer.write_place()
+    writer.write_mark()
+    writer.write_expand_tail()
+    writer.write_rate()
+    return module, sites
+
+
+class _TurnWriter:
+    def __init__(self, module: Module, split: Split) -> None:
+        self._module, self._split, self._game = module, split, split.tail.game
+        self.states, self.lanes = States(self._game), lanes_for(self._game.seats)
+        self.dice_part, self.tail = (
+            Expander(module, split, name) for name in ("dice_part", "tail")
+        )
+
+    def write_enter(self) -> None:
+        """enter(turn, state, from its turn's start) -> a Place, or a site's number.
+
+        It makes the state's next stop the position in hand.
+        """
+        function, (turn, given), (restart,) = self._module.function("enter", 2, 1)
+        states, output = self.states, turn[Turn.MOVES].memory()
+        position, root = turn[Turn.POSITION].memory(), turn[Turn.ROOT].memory()
+        with function.when(given.address().differs(position.address())):
+            position.copy_from(given, self._game.state_words)
+        position[0] = restart.pick(self._game.landmarks.turn_start, position[0])
+        resume = states.by_block("resume", position, self._split.resume, len(self._game.program))
+        position[0] = resume.pick(resume, position[0])
+        give_if((stop := self.tail.advance(position, output)) < 0, stop)
+        self.tail.normalise(position, position)
+        give_if(stop.equals(Stop.OVER), Place.EXIT)
+        give_if(self.tail.in_dice_part(position).equals(0), Place.TAIL)
+        turn[Turn.KEY] = self.dice_part.normalise(root, position)
+        function.give(Place.DICE_PART)
+
+    def write_build(self) -> None:
+        """build(turn, graph) -> a Status. It makes the graph of all that follows the root."""
+        function, (turn, graph), _ = self._module.function("build", 2)
+        root = function.array(self.states.words)
+        self.states.copy(root, turn[Turn.ROOT].memory())
+        _clear(graph)
+        function.call("add_dice_part", graph, root, turn[Turn.CHILD_MOVES].memory(), 0)
+        function.give(function.call("grow_dice_part", turn, graph))
+
+    def write_place(self) -> None:
+        """place(turn, graph) -> the root's node in that graph, or ABSENT."""
+        function, (turn, graph), _ = self._module.function("place", 2)
+        function.give(function.call("find", graph, turn[Turn.ROOT].memory(), turn[Turn.KEY]))
+
+    def write_mark(self) -> None:
+        """mark(turn, graph, node) marks the steps within its reach, and lists their leaves."""
+        function, (turn, graph), (root,) = self._module.function("mark", 2, 1)
+        seeds, stack = Narrow(turn[Turn.SEEDS].memory()), Narrow(turn[Turn.STACK].memory())
+        count, height = function.cell(0), function.cell(1)
+        turn[Turn.ROOT_STEP] = stack[0] = step_of(graph, root)
+        with function.when((root | graph[GraphData.IS_CUT]).equals(0)):  # all are within reach
+            graph[GraphData.MARK] = 0
+            with function.counting(0, graph[GraphData.LEAF_COUNT]) as leaf:
+                seeds[leaf] = step_of(graph, Narrow(graph[GraphData.LEAVES].memory())[leaf])
+            function.give(graph[GraphData.LEAF_COUNT])
+        graph[GraphData.MARK] = graph[GraphData.LAST_MARK] = mark = graph[GraphData.LAST_MARK] + 1
+        step_at(graph, stack[0])[Step.MARK] = step_at(graph, function.constant(0))[Step.MARK] = mark
+        give_if(stack[0].equals(0), 0)
+        links = Narrow(graph[GraphData.LINKS].memory())
+        with forever(function) as onward:
+            give_if(height.value.equals(0), count.value)
+            height.value -= 1
+            step = step_at(graph, number := stack[height.value])
+            with function.when(step[Step.ROLE].equals(LEAF)):
+                seeds[count.value] = number
+                count.value += 1
+                function.jump(onward)
+            with function.counting(step[Step.FIRST], step[Step.FIRST] + step[Step.LINKS]) as link:
+                child = step_at(graph, target := links[link])
+                stack[height.value] = target
+                height.value += child[Step.MARK] < mark
+                child[Step.MARK] = mark
+
+    def write_expand_tail(self) -> None:
+        """open_tail(turn, graph or 0, the root's node) -> a Status. It finds the turn's exits."""
+        function, (turn, graph), (root,) = self._module.function("open_tail", 2, 1)
+        states, tail = self.states, turn[Turn.TAIL].memory()
+        position, context = turn[Turn.POSITION].memory(), turn[Turn.CONTEXT].memory()
+        state, output = function.array(states.words), turn[Turn.CHILD_MOVES].memory()
+        seeds = Narrow(turn[Turn.SEEDS].memory())
+        turn[Turn.DICE_PART], turn[Turn.SEED_COUNT] = graph.address(), 0
+        _clear(tail)
+        with function.when(graph.address().equals(0)):
+            states.copy(state, position)
+            function.call("add_tail", tail, state, output, 0)
+        with function.when(graph.address()):
+            kept = self._context_mask(position)
+            changed = states.masks(function, "changed", self._split.changed, states.seat(position))
+            states.set(context, lambda chunk: chunk(position) & chunk(kept))
+            if self._split.for_any_seat:
+                seat = states.seat(position)
+                graph[GraphData.FIRST_SEAT] = context[self._game.slots[self._game.actor]] = seat
+            turn[Turn.SEED_COUNT] = function.call("mark", turn, graph, root)
+            with function.when(turn[Turn.SEED_COUNT] > tail[GraphData.NODE_ROOM], rarely=True):
+                tail[GraphData.IS_FULL] = 1
+                function.give(Status.DONE)
+            with function.counting(0, turn[Turn.SEED_COUNT]) as seed:
+                step = step_at(graph, seeds[seed])
+                leaf = states.of_node(graph, step[Step.FIRST])
+                states.set(state, lambda chunk: chunk(leaf) & chunk(changed) | chunk(context))
+                step[Step.LINKS] = function.call("add_tail", tail, state, output, 0)
+        give_if(status := function.call("grow_tail", turn, tail), status)
+        function.call("order", tail)
+        with function.counting(0, turn[Turn.SEED_COUNT]) as seed:
+            step = step_at(graph, seeds[seed])
+            step[Step.LINKS] = step_of(tail, step[Step.LINKS])
+        with function.when(graph.address().equals(0)):
+            turn[Turn.ROOT_STEP] = step_of(tail, function.constant(0))
+        function.give(Status.DONE)
+
+    def write_rate(self) -> None:
+        """rate(turn, state, moves, count) -> the best move, or ABSENT if the graphs lack one."""
+        function, (turn, given, moves), (count,) = self._module.function("rate", 3, 1)
+        game, ratings = self._game, Reals(turn[Turn.RATINGS].memory())
+        state, child = (function.array(self.states.words) for _ in range(2))
+        self.states.set(
+            state, lambda chunk: chunk(turn[Turn.CONTEXT].memory())
+        )  # fills the padding
+        state.copy_from(given, game.state_words)
+        with function.when(self.tail.in_dice_part(state)):
+            give_if(turn[Turn.DICE_PART].equals(0), ABSENT)
+            context = turn[Turn.CONTEXT].memory()
+            give_if(self.states.differ(state, context, self._context_mask(state)), ABSENT)
+        lane, best = state[game.slots[game.actor]], RealCell(function, -math.inf)
+        with function.counting(0, count) as move:
+            self.states.copy(child, state)
+            child.copy_from(moves.at(move * game.move_words), game.move_words)
+            stays, rated = self.tail.in_dice_part(child), function.label()
+            ratings[move] = -math.inf
+            with function.when(stays):
+                self._rate(turn, self.dice_part, turn[Turn.DICE_PART].memory(), child, lane, move)
+                function.jump(rated)
+            self._rate(turn, self.tail, turn[Turn.TAIL].memory(), child, lane, move)
+            function.start(rated)
+            best.value = pick(ratings[move] > best.value, ratings[move], best.value)
+        enough = best.value - (abs(best.value) + 1.0) * _TIE
+        with function.counting(0, count) as move:
+            give_if(ratings[move] > enough, move)
+        function.give(0)
+
+    def _rate(
+        self, turn: Memory, expander: Expander, graph: Memory, state: Memory, lane: Word, move: Word
+    ) -> None:
+        function = turn.function
+        with function.when(expander.advance(state, turn[Turn.CHILD_MOVES].memory()) >= 0):
+            node = function.call("find", graph, state, expander.normalise(state, state))
+            give_if(node < 0, ABSENT)
+            step = step_of(graph, node)
+            give_if(step_at(graph, step)[Step.MARK] < graph[GraphData.MARK], ABSENT)
+            value = Reals(graph[GraphData.VALUES].memory())[step * self.lanes.width + lane]
+            Reals(turn[Turn.RATINGS].memory())[move] = value
+
+    def _context_mask(self, state: Memory) -> Memory:
+        seat = self.states.seat(state)
+        return self.states.masks(state.function, "context", self._split.context, seat)
+
+
+def _clear(graph: Memory) -> None:
+    for field in (GraphData.NODE_COUNT, GraphData.EDGE_COUNT, GraphData.IS_CUT, GraphData.IS_FULL):
+        graph[field] = 0
+    graph.function.call("reindex", graph, FIRST_INDEX_SIZE)

@@ -1,0 +1,153 @@
+"""`view.plan`: the turn evaluator, with a bot's own function for the worth of the exits."""
+
+import math
+import reprlib
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from random import Random
+from typing import Any, NoReturn
+
+import numpy as np
+
+from piratedsl.engine.actions import Action, IllegalAnswer, chosen
+from piratedsl.engine.native.engine import NativeEngine
+from piratedsl.engine.native.runners import BotRunner
+from piratedsl.engine.state import State
+from piratedsl.engine.turns.evaluator import TurnEvaluator
+from piratedsl.engine.view import View, ViewSource, views_around
+from piratedsl.errors import InputError
+from piratedsl.ir.game import Game
+from piratedsl.ir.liveness import variables_in
+
+BUDGET = 10_000  # positions, at which a wide turn is cut
+_MEMORY = 2**27  # well within what a league gives a bot
+
+Worth = Callable[[View], float]
+
+
+class Plan(Mapping[Action, float]):
+    """What each legal action is worth on average, if the rest of the turn is played at its best.
+
+    `plan[action]` also takes an action's name. `best` is the first action of the highest worth.
+    """
+
+    def __init__(self, actions: Sequence[Action], worths: Sequence[float], best: int) -> None:
+        self._actions, self._worths = actions, worths
+        self.best = actions[best]
+
+    def __getitem__(self, action: Action | str) -> float:
+        try:
+            return self._worths[chosen(action, self._actions)]
+        except IllegalAnswer as failure:
+            raise KeyError(str(failure)) from None
+
+    def __iter__(self) -> Iterator[Action]:
+        return iter(self._actions)
+
+    def __len__(self) -> int:
+        return len(self._actions)
+
+    def __repr__(self) -> str:
+        listed = ", ".join(f"{a}: {w:.6g}" for a, w in zip(self, self._worths, strict=True))
+        return f"Plan({listed})"
+
+
+def planner_for(game: Game) -> "Planner":
+    """Making one takes a second or two, which should not count as a bot's time to think."""
+    return _planner(game, threading.get_ident())
+
+
+@lru_cache(maxsize=8)
+def _planner(game: Game, _thread: int) -> "Planner":
+    return Planner(game)
+
+
+class Planner(ViewSource):
+    """Makes the plans of one game, and stands behind the views of their exits."""
+
+    def __init__(self, game: Game) -> None:
+        counters = {game.round, game.turns, *(v for v in game.slots if v.name == "first_player")}
+        lasting = [v for v in game.slots if v.scope in ("game", "round", "player") or v in counters]
+        self._game, self._evaluator = game, TurnEvaluator(game, BUDGET, _MEMORY, shown=lasting)
+        self._engine = NativeEngine(game)
+        self._runner = BotRunner(self._engine, self._engine.code)
+        self._runner.readings.forget_this_answer()
+        classes = self._runner.readings.view_classes
+        self._after = views_around([self._at_exit(*pair) for pair in enumerate(classes)], self)[0]
+        self._rng: Random | None = None  # set while a plan is being made
+
+    def plan(self, state: State, actions: Sequence[Action], worth: Worth, rng: Random) -> Plan:
+        if not callable(worth):
+            raise TypeError(f"plan takes a function of a view, not {reprlib.repr(worth)}")
+        if self._rng is not None:
+            raise InputError("a plan's worth function cannot make another plan")
+        self._rng, seat = rng, self._engine.actor(state)
+        try:
+            best = self._evaluator.choose(state, actions, lambda _: self._judge(worth, seat))
+        finally:
+            self._rng = None
+        return Plan(actions, self._evaluator.ratings(len(actions)), best)
+
+    def _judge(self, worth: Worth, seat: int) -> None:
+        """Whatever is good for the planning seat is that bad for the others."""
+        game, after, shown = self._game, self._after, memoryview(self._runner.state)
+        exits = self._evaluator.tail.leaf_states()
+        exits[:, game.slots[game.actor]] = seat  # a view shows the seat that is deciding
+        words, worths = memoryview(exits.reshape(-1).view(np.uint8).data).cast("q"), []
+        for first in range(0, len(words), exits.shape[1]):
+            shown[:] = words[first : first + len(shown)]
+            worths.append(_finite(worth(after)))
+        rows = self._evaluator.worths[: len(worths)]
+        rows[:] = -np.array(worths)[:, None]
+        rows[:, seat] = worths
+
+    def rng(self) -> Random:
+        if self._rng is None:
+            raise InputError("this view belongs to a plan that is finished")
+        return self._rng
+
+    def fork(self) -> NoReturn:
+        raise InputError("the view after a turn cannot be forked or planned from")
+
+    def _at_exit(self, offset: int, kind: type[View]) -> type[View]:
+        """The class of a view that has lost the turn's state, and that tells of the game's end."""
+
+        def share(_view: View) -> float | None:
+            state = self._runner.state
+            if not self._is_over():
+                return None
+            places = self._engine.places(state)
+            seat = (self._engine.actor(state) + offset) % self._game.seats
+            return (places[seat] == 0) / places.count(0)
+
+        members: dict[str, Any] = {"over": property(lambda _: self._is_over())}
+        members |= {"share": property(share), **vars(kind)}
+        for name, probe in self._game.probes.items():
+            if any(variable.scope == "turn" for variable in variables_in(probe.expr)):
+                members[name] = _Gone(name)
+        return type("View", (View,), members)
+
+    def _is_over(self) -> bool:
+        return self._runner.state[0] not in self._evaluator.split.resume
+
+
+class _Gone:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, view: View | None, kind: type) -> "_Gone":
+        if view is None:
+            return self
+        raise AttributeError(f"'{self._name}' rests on the turn's state, which is gone after it")
+
+
+def _finite(worth: Any) -> float:
+    try:
+        if math.isfinite(worth):
+            return float(worth)
+    except TypeError:
+        pass
+    raise ValueError(
+        f"a plan's worth function must give a finite number, not {reprlib.repr(worth)}"
+    )

@@ -1,0 +1,116 @@
+"""A trained model and its file: a NumPy archive of plain arrays, with a JSON header."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from piratedsl.errors import InputError
+from piratedsl.expert.features import Features
+from piratedsl.expert.network import Network
+from piratedsl.ir import limits
+from piratedsl.language.rules import Rules
+
+FORMAT, VERSION = "piratedsl model", 1
+MOST_BYTES = 64 * 2**20
+_DAMAGE = (LookupError, TypeError, ValueError, EOFError, OSError, zipfile.BadZipFile, zlib.error)
+
+
+@attrs.frozen(eq=False, repr=False)
+class Model:
+    """What `expert` has learnt about one game for one number of players."""
+
+    name: str
+    rules_digest: str
+    players: int
+    effort: float
+    seed: int
+    games: int  # that it learnt from
+    networks: tuple[Network, ...]  # one for each table
+
+    def check_fits(self, rules: Rules, players: int, origin: str) -> None:
+        if self.rules_digest == rules.digest and self.players == players:
+            return
+        if self.rules_digest == rules.digest:
+            reason = f"was trained for {self.players} players, not {players}"
+        elif self.name == rules.name:
+            reason = f"was trained on other rules or settings of {self.name}"
+        else:
+            reason = f"was trained on {self.name}, not on {rules.name}"
+        raise InputError(f"{origin} {reason}. Make one for this game with 'pirate-sim train'.")
+
+    def to_bytes(self) -> bytes:
+        header = attrs.asdict(self, filter=lambda field, _: field.name != "networks")
+        header |= {"format": FORMAT, "version": VERSION, "tables": []}
+        arrays: dict[str, Any] = {}
+        for table, network in enumerate(self.networks):
+            names = ("inputs", "outputs", "centre", "spread")
+            header["tables"].append({name: getattr(network, name) for name in names})
+            parts = {"weights": network.weights, **attrs.asdict(network.features, recurse=False)}
+            arrays |= {f"{table}.{name}": array for name, array in parts.items()}
+        np.savez(
+            file := io.BytesIO(), header=np.frombuffer(json.dumps(header).encode(), "u1"), **arrays
+        )
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes, origin: str) -> "Model":
+        """`origin` names the file in errors."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+                    raise ValueError
+            with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+                header = json.loads(arrays["header"].tobytes())
+                if header["format"] != FORMAT:
+                    raise ValueError
+                if header["version"] > VERSION:
+                    raise InputError(f"{origin} was made by a later piratedsl; upgrade to use it")
+                networks = (_network(arrays, *table) for table in enumerate(header["tables"]))
+                kinds = {"name": str, "rules_digest": str, "players": int, "effort": float}
+                kinds |= {"seed": int, "games": int}
+                facts = {name: kind(header[name]) for name, kind in kinds.items()}
+                return cls(**facts, networks=tuple(networks))
+        except InputError:
+            raise
+        except (*_DAMAGE, MemoryError, NotImplementedError, RuntimeError):
+            message = f"{origin} is not a model that 'pirate-sim train' wrote, or it is damaged"
+            raise InputError(message) from None
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Model":
+        try:
+            with Path(path).open("rb") as file:
+                return cls.from_bytes(file.read(MOST_BYTES), str(path))
+        except OSError as failure:
+            raise InputError(f"cannot read the model {path}: {failure.strerror}") from None
+
+    def __repr__(self) -> str:
+        return f"<Model of {self.name!r} for {self.players}>"
+
+
+def _network(arrays: Any, table: int, header: dict[str, Any]) -> Network:
+    """Native code trusts these shapes and ranges, so all are checked here."""
+    source = arrays[f"{table}.source"].astype(np.int64)
+    names = ("low", "high", "centre", "scale", "weights")
+    low, high, centre, scale, weights = (arrays[f"{table}.{n}"].astype(np.float32) for n in names)
+    inputs, outputs = tuple(map(str, header["inputs"])), int(header["outputs"])
+    scaling = float(header["centre"]), float(header["spread"])
+    is_sound = (
+        all(array.shape == (len(source),) for array in (source, low, high, centre, scale))
+        and weights.shape == (Network.size(len(source), outputs),)
+        and all(np.isfinite(array).all() for array in (low, high, centre, scale, weights))
+        and all(map(math.isfinite, scaling))
+        and 1 <= outputs <= limits.PLAYERS
+        and 0 <= source.min() <= source.max() < len(inputs)
+        and ((low > -(2.0**40)) & (low <= high) & (high < 2.0**40)).all()
+    )
+    if not is_sound:
+        raise ValueError
+    return Network(inputs, Features(source, low, high, centre, scale), weights, outputs, *scaling)

@@ -1,0 +1,64 @@
+"""Trains a model for each table of a game, with the self-play spread over a pool of workers."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+
+from piratedsl.diagnostics import GameError
+from piratedsl.errors import InputError
+from piratedsl.expert.generations import generations, train_network
+from piratedsl.expert.judge import expert_code
+from piratedsl.expert.model import Model
+from piratedsl.expert.self_play import Experience, Session, play_session
+from piratedsl.language.rules import Rules
+from piratedsl.output.progress import OnProgress, no_progress
+from piratedsl.tournament.jobs.game_setup import GameSetup
+from piratedsl.workers.pool import CallJob, Pool
+
+LEAST_EFFORT, MOST_EFFORT = 0.001, 1000
+_TRIAL_GAMES = 20
+
+
+def train_model(
+    rules: Rules,
+    players: int,
+    effort: float,
+    seed: int,
+    pool: Pool,
+    progress: OnProgress = no_progress,
+) -> Model:
+    """Effort 1 takes about a minute on two cores. Several tables share it."""
+    if not LEAST_EFFORT <= effort <= MOST_EFFORT:
+        raise InputError(f"effort must be from {LEAST_EFFORT} to {MOST_EFFORT}, not {effort}")
+    setup, games = GameSetup.of(rules, players, "native"), rules.tables(players)
+    share, done = effort / len(games), count(1)
+
+    def play(table: int, sessions: Sequence[Session]) -> list[Experience]:
+        jobs = [CallJob(_play, (setup, table, session)) for session in sessions]
+        return [experience for _, experience in pool.map(jobs)]
+
+    def report() -> None:
+        progress(next(done), generations(share) * len(games))
+
+    networks, played = [], 0
+    for table, game in enumerate(games):
+        names = pool.run(CallJob(_input_names, (setup, table)))
+        network, more = train_network(names, game.seats, share, seed, partial(play, table), report)
+        networks.append(network)
+        played += more
+    return Model(rules.name, rules.digest, players, float(effort), seed, played, tuple(networks))
+
+
+def _input_names(setup: GameSetup, table: int) -> tuple[str, ...]:
+    """Self-play steers round the errors of a rule file, so a few real games look for them first."""
+    engine = setup.engine(table)
+    try:
+        engine.playouts(engine.start((0, 0)), (0, 0), _TRIAL_GAMES)
+    except GameError as failure:
+        if not failure.endless:  # better play may end a game that random play does not
+            raise
+    return expert_code(setup.game(table)).names
+
+
+def _play(setup: GameSetup, table: int, session: Session) -> Experience:
+    return play_session(setup.game(table), session)

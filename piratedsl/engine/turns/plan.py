@@ -70,7 +70,7 @@ class Planner(ViewSource):
         counters = {game.round, game.turns, *(v for v in game.slots if v.name == "first_player")}
         lasting = [v for v in game.slots if v.scope in ("game", "round", "player") or v in counters]
         self._game, self._evaluator = game, TurnEvaluator(game, BUDGET, _MEMORY, shown=lasting)
-        self._engine = NativeEngine(game)
+        self._engine = NativeEngine(game, lambda *_: self.fork())
         self._runner = BotRunner(self._engine, self._engine.code)
         self._runner.readings.forget_this_answer()
         classes = self._runner.readings.view_classes

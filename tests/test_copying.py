@@ -48,12 +48,12 @@ def test_a_cloned_position_is_equal_and_plays_on_by_itself(clone, engine):
         assert (finish(same := position.copy()), same) == (results, twin)
 
 
-def test_positions_differ_by_rules_table_and_dice():
+def test_positions_differ_by_rules_and_table():
     def at(rounds=3, players=2, seed=1, **more):
         return Position(load_rules("crows-nest", {"rounds": rounds}), players, seed=seed, **more)
 
     assert at() == at() != "a position"
-    assert len({at(), at(), at(rounds=4), at(players=3), at(seed=2), at(manual_dice=True)}) == 5
+    assert len({at(), at(), at(rounds=4), at(players=3), at(manual_dice=True)}) == 4
 
 
 def test_an_environment_carries_on_in_another_process():

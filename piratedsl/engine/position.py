@@ -14,13 +14,14 @@ import numpy as np
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, chosen, move_of
 from piratedsl.engine.backends import engine_for
+from piratedsl.engine.identity import identity_for
 from piratedsl.engine.interpreter import Interpreter
 from piratedsl.engine.state import State, Stop
 from piratedsl.engine.stepper import Stepper
 from piratedsl.engine.view import View
 from piratedsl.errors import InputError
 from piratedsl.ir import dice, ranking
-from piratedsl.ir.game import KEY0, KEY1, WORK, Game
+from piratedsl.ir.game import KEY0, KEY1, Game
 from piratedsl.version import __version__
 
 if TYPE_CHECKING:
@@ -127,7 +128,7 @@ class Position:
         sides = self._engine.pending_roll(self._state).sides
         if dice.count_throws(count, sides) > _MOST_OUTCOMES:
             raise InputError(f"{count} dice of {sides} sides fall in over {_MOST_OUTCOMES:,} ways")
-        return [(dice.faces(bag), ways / sides**count) for bag, ways in dice.throws(count, sides)]
+        return list(_outcomes(count, sides))
 
     def copy(self) -> "Position":
         """The same position with the same dice to come."""
@@ -155,16 +156,15 @@ class Position:
         vars(self).update(state, _engine=engine_for(game, kind, fork))
 
     def __eq__(self, other: object) -> bool:
-        """Whether the rules, the table, the state and the dice to come are the same."""
+        """Whether both show the same and play on alike, whatever their dice to come."""
         return self._value() == other._value() if isinstance(other, Position) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(self._value())
 
     def _value(self) -> tuple[object, ...]:
-        game, state = self._engine.game, self._state[:]
-        state[WORK] = 0  # the engine's own bookkeeping
-        return game.origin or game, self._manual_dice, state.tobytes()
+        game = self._engine.game
+        return game.origin or game, self._manual_dice, identity_for(game).of(self._state)
 
     @property
     def places(self) -> tuple[int, ...]:
@@ -217,14 +217,19 @@ class Position:
         return f"<Position of {self._engine.game.name!r}, {waiting}>"
 
 
+@lru_cache(maxsize=16)  # a search asks at every roll
+def _outcomes(count: int, sides: int) -> tuple[tuple[tuple[int, ...], float], ...]:
+    return tuple((dice.faces(bag), ways / sides**count) for bag, ways in dice.throws(count, sides))
+
+
 @lru_cache(maxsize=1024)
 def _shares(places: tuple[int, ...]) -> tuple[float, ...]:
     return tuple(ranking.shares(np.equal(places, 0)).tolist())
 
 
-def fork(engine: Stepper, state: State, rng: Random) -> Position:
+def fork(engine: Stepper, state: State, rng: Random, manual_dice: bool = False) -> Position:
     """A position that keeps nothing of the state's dice."""
     position = object.__new__(Position)
     copy = engine.start((rng.getrandbits(64), rng.getrandbits(64)), origin=state)
-    position._begin(engine, copy, rng, manual_dice=False)
+    position._begin(engine, copy, rng, manual_dice)
     return position

@@ -20,7 +20,7 @@ from piratedsl.ir.evaluate import Evaluator
 from piratedsl.ir.game import Game, Probe
 
 # Makes the `Position` of `view.fork()`. Engines are handed it, since a position picks its engine.
-Fork: TypeAlias = Callable[["Stepper", State, Random], Any]
+Fork: TypeAlias = Callable[["Stepper", State, Random, bool], Any]
 
 
 class Stepper(ABC):
@@ -127,5 +127,5 @@ class _StateSource(ViewSource):
     def state(self, words_read: object) -> State:
         return self.followed
 
-    def fork(self) -> Any:
-        return self.engine.fork(self.engine, self.followed, self.own_rng)
+    def fork(self, manual_dice: bool = False) -> Any:
+        return self.engine.fork(self.engine, self.followed, self.own_rng, manual_dice)

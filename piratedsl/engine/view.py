@@ -36,9 +36,12 @@ class View(metaclass=_ReadOnlyClass):
         """The bot's own source of randomness, seeded so that a run can be repeated."""
         return self._source.rng()
 
-    def fork(self) -> Any:
-        """A `Position` to play on from here. Its dice are the bot's own, never the real."""
-        return self._source.fork()
+    def fork(self, *, manual_dice: bool = False) -> Any:
+        """A `Position` to play on from here. Its dice are the bot's own, never the real.
+
+        With `manual_dice` it waits at each roll, so that a search can try all its `outcomes()`.
+        """
+        return self._source.fork(manual_dice)
 
     def plan(self, worth: Callable[["View"], float]) -> Any:
         """A `Plan`: what each action is worth, if the rest of the turn is played at its best.
@@ -72,7 +75,7 @@ class ViewSource:
     def rng(self) -> Random:
         raise NotImplementedError
 
-    def fork(self) -> Any:
+    def fork(self, manual_dice: bool = False) -> Any:
         raise NotImplementedError
 
     def state(self, words_read: Mapping[int, WordsRead]) -> State:

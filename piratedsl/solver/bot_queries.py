@@ -123,7 +123,7 @@ class QueriedBot(ViewSource):
     def rng(self) -> random.Random:
         return self._rng
 
-    def fork(self) -> NoReturn:
+    def fork(self, manual_dice: bool = False) -> NoReturn:
         raise _Inexact("plays ahead with view.fork()")
 
     def _answer(self, state: State, actions: Sequence[Action]) -> Answer:

@@ -87,5 +87,5 @@ class _BatchSource(ViewSource):
         self.runner.readings.forget_this_answer()
         return self.current_rng()
 
-    def fork(self) -> Position:
-        return fork(self.runner.engine, self.runner.state, self.rng())
+    def fork(self, manual_dice: bool = False) -> Position:
+        return fork(self.runner.engine, self.runner.state, self.rng(), manual_dice)

@@ -198,9 +198,9 @@ class _RunnerSource(ViewSource):
         self.runner.readings.forget_this_answer()
         return self.own_rng
 
-    def fork(self) -> Any:
+    def fork(self, manual_dice: bool = False) -> Any:
         engine = self.runner.engine
-        return engine.fork(engine, self.runner.state, self.rng())
+        return engine.fork(engine, self.runner.state, self.rng(), manual_dice)
 
     def state(self, words_read: Mapping[int, WordsRead]) -> State:
         state = self.runner.state

@@ -107,7 +107,7 @@ class Planner(ViewSource):
             raise InputError("this view belongs to a plan that is finished")
         return self._rng
 
-    def fork(self) -> NoReturn:
+    def fork(self, manual_dice: bool = False) -> NoReturn:
         raise InputError("the view after a turn cannot be forked or planned from")
 
     def _at_exit(self, offset: int, kind: type[View]) -> type[View]:

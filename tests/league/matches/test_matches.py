@@ -183,6 +183,19 @@ def test_a_search_bot_forks_with_dice_of_its_own():
     assert report.tally.scores.tolist() == [report.tally.deals] * 2
 
 
+def test_a_league_bot_forks_with_manual_dice():
+    searcher = """
+        def choose(view, actions):
+            position, twin = view.fork(manual_dice=True), view.fork(manual_dice=True)
+            position.take("reroll"), twin.take("reroll")
+            assert position.dice_to_roll and position in {twin}
+            assert abs(sum(chance for _, chance in position.outcomes()) - 1) < 1e-9
+            return actions[view.booty < 8]
+    """
+    _, report = play([searcher, holding(8)], 10)
+    assert not report.tally.faults.any()
+
+
 def test_a_crash_forfeits_games_and_repeated_crashes_stop_the_bot():
     crasher = """
         import os

@@ -1,0 +1,35 @@
+"""What makes two positions the same: the words that a view shows, or that play can still read."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from operator import itemgetter
+
+from piratedsl.engine.state import State
+from piratedsl.ir.failing_steps import risky_steps
+from piratedsl.ir.game import Game
+from piratedsl.ir.liveness import Liveness, is_stop, variables_in
+
+
+class Identity:
+    """Leaves out the dice to come, the count of steps, and what the engine has finished with."""
+
+    def __init__(self, game: Game) -> None:
+        shown = variables_in(*(probe.expr for probe in game.probes.values()))
+        stops = {number: shown for number, block in enumerate(game.program) if is_stop(block)}
+        self._live = Liveness(game, stops, risky_steps(game, range(len(game.program)))).live
+        self._turn_seat = game.slots[game.turn_seat]
+        self._pickers: dict[tuple[int, int], Callable[[State], object]] = {}
+
+    def of(self, state: State) -> object:
+        """A value to compare and hash, for a state at a roll, a decision or the end."""
+        block, seat = place = state[0], state[self._turn_seat]
+        if place not in self._pickers:
+            live = self._live[block][seat]
+            words = (word for word in range(live.bit_length()) if live >> word & 1)
+            self._pickers[place] = itemgetter(0, *words)
+        return self._pickers[place](state)
+
+
+@lru_cache(maxsize=64)
+def identity_for(game: Game) -> Identity:
+    return Identity(game)

@@ -15,6 +15,7 @@ from piratedsl.errors import InputError
 from piratedsl.expert.features import Features
 from piratedsl.expert.network import Network
 from piratedsl.ir import limits
+from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules
 
 FORMAT, VERSION = "piratedsl model", 1
@@ -44,6 +45,14 @@ class Model:
         else:
             reason = f"was trained on {self.name}, not on {rules.name}"
         raise InputError(f"{origin} {reason}. Make one for this game with 'pirate-sim train'.")
+
+    def network_for(self, game: Game) -> Network:
+        """A game that an analysis has rewritten knows no table, and gets the first of its size."""
+        own = self.networks[game.origin[2] - 1 :] if game.origin else ()
+        for network in (*own, *self.networks):
+            if network.outputs == game.seats:
+                return network
+        raise InputError(f"this model of {self.name} knows no table of {game.seats}")
 
     def to_bytes(self) -> bytes:
         header = attrs.asdict(self, filter=lambda field, _: field.name != "networks")

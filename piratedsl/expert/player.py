@@ -1,13 +1,20 @@
 """Plays and judges positions with a value network."""
 
+import threading
 from collections.abc import Sequence
+from functools import lru_cache
 
 from piratedsl.engine.actions import Action
 from piratedsl.engine.state import State
+from piratedsl.engine.view import View, WordsRead
 from piratedsl.errors import InputError
 from piratedsl.expert.judge import NetworkJudge, expert_code
+from piratedsl.expert.model import Model
 from piratedsl.expert.network import Network
 from piratedsl.ir.game import Game
+from piratedsl.ir.liveness import words_of
+
+_NO_CEILING = 2**63 - 1
 
 
 class ExpertPlayer:
@@ -22,6 +29,15 @@ class ExpertPlayer:
         code = expert_code(game)
         self._seats, self._evaluator = game.seats, code.evaluator
         self._judge = NetworkJudge(code, network)
+        always = words_of(game, (game.actor, game.turn_seat))
+        self._deciding_words = {
+            block: _listed(live | always)
+            for block, live in code.evaluator.split.live_in_any_turn.items()
+        }
+
+    def state_behind(self, view: View) -> State:
+        """Reads only the words that can still matter, so that a remembered answer serves often."""
+        return view._source.state(self._deciding_words)
 
     def choice(self, state: State, actions: Sequence[Action]) -> int:
         """The index of the action that it takes."""
@@ -35,3 +51,19 @@ class ExpertPlayer:
     def seat_worths(self, state: State) -> list[float]:
         """What a position at a decision, a roll or the end is worth to each seat."""
         return self._evaluator.values_of(state, self._judge)[: self._seats]
+
+
+def player_from(model: bytes | None, game: Game) -> ExpertPlayer:
+    """The player of a model's file at this table. It is made once, however often a bot loads."""
+    if not isinstance(model, bytes):
+        raise InputError("expert was seated without its model")
+    return _player_from(model, game, threading.get_ident())
+
+
+@lru_cache(maxsize=8)
+def _player_from(model: bytes, game: Game, _thread: int) -> ExpertPlayer:
+    return ExpertPlayer(game, Model.from_bytes(model, "expert's model").network_for(game))
+
+
+def _listed(mask: int) -> WordsRead:
+    return tuple((word, _NO_CEILING) for word in range(mask.bit_length()) if mask >> word & 1)

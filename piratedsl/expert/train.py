@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import count
+from numbers import Integral, Real
 
 from piratedsl.diagnostics import GameError
 from piratedsl.errors import InputError
@@ -12,11 +13,19 @@ from piratedsl.expert.model import Model
 from piratedsl.expert.self_play import Experience, Session, play_session
 from piratedsl.language.rules import Rules
 from piratedsl.output.progress import OnProgress, no_progress
-from piratedsl.tournament.jobs.game_setup import GameSetup
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.pool import CallJob, Pool
 
 LEAST_EFFORT, MOST_EFFORT = 0.001, 1000
+DEFAULT_EFFORT, DEFAULT_SEED = 1.0, 0
 _TRIAL_GAMES = 20
+
+
+def check_training(effort: float, seed: int) -> None:
+    if not (isinstance(effort, Real) and LEAST_EFFORT <= effort <= MOST_EFFORT):
+        raise InputError(f"effort must be from {LEAST_EFFORT} to {MOST_EFFORT}, not {effort!r}")
+    if not isinstance(seed, Integral):
+        raise InputError(f"seed must be a whole number, not {seed!r}")
 
 
 def train_model(
@@ -28,8 +37,8 @@ def train_model(
     progress: OnProgress = no_progress,
 ) -> Model:
     """Effort 1 takes about a minute on two cores. Several tables share it."""
-    if not LEAST_EFFORT <= effort <= MOST_EFFORT:
-        raise InputError(f"effort must be from {LEAST_EFFORT} to {MOST_EFFORT}, not {effort}")
+    check_training(effort, seed)
+    effort, seed = float(effort), int(seed)
     setup, games = GameSetup.of(rules, players, "native"), rules.tables(players)
     share, done = effort / len(games), count(1)
 
@@ -46,7 +55,7 @@ def train_model(
         network, more = train_network(names, game.seats, share, seed, partial(play, table), report)
         networks.append(network)
         played += more
-    return Model(rules.name, rules.digest, players, float(effort), seed, played, tuple(networks))
+    return Model(rules.name, rules.digest, players, effort, seed, played, tuple(networks))
 
 
 def _input_names(setup: GameSetup, table: int) -> tuple[str, ...]:

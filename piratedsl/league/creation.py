@@ -4,6 +4,7 @@ import json
 
 from piratedsl.engine.factory import make_engine
 from piratedsl.errors import InputError
+from piratedsl.expert.entry import with_model
 from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules
 from piratedsl.league.bot_code import BotCode
@@ -25,7 +26,7 @@ def default_lineup_games(game: Game) -> int:
     return max(_FEWEST_DEFAULT_GAMES, games // _LINEUPS_IN_A_DEFAULT_RUN)
 
 
-def house_entries(bots: Bots | None, rules: Rules) -> list[BotCode]:
+def house_entries(bots: Bots | None, rules: Rules, players: int) -> list[BotCode]:
     specs = find_field(bots, rules)
     for spec in specs:
         spec.check(rules.name, rules.names)
@@ -34,6 +35,7 @@ def house_entries(bots: Bots | None, rules: Rules) -> list[BotCode]:
                 f"{spec.label} cannot be a house bot: it reads its solution from disk, "
                 "and a league's bots may read no files."
             )
+    specs = [with_model(spec, rules, players, progress=True) for spec in specs]
     return [BotCode.of_house_bot(spec) for spec in specs]
 
 

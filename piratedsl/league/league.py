@@ -68,7 +68,7 @@ class League:
             lineup_games=default_lineup_games(game) if lineup_games is None else lineup_games,
             limits=Limits(**limits),
         )
-        house = house_entries(house_bots, rules)
+        house = house_entries(house_bots, rules, players)
         try_house_bots(house, rules, settings, trust_bots)
         Repository.create(Path(folder), rules, settings, house)
         return cls(folder, trust_bots=trust_bots)

@@ -97,6 +97,10 @@ class BotSpec:
     def is_perfect(self) -> bool:
         return self.bundled == "perfect"
 
+    @property
+    def is_expert(self) -> bool:
+        return self.bundled == "expert"
+
     def lacks(self, names: Collection[str]) -> list[str]:
         """The names in the bot's `NEEDS` that a game does not have."""
         needs = self.source.declared("NEEDS") if self.source else None

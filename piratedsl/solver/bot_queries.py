@@ -4,7 +4,7 @@ import math
 import random
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn
 
@@ -14,11 +14,11 @@ from piratedsl.diagnostics import is_fault_of_the_rules
 from piratedsl.engine.actions import Action, chosen
 from piratedsl.engine.factory import native_engine
 from piratedsl.engine.state import State, blank
-from piratedsl.engine.view import ViewSource, argument_values, view_class, views_around
+from piratedsl.engine.view import ViewSource, WordsRead, argument_values, view_class, views_around
 from piratedsl.errors import InputError
 from piratedsl.ir.code import Variable
 from piratedsl.ir.game import Game, Probe
-from piratedsl.ir.liveness import variables_in
+from piratedsl.ir.liveness import variables_in, words_of
 from piratedsl.language.rules import Rules
 from piratedsl.players.faults.tracebacks import describe
 from piratedsl.players.seating import ready_bot
@@ -89,6 +89,7 @@ class QueriedBot(ViewSource):
         self._view = views_around(classes, self)[0]
         self._keeps: Callable[[int, frozenset[Variable]], bool] = lambda *_: True
         self._allowed: set[tuple[int, Probe]] = set()
+        self._allowed_states: set[int] = set()
         self._samples: list[tuple[State, Sequence[Action], Answer]] = []
         self._asked = self.calls = 0
         self._menu: Sequence[Action] = ()
@@ -104,6 +105,7 @@ class QueriedBot(ViewSource):
     def questioned(self, keeps: Callable[[int, frozenset[Variable]], bool]) -> Iterator[None]:
         """Afterwards some questions are put again, to see that the answers stand."""
         self._keeps, self._allowed, self._samples, self._asked = keeps, set(), [], 0
+        self._allowed_states = set()
         before = random.getstate()
         with redirect_stdout(sys.stderr):
             yield
@@ -125,6 +127,19 @@ class QueriedBot(ViewSource):
 
     def fork(self, manual_dice: bool = False) -> NoReturn:
         raise _Inexact("plays ahead with view.fork()")
+
+    def state(self, words_read: Mapping[int, WordsRead]) -> State:
+        if (block := self._state[0]) not in self._allowed_states:
+            read = sum(1 << word for word, _ in words_read[block])
+            game = self._game
+            self._require(frozenset(v for v in game.slots if words_of(game, [v]) & read))
+            self._allowed_states.add(block)
+        return self._state
+
+    def _require(self, variables: frozenset[Variable]) -> None:
+        if not self._keeps(self._state[0], variables):
+            self._missed = Unwatched(self._state[0], variables)
+            raise self._missed
 
     def _answer(self, state: State, actions: Sequence[Action]) -> Answer:
         self._state = state
@@ -173,9 +188,7 @@ class QueriedBot(ViewSource):
     def _observe(self, probe: Probe, offset: int, given: tuple[object, ...]) -> object:
         game, state = self._game, self._state
         if (state[0], probe) not in self._allowed:
-            if not self._keeps(state[0], variables := variables_in(probe.expr)):
-                self._missed = Unwatched(state[0], variables)
-                raise self._missed
+            self._require(variables_in(probe.expr))
             self._allowed.add((state[0], probe))
         arguments = argument_values(game, probe, given) if probe.arguments else ()
         seat = (state[self._actor_word] + offset) % game.seats

@@ -9,6 +9,7 @@ from typing import Any
 from attrs import asdict, fields_dict, frozen
 
 from piratedsl.errors import InputError
+from piratedsl.expert.entry import with_model
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Renderable, Result
 from piratedsl.players.finding import BotLike, find_bot
@@ -124,6 +125,7 @@ def solve(
         raise InputError(f"there are {len(specs)} bots for {count} seats. Give more --players.")
     if strategy > 0 and all(specs) and len(specs) == count:
         raise InputError("--strategy is for a solved seat, and these all have bots. Leave one out.")
+    specs = [spec and with_model(spec, loaded, count, progress=progress) for spec in specs]
     specs += [None] * (count - len(specs))
     return supervised(
         partial(_solution, loaded, specs, strategy), specs, memory, progress, time_limit

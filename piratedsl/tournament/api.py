@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from piratedsl.output.progress import progress_bar
-from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.options import Options
 from piratedsl.workers.factory import open_pool
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.pool import CallJob, Pool
 
 if TYPE_CHECKING:
@@ -81,6 +81,6 @@ def run_on(
     from piratedsl.players.finding import find_field
     from piratedsl.tournament.coordinator import Tournament
 
-    run = Tournament(pool, rules, setup, find_field(bots, rules), options)
+    run = Tournament(pool, rules, setup, find_field(bots, rules), options, progress)
     with progress_bar("games", progress) as report:
         return run.play(measured, report)

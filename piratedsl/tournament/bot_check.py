@@ -5,14 +5,15 @@ from pathlib import Path
 
 import attrs
 
+from piratedsl.expert.entry import with_model
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.players.faults.report import FaultReport
 from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.tournament.api import ENGINE_MODULES, run_on
-from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.jobs.purity_check import ImpurityWarning, PurityTest
 from piratedsl.tournament.options import Options
 from piratedsl.workers.factory import open_pool
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.supervisor import TimeLimits
 
 _GAMES = 400
@@ -49,8 +50,9 @@ def check_bot(
         warnings.catch_warnings(action="ignore", category=ImpurityWarning),
     ):
         loaded = load_rules(rules)
-        spec, tried, games = find_bot(bot, loaded), list[int](), 0
+        found, tried, games = find_bot(bot, loaded), list[int](), 0
         for count in [players] if players else _player_counts(loaded):
+            spec = with_model(found, loaded, count, pool, progress=True)
             options = Options(players=count, games=_GAMES, seed=0, time_limit=time_limit)
             standings = run_on(pool, loaded, [spec] if count == 1 else [spec, "random"], options)
             tried.append(count)

@@ -10,6 +10,7 @@ from itertools import chain
 import attrs
 
 from piratedsl.errors import InputError
+from piratedsl.expert.entry import with_model
 from piratedsl.language.rules import Rules
 from piratedsl.output.progress import OnProgress
 from piratedsl.players.spec import BotSpec, UnfitBotError
@@ -22,7 +23,6 @@ from piratedsl.tournament import sizing
 from piratedsl.tournament.checkpoint import Checkpoint
 from piratedsl.tournament.interruption import Interrupted
 from piratedsl.tournament.jobs.block_result import BlockResult
-from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.jobs.purity_check import warn_of_impurity
 from piratedsl.tournament.jobs.supervised import BlockJob, LoadJob
 from piratedsl.tournament.options import (
@@ -34,6 +34,7 @@ from piratedsl.tournament.options import (
 from piratedsl.tournament.recording import Recorder
 from piratedsl.tournament.schedule import Schedule
 from piratedsl.tournament.totals import Totals
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.pool import Pool
 from piratedsl.workers.supervisor import TimeLimits
 
@@ -42,17 +43,26 @@ class Tournament:
     """Hands blocks of deals to a pool, adds up their results, and decides when to stop."""
 
     def __init__(
-        self, pool: Pool, rules: Rules, setup: GameSetup, field: Sequence[BotSpec], options: Options
+        self,
+        pool: Pool,
+        rules: Rules,
+        setup: GameSetup,
+        field: Sequence[BotSpec],
+        options: Options,
+        progress: bool,
     ) -> None:
         self._pool, self._rules, self._options = pool, rules, options
         self._setup, self._tables = setup, rules.tables(setup.players)
         self._scale = Scale.of(self._tables[0])
         self._limits = TimeLimits.of(options.time_limit, options.startup_limit)
         self._totals = Totals(field)
+        self._check_field()  # before any training, which takes long
+        field = self._totals.field = [
+            with_model(spec, rules, setup.players, pool, progress) for spec in field
+        ]
         self._recorder = Recorder(pool, rules, self._setup, field, self._limits, options)
         self._checkpoint: Checkpoint | None = None
         self._seed = secrets.randbelow(10**9) if options.seed is None else options.seed
-        self._check_field()
 
     def play(self, measured: Future[tuple[float, list[str]]], report: OnProgress) -> Standings:
         with ExitStack() as stack:

@@ -16,10 +16,10 @@ from piratedsl.records.record import Record, RecordedGame
 from piratedsl.records.writing import record_text
 from piratedsl.tournament.jobs.block_result import BlockResult
 from piratedsl.tournament.jobs.faults import GameRef, SeatRef
-from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.jobs.record_game import RecordJob
 from piratedsl.tournament.options import DEFAULT_RECORD_GAMES, Options
 from piratedsl.tournament.schedule import Schedule
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.pool import Pool
 from piratedsl.workers.supervisor import TimeLimits
 

@@ -5,9 +5,9 @@ import pytest
 from piratedsl import load_rules, run_tournament
 from piratedsl.players.finding import find_bot
 from piratedsl.tournament.bot_check import check_bot
-from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.jobs.purity_check import PurityTest
 from piratedsl.workers.factory import open_pool
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.supervisor import TimeLimits
 
 BOT = """

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import asdict, fields_dict, frozen
 
 from piratedsl.analysis.coach.habits import Habit, HabitFinder, SeatChoices
+from piratedsl.expert.entry import with_model
 from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Renderable, Result
@@ -119,7 +120,7 @@ def coach(
     'stand'
     """
     loaded = load_rules(rules)
-    spec = find_bot(bot, loaded)
+    spec = with_model(find_bot(bot, loaded), loaded, players, progress=progress)
     coaching = partial(_coaching, loaded, spec, players, table, habits)
     return supervised(coaching, [spec], memory, progress, time_limit)
 

@@ -11,6 +11,7 @@ from attrs import frozen
 from piratedsl.analysis.odds.exact_fractions import fractions_of, mean_of
 from piratedsl.analysis.odds.first_turn import has_mean, play_turn, unused_name
 from piratedsl.errors import InputError
+from piratedsl.expert.entry import with_model
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Renderable, Result
 from piratedsl.players.finding import BotLike, find_bot
@@ -88,6 +89,7 @@ def odds(
     if bot is not None and minimise:
         raise InputError("--minimise says how to play the turn, and so does --bot: give one.")
     spec = None if bot is None else find_bot(bot, loaded)
+    spec = spec and with_model(spec, loaded, players, progress=progress)
     finding = partial(_odds, loaded, of, spec, players, minimise, exact)
     return supervised(finding, [spec], memory, progress, time_limit)
 

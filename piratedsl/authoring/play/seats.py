@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 
 from piratedsl.errors import InputError
+from piratedsl.expert.entry import with_model
 from piratedsl.language.rules import Rules
 from piratedsl.players.finding import BotLike, Bots, find_field
 from piratedsl.players.spec import BotSpec
@@ -31,5 +32,6 @@ def line_up(
         field = [spec for spec in field if spec.bundled != "random"] or field
     for spec in field:
         spec.check(rules.name, rules.names)
+    field = [with_model(spec, rules, players, progress=True) for spec in field]
     entrants: list[Entrant] = [*names, *islice(cycle(field), players - len(names))]
     return [*entrants[players - seat :], *entrants[: players - seat]]

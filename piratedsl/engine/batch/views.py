@@ -14,7 +14,7 @@ from piratedsl.engine.native.engine import NativeEngine
 from piratedsl.engine.native.runners import BotRunner
 from piratedsl.engine.native.structs import Reading, Run
 from piratedsl.engine.position import Position, fork
-from piratedsl.engine.state import from_words
+from piratedsl.engine.state import State, from_words
 from piratedsl.engine.view import View, ViewSource, views_around
 from piratedsl.ir.game import SECRET_WORDS, Game, to_python
 
@@ -86,6 +86,10 @@ class _BatchSource(ViewSource):
     def rng(self) -> Random:
         self.runner.readings.forget_this_answer()
         return self.current_rng()
+
+    def state(self, words_read: object) -> State:
+        self.runner.readings.forget_this_answer()  # the referee remembers answers by probes alone
+        return self.runner.state
 
     def fork(self, manual_dice: bool = False) -> Position:
         return fork(self.runner.engine, self.runner.state, self.rng(), manual_dice)

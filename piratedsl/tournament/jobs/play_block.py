@@ -19,8 +19,8 @@ from piratedsl.ratings.deals import DealBlock
 from piratedsl.ratings.tally import Tally
 from piratedsl.tournament.jobs.block_result import BlockResult
 from piratedsl.tournament.jobs.faults import Failure, ForfeitError, SeatRef
-from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.workers.child_process import take_printed
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.heartbeat import DEAL, ROTATION, Heartbeat
 
 _NEVER_ENDED = "The game never ended while this bot played:"

@@ -19,9 +19,9 @@ from piratedsl.engine.seats import Seat
 from piratedsl.errors import PirateError
 from piratedsl.players.spec import BotSpec
 from piratedsl.ratings.deals import DealBlock
-from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.jobs.play_block import Rotation
 from piratedsl.workers.child_process import take_printed
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.heartbeat import Heartbeat
 from piratedsl.workers.pool import Pool
 from piratedsl.workers.supervisor import TimeLimits, Worker, WorkerLostError

@@ -12,8 +12,8 @@ from piratedsl.players.seating import BotLoadError
 from piratedsl.players.spec import BotSpec
 from piratedsl.records.record import RecordedGame
 from piratedsl.tournament.jobs.faults import ForfeitError, GameRef
-from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.jobs.play_block import Rotation
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.heartbeat import CALLS, NOBODY, Heartbeat
 from piratedsl.workers.lost_bots import why_lost
 from piratedsl.workers.supervisor import TimeLimits, Worker, WorkerLostError

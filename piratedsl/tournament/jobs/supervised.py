@@ -8,8 +8,8 @@ from piratedsl.players.spec import BotSpec
 from piratedsl.ratings.deals import DealBlock
 from piratedsl.tournament.jobs.block_result import BlockResult
 from piratedsl.tournament.jobs.faults import STRIKES, Failure, SeatRef
-from piratedsl.tournament.jobs.game_setup import GameSetup
 from piratedsl.tournament.jobs.play_block import play_block, try_loading
+from piratedsl.workers.game_setup import GameSetup
 from piratedsl.workers.heartbeat import NOBODY
 from piratedsl.workers.lost_bots import explain
 from piratedsl.workers.supervisor import TimeLimits, Worker, WorkerLostError

@@ -20,6 +20,7 @@ from piratedsl.errors import InputError
 from piratedsl.players.decoding import decode_source
 from piratedsl.players.interface import Bot
 from piratedsl.players.spec import BotSpec, Original, PythonFile, UnfitBotError
+from piratedsl.players.sweeps import swept
 from piratedsl.text import printable, suggestion
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ _WORDS = {"true": True, "false": False, "none": None}
 def find_field(bots: Bots | BotLike | None, rules: "Rules") -> list[BotSpec]:
     """The entrants, with distinct labels. With no bots, the bundled ones that suit the rules."""
     if isinstance(bots, Mapping):
-        field = [spec for name, bot in bots.items() for spec in _labelled(find_bots(bot), name)]
+        field = [spec for name, bot in bots.items() for spec in find_bots(bot, str(name))]
     elif isinstance(bots, Iterable) and not isinstance(bots, str):
         field = [spec for bot in bots for spec in find_bots(bot)]
     else:
@@ -55,19 +56,15 @@ def find_bot(bot: BotLike, rules: "Rules") -> BotSpec:
     return spec
 
 
-def find_bots(bot: BotLike) -> list[BotSpec]:
-    """The one bot that is meant, or all those in a folder."""
-    if isinstance(bot, BotSpec):
-        return [bot]
+def find_bots(bot: BotLike, label: str | None = None) -> list[BotSpec]:
+    """The one bot that is meant, or all those in a folder or a sweep."""
+    if isinstance(bot, str):
+        return list(_from_text(bot, label))
     if isinstance(bot, PathLike):
-        return _locate(str(Path(bot).absolute()))
-    if not isinstance(bot, str):
-        return [_from_object(bot)]
-    label, name, arguments = _split(bot)
-    values = _parse_arguments(arguments, bot)
-    suffix = f":{arguments}" if arguments else ""
-    found = [attrs.evolve(s, label=s.label + suffix, arguments=values) for s in _locate(name)]
-    return found if label is None else _labelled(found, label)
+        found = _locate(str(Path(bot).absolute()))
+    else:
+        found = [bot if isinstance(bot, BotSpec) else _from_object(bot)]
+    return [_labelled(spec, label) for spec in found]
 
 
 def bundled_bots() -> dict[str, BotSpec]:
@@ -87,9 +84,24 @@ def default_field(names: Collection[str]) -> list[BotSpec]:
         if spec.source and not spec.lacks(names):
             for arguments in spec.source.declared("FIELD") or ():
                 label = f"{name}:{arguments}" if arguments else name
-                values = _parse_arguments(arguments, label)
+                values = _values(_pairs(arguments, label))
                 field.append(attrs.evolve(spec, label=label, arguments=values))
     return field
+
+
+def _from_text(text: str, outer_label: str | None) -> Iterator[BotSpec]:
+    label, name, arguments = _split(text)
+    written = _pairs(arguments, text)
+    for found in _locate(name):
+        for row in swept(written, found.source, text):
+            shown = _joined(written | row) if row else arguments
+            own_label = f"{found.label}:{shown}" if shown else found.label
+            spec = attrs.evolve(found, label=own_label, arguments=_values(written) | row)
+            yield _labelled(_labelled(spec, label, _joined(row)), outer_label, _joined(row))
+
+
+def _joined(arguments: Mapping[str, object]) -> str:
+    return ",".join(f"{key}={value}" for key, value in arguments.items())
 
 
 def _split(text: str) -> tuple[str | None, str, str]:
@@ -109,14 +121,21 @@ def _exists(name: str) -> bool:
         return False
 
 
-def _parse_arguments(text: str, whole: str) -> dict[str, Any]:
-    values: dict[str, Any] = {}
+def _pairs(text: str, whole: str) -> dict[str, str]:
+    written: dict[str, str] = {}
     for pair in _COMMA.split(text.rstrip(", ")) if text.strip() else ():
         key, equals, value = (part.strip() for part in pair.partition("="))
         if not (equals and value and key.isidentifier()):
             raise InputError(f"bot {whole!r}: {pair!r} is not key=value, such as at=8.")
-        if key in values:
+        if key in written:
             raise InputError(f"bot {whole!r}: {key!r} is given twice.")
+        written[key] = value
+    return written
+
+
+def _values(written: Mapping[str, str]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in written.items():
         try:
             values[key] = ast.literal_eval(re.sub(r"^0+(?=\d+$)", "", value))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -237,11 +256,16 @@ def _label_of(bot: object) -> str:
     return printable(f"{_label_of(bot.func)}:{','.join(simple)}".rstrip(":")[:80])
 
 
-def _labelled(specs: list[BotSpec], label: str) -> list[BotSpec]:
-    label = " ".join(printable(str(label)).split())
+def _labelled(spec: BotSpec, label: str | None, swept_values: str = "") -> BotSpec:
+    """Where one label is given to several bots, it is followed by what tells them apart."""
+    if label is None:
+        return spec
+    label = " ".join(printable(label).split())
     if not label:
         raise InputError("a bot's label is empty: write LABEL=SPEC, such as mine=my_bot.py.")
-    return [attrs.evolve(s, label=f"{label}/{s.label}" if s.from_folder else label) for s in specs]
+    if spec.from_folder:
+        return attrs.evolve(spec, label=f"{label}/{spec.label}")
+    return attrs.evolve(spec, label=f"{label}:{swept_values}" if swept_values else label)
 
 
 def _told_apart(field: list[BotSpec]) -> list[BotSpec]:

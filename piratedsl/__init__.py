@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from piratedsl.analysis.compare.run import compare as compare
     from piratedsl.analysis.odds.distribution import Odds as Odds
     from piratedsl.analysis.odds.distribution import odds as odds
+    from piratedsl.analysis.training import Training as Training
+    from piratedsl.analysis.training import train as train
     from piratedsl.authoring.check.findings import Check as Check
     from piratedsl.authoring.check.findings import check as check
     from piratedsl.authoring.explain.explanation import Explanation as Explanation
@@ -49,6 +51,7 @@ _EXPORTS = {
     "analysis.compare.results.comparison": ["Comparison"],
     "analysis.compare.run": ["compare"],
     "analysis.odds.distribution": ["Odds", "odds"],
+    "analysis.training": ["Training", "train"],
     "authoring.check.findings": ["Check", "check"],
     "authoring.explain.explanation": ["Explanation", "explain"],
     "authoring.new": ["new_bot", "new_rules", "new_schema"],

@@ -23,6 +23,7 @@ _COMMANDS = (
     "replay",
     "odds",
     "solve",
+    "train",
     "coach",
     "compare",
     "league",

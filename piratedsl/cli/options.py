@@ -73,6 +73,12 @@ memory = gigabytes(
     default=MEMORY,
     help="Refuse a game whose states need more than this.",
 )
+effort = click.option(
+    "--effort",
+    default=1.0,
+    show_default=True,
+    help="How long expert trains: 1 is about a minute on two cores.",
+)
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 engine = click.option(
     "--engine", type=click.Choice(["native", "interpreter"]), default="native", show_default=True

@@ -20,6 +20,7 @@ from piratedsl.language.rules import Rules
 
 FORMAT, VERSION = "piratedsl model", 1
 MOST_BYTES = 64 * 2**20
+_FEWEST_TRIAL_GAMES, _MOST_TRIAL_GAMES = 200, 20_000
 _DAMAGE = (LookupError, TypeError, ValueError, EOFError, OSError, zipfile.BadZipFile, zlib.error)
 
 
@@ -34,6 +35,11 @@ class Model:
     seed: int
     games: int  # that it learnt from
     networks: tuple[Network, ...]  # one for each table
+
+    @property
+    def trial_games(self) -> int:
+        """So many games of it take a small part of the time that its training took."""
+        return min(max(self.games // 20, _FEWEST_TRIAL_GAMES), _MOST_TRIAL_GAMES)
 
     def check_fits(self, rules: Rules, players: int, origin: str) -> None:
         if self.rules_digest == rules.digest and self.players == players:

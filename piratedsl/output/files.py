@@ -17,17 +17,24 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         raise InputError(f"{path}: no permission to write here.")
 
 
-def write_whole(path: str | os.PathLike[str], text: str) -> None:
+def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Write the whole file, or leave what was there."""
     check_writable(path)
     target = Path(path)
+
+    def write(file: Path) -> None:
+        if isinstance(content, bytes):
+            file.write_bytes(content)
+        else:
+            file.write_text(content, encoding="utf-8", errors="replace")
+
     if target.exists() and not target.is_file():  # a pipe or a device
-        target.write_text(text, encoding="utf-8", errors="replace")
+        write(target)
         return
     target = target.resolve()
     draft = target.with_name(f".{os.getpid()}-{target.name[-100:]}")
     try:
-        draft.write_text(text, encoding="utf-8", errors="replace")
+        write(draft)
         draft.replace(target)
     except OSError as error:
         draft.unlink(missing_ok=True)

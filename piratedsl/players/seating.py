@@ -1,14 +1,14 @@
 """Loading a bot and seating it at a table. Every command that runs a bot does it this way."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from random import Random
 from typing import Any
 
 import attrs
 
 from piratedsl.engine.seats import Seat
-from piratedsl.errors import InputError
+from piratedsl.errors import InputError, PirateError
 from piratedsl.players.faults.tracebacks import describe
 from piratedsl.players.loading import LoadedBot, load_bot
 from piratedsl.players.spec import BotSpec, UnfitBotError
@@ -53,7 +53,17 @@ def ready_bot(
             if unfit or (interruptible and isinstance(error, KeyboardInterrupt)):
                 raise
             raise BotLoadError(spec, error) from None
+    if spec.may_plan:
+        prepare_to_plan(table()[1])
     return _prepared(bot, table)
+
+
+def prepare_to_plan(game: Any) -> None:
+    """Compiles `view.plan`, which would otherwise count against a bot's first decision."""
+    from piratedsl.engine.turns.plan import planner_for  # most bots never plan
+
+    with suppress(PirateError):  # a bot that does plan meets the error then
+        planner_for(game)
 
 
 def _prepared(bot: LoadedBot, table: RulesAndGame) -> LoadedBot:

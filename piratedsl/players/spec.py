@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,12 @@ import attrs
 
 from piratedsl.errors import InputError
 from piratedsl.text import printable
+
+_PICKLED_PLAN = b"\x04plan"  # a name follows its length
+
+
+def mentions_plan(text: str) -> bool:
+    return re.search(r"(?<!self)\.plan\b", text) is not None
 
 
 class UnfitBotError(InputError):
@@ -100,6 +107,12 @@ class BotSpec:
     @property
     def is_expert(self) -> bool:
         return self.bundled == "expert"
+
+    @cached_property
+    def may_plan(self) -> bool:
+        """Whether its code seems to use `view.plan`. A wrong guess only moves a delay."""
+        in_text = any(mentions_plan(source.text) for source in self.sources)
+        return in_text or _PICKLED_PLAN in (self.pickled or b"")
 
     def lacks(self, names: Collection[str]) -> list[str]:
         """The names in the bot's `NEEDS` that a game does not have."""

@@ -23,7 +23,7 @@ from piratedsl.language.rules import Rules
 from piratedsl.league.isolation.channel import Channel
 from piratedsl.players.faults import tracebacks
 from piratedsl.players.loading import LoadedBot, load_bot
-from piratedsl.players.seating import BotLoadError, ready_bot
+from piratedsl.players.seating import BotLoadError, prepare_to_plan, ready_bot
 from piratedsl.players.spec import BotSpec, PythonFile
 
 _SECONDS_FOR_INSTANCES = 0.1
@@ -45,6 +45,16 @@ class BotHost:
         self._games = rules.tables(players)
         self._views = [BatchViews(game) for game in self._games]
         load_bot(BotSpec("warm-up", PythonFile("warm-up", "def choose(view, actions): pass")))
+
+    def prepare_to_plan(self) -> None:
+        for game in self._games:
+            prepare_to_plan(game)
+
+    def prepare_expert(self) -> None:
+        from piratedsl.expert import judge, player  # noqa: F401  (each child would import it anew)
+
+        for game in self._games:
+            judge.expert_code(game)
 
     def serve(self, channel: Channel) -> None:
         sys.stdout = sys.stderr = printed = _OutputTail()

@@ -11,13 +11,18 @@ import signal
 import socket
 import struct
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from piratedsl.league.isolation.channel import Channel, ClosedError
 
 NUMBER = struct.Struct("<q")
-FORK = 0  # any other request is the id of a child to end
+# The last two compile a turn evaluator first, once, outside any bot's time and memory.
+FORK, FORK_TO_PLAN, FORK_EXPERT = 0, -1, -2  # any other request is the id of a child to end
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+Host = Callable[[socket.socket], None]
+Preparations = dict[int, Callable[[], None]]  # by request
 
 
 def main(control: socket.socket) -> None:
@@ -25,18 +30,18 @@ def main(control: socket.socket) -> None:
     with contextlib.suppress(ClosedError):
         setup = channel.receive_json()
         try:
-            host = _prepare(setup)
+            host, preparations = _prepare(setup)
         except Exception as error:
             channel.send_json({"problem": str(error) or repr(error)})
             return
         channel.send_json({})
         if setup["forks"]:
-            _serve(control, host)
+            _serve(control, host, preparations)
         else:
             host(control)
 
 
-def _prepare(setup: dict[str, Any]) -> Callable[[socket.socket], None]:
+def _prepare(setup: dict[str, Any]) -> tuple[Host, Preparations]:
     os.environ.update(_ONE_THREAD, PIRATEDSL_CACHE=setup["cache"])
     from piratedsl.language.rules import Rules
     from piratedsl.league.isolation.bot_process import BotHost
@@ -58,10 +63,18 @@ def _prepare(setup: dict[str, Any]) -> Callable[[socket.socket], None]:
         channel.send_json({})
         bots.serve(channel)
 
-    return host
+    def with_cache(prepare: Callable[[], None]) -> None:
+        os.environ["PIRATEDSL_CACHE"] = setup["cache"]
+        with contextlib.suppress(Exception):  # the bot's process meets it again, and reports it
+            prepare()
+        os.environ.clear()
+        gc.freeze()
+
+    preparations = {FORK_TO_PLAN: bots.prepare_to_plan, FORK_EXPERT: bots.prepare_expert}
+    return host, {request: partial(with_cache, each) for request, each in preparations.items()}
 
 
-def _serve(control: socket.socket, host: Callable[[socket.socket], None]) -> None:
+def _serve(control: socket.socket, host: Host, preparations: Preparations) -> None:
     # A child is reaped only on request, so until then its id cannot pass to another process.
     children: set[int] = set()
     try:
@@ -70,7 +83,9 @@ def _serve(control: socket.socket, host: Callable[[socket.socket], None]) -> Non
             if not request:
                 return
             (child,) = NUMBER.unpack(request)
-            if child == FORK:
+            if prepare := preparations.pop(child, None):
+                prepare()
+            if child <= FORK:
                 children.add(reply := _fork(control, descriptors[0], host))
             else:
                 children.remove(child)
@@ -81,7 +96,7 @@ def _serve(control: socket.socket, host: Callable[[socket.socket], None]) -> Non
             _end(child)
 
 
-def _fork(control: socket.socket, descriptor: int, host: Callable[[socket.socket], None]) -> int:
+def _fork(control: socket.socket, descriptor: int, host: Host) -> int:
     if child := os.fork():
         os.close(descriptor)
         return child

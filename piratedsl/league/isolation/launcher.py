@@ -67,9 +67,9 @@ class Launcher:
         }
         self._fork_server: subprocess.Popen[bytes] | None = None
 
-    def start(self) -> BotProcess:
+    def start(self, request: int = FORK) -> BotProcess:
         try:
-            process = self._fork() if self._setup["forks"] else self._start_afresh()
+            process = self._fork(request) if self._setup["forks"] else self._start_afresh()
             problem = Channel(process.socket).receive_json().get("problem")
         except ClosedError:
             raise PirateError(_LOST) from None
@@ -83,12 +83,12 @@ class Launcher:
             return NoIsolationError.because(problem)
         return PirateError(f"A bot's process could not start: {problem}")
 
-    def _fork(self) -> BotProcess:
+    def _fork(self, request: int) -> BotProcess:
         if self._fork_server is None or self._fork_server.poll() is not None:
             self._start_fork_server()
         ours, theirs = socket.socketpair()
         with theirs:
-            pid = _request(self._control, FORK, theirs)
+            pid = _request(self._control, request, theirs)
         return BotProcess(pid, ours, partial(_end_child, self._control, pid, ours))
 
     def _start_fork_server(self) -> None:

@@ -14,8 +14,10 @@ from piratedsl.engine.batch.loop import FORFEIT
 from piratedsl.league.bot_code import BotCode
 from piratedsl.league.isolation.channel import Channel, ClosedError, GarbledError
 from piratedsl.league.isolation.clock import Clock, OutOfTimeError
+from piratedsl.league.isolation.fork_server import FORK, FORK_EXPERT, FORK_TO_PLAN
 from piratedsl.league.isolation.launcher import Launcher
 from piratedsl.league.settings import Limits
+from piratedsl.players.spec import mentions_plan
 from piratedsl.text import printable
 from piratedsl.workers.supervisor import ending
 
@@ -46,7 +48,7 @@ class RemoteBot:
         self, launcher: Launcher, limits: Limits, entry: BotCode, table: int, seed: int
     ) -> None:
         self._limits, self._time_factor = limits, _HOUSE_TIME_FACTOR if entry.house else 1
-        self._process = launcher.start()
+        self._process = launcher.start(_fork_request(entry))
         self._exit_code: int | None = None
         self._earned = 0.0
         self.clock = Clock(self._process.pid)
@@ -115,6 +117,12 @@ class RemoteBot:
             os.kill(self._process.pid, signal.SIGTERM)
             return _problem(self._channel.receive_json(_MOST_REPLY_BYTES))
         return ""
+
+
+def _fork_request(entry: BotCode) -> int:
+    if entry.bundled == "expert":
+        return FORK_EXPERT
+    return FORK_TO_PLAN if mentions_plan(entry.source) else FORK
 
 
 def _problem(reply: dict[str, Any], key: str = "problem") -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from piratedsl.engine.actions import Action
 from piratedsl.engine.state import State
+from piratedsl.engine.turns.chooser import SteadyChooser
 from piratedsl.engine.view import View, WordsRead
 from piratedsl.errors import InputError
 from piratedsl.expert.judge import NetworkJudge, expert_code
@@ -29,6 +30,7 @@ class ExpertPlayer:
         code = expert_code(game)
         self._seats, self._evaluator = game.seats, code.evaluator
         self._judge = NetworkJudge(code, network)
+        self._chooser = SteadyChooser(code.evaluator, self._judge)
         always = words_of(game, (game.actor, game.turn_seat))
         self._deciding_words = {
             block: _listed(live | always)
@@ -41,12 +43,12 @@ class ExpertPlayer:
 
     def choice(self, state: State, actions: Sequence[Action]) -> int:
         """The index of the action that it takes."""
-        return self._evaluator.choose(state, actions, self._judge)
+        return self._chooser.choose(state, actions)
 
     def action_worths(self, state: State, actions: Sequence[Action]) -> list[float]:
         """What each legal action is worth to the player who decides."""
         self.choice(state, actions)
-        return self._evaluator.ratings(len(actions))
+        return self._chooser.ratings(len(actions))
 
     def seat_worths(self, state: State) -> list[float]:
         """What a position at a decision, a roll or the end is worth to each seat."""

@@ -42,7 +42,7 @@ solo_ranking: fewest turns
 
 HOG = """\
 name: Hog
-players: 1..2
+players: 1..3
 params:
   goal: 100
   most: 10

@@ -10,6 +10,7 @@ from attrs import evolve
 from piratedsl import InputError, Position, load_rules, pure, run_tournament
 from piratedsl.engine.actions import move_of
 from piratedsl.engine.interpreter import Interpreter
+from piratedsl.engine.position import fork
 from piratedsl.engine.state import Stop
 from piratedsl.ir import code, dice
 from piratedsl.ir.game import STEPS
@@ -128,7 +129,7 @@ def test_a_pure_planner_plays_as_an_unmarked_one():
 
     marked = pure(lambda view, actions: plain(view, actions))
     standings = run_tournament("crows-nest", {"a": plain, "b": marked}, games=200, seed=1, jobs=1)
-    assert [row.elo for row in standings.rows] == pytest.approx([1500, 1500])
+    assert [row["elo"] for row in standings.records()] == pytest.approx([1500, 1500])
 
 
 def searched(game, state, seat, worth):
@@ -139,7 +140,7 @@ def searched(game, state, seat, worth):
         halt if n in (marks.turn_start, marks.round_start) else b
         for n, b in enumerate(game.program)
     ]
-    engine, whole = Interpreter(evolve(game, program=tuple(program))), Interpreter(game)
+    engine, whole = (Interpreter(g, fork) for g in (evolve(game, program=tuple(program)), game))
 
     def after(state, move):
         engine.take(child := state[:], move)

@@ -1,17 +1,13 @@
 """The turn evaluator, as Python drives it."""
 
-import math
-from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from piratedsl.codegen.jit import Compiled
 from piratedsl.codegen.structs import Struct, address_of
-from piratedsl.diagnostics import GameError
 from piratedsl.engine import dice_streams
-from piratedsl.engine.actions import Action, move_of
 from piratedsl.engine.compiler.program import output_words
 from piratedsl.engine.state import State, blank
 from piratedsl.engine.turns.alike import LeafClasses
@@ -32,7 +28,6 @@ MOST_ROLLS = 30  # ahead, in a turn that is cut
 _GRAPH_WORDS = 20_000_000
 _FIRST_ROOM, _UNLIMITED = 2**12, 2**62
 _TRIAL_TURNS, _TRIAL_POSITIONS = 400, 3_000_000
-_MOST_MENUS = 20_000
 
 # Fills in a row of `TurnEvaluator.worths` for each exit, with a column for each seat.
 Judge = Callable[["TurnEvaluator"], object]
@@ -56,54 +51,36 @@ class TurnEvaluator:
         self._enter, self._place = function("enter", 3), function("place", 2)
         self._build, self._order = function("build", 2), function("order", 1)
         self._open_tail, self._back_up = function("open_tail", 3), function("back_up", 1)
-        self._rate, self._walk = function("rate", 4), function("walk", 2)
+        self.rate, self._walk = function("rate", 4), function("walk", 2)
 
         self._words, self.lanes = padded_words(game), lanes_for(game.seats).width
         self._most_room = min(MOST_POSITIONS, _GRAPH_WORDS // self._words)
         self.position, self._throws = blank(self._words), Throws(game)
-        self.values, self._ratings = np.zeros(self.lanes), np.zeros(limits.LIST_LENGTH)
+        self.values, self.ratings = np.zeros(self.lanes), np.zeros(limits.LIST_LENGTH)
         self.reached = np.zeros(self.lanes)
-        self._turn = Struct(
+        self.turn = Struct(
             Turn,
             POSITION=address_of(self.position),
             ROOT_VALUES=self.values,
             REACHED=self.reached,
-            RATINGS=self._ratings,
+            RATINGS=self.ratings,
             THROWS=self._throws.addresses,
             **{name: np.zeros(self._words, np.int64) for name in ("ROOT", "CONTEXT")},
             **{name: np.zeros(output_words(game), np.int64) for name in ("MOVES", "CHILD_MOVES")},
             **{name: np.zeros(self._most_room + 2, np.int32) for name in ("SEEDS", "STACK")},
         )
-        self._address, self._fields = self._turn.address, self._turn.words
+        self._address, self._fields = self.turn.address, self.turn.words
         self._scratch = TurnGraph(_FIRST_ROOM, self._words, self.lanes)
         self._make_tail(_FIRST_ROOM)
         self._kept: dict[int, TurnGraph] = {}
         self._kept_bytes, self._leaf_classes = 0, LeafClasses(self.split)
-        self._dice_part: TurnGraph | None = None
-        self._judged_by: Judge | None = None
-        self._menus: dict[int, tuple[Sequence[Action], State]] = {}
+        self.dice_part: TurnGraph | None = None
+        self.evaluations = 0
         self.is_wide = self._has_wide_turns()
-
-    def choose(self, state: State, actions: Sequence[Action], judge: Judge) -> int:
-        """The index of the best action. The work for a turn is reused while `judge` is the same."""
-        moves = self._moves(actions)
-        arguments = self._address, address_of(state), address_of(moves), len(actions)
-        if self._judged_by is not judge or (best := self._rate(*arguments)) < 0:
-            self.evaluate(state, judge)
-            if (best := self._rate(*arguments)) < 0:
-                return self._choose_one_by_one(state, actions, judge)
-        return best
-
-    def ratings(self, count: int) -> list[float]:
-        """What each action of the last choice is worth to the player who makes it."""
-        return [float(rating) for rating in self._ratings[:count]]
 
     def values_of(self, state: State, judge: Judge) -> list[float]:
         """What a position is worth to each seat."""
-        if not self.evaluate(state, judge):
-            self._find_exits(None, 0)
-            judge(self)
-            self._back_up(self._address)
+        self.work_out(*(self.locate(state) or (None, 0)), judge)
         return [float(value) for value in self.values]
 
     def evaluate(self, state: State, judge: Judge) -> bool:
@@ -111,24 +88,28 @@ class TurnEvaluator:
 
         It returns false, and does no more, if that stop is an exit already.
         """
-        wide, self._judged_by = self.is_wide, None
-        is_mid_turn = state[0] in self.split.in_dice_part and not wide
+        if located := self.locate(state):
+            self.work_out(*located, judge)
+        return located is not None
+
+    def locate(self, state: State) -> tuple[TurnGraph | None, int] | None:
+        """Sets `position`, and gives its dice part's graph and node, or None at an exit."""
+        is_mid_turn = state[0] in self.split.in_dice_part and not self.is_wide
         graph = self._graph_from_turn_start(state) if is_mid_turn else None
-        if (place := self._enter(self._address, address_of(state), 0)) <= Place.EXIT:
-            if place < 0:
-                raise self._sites[place].error()
-            return False
-        root = self._place(self._address, graph.address) if graph else -1
-        if place == Place.TAIL:
-            graph = None
-        elif root < 0:
-            graph, root = self._graph_from_root(wide), 0
+        if (place := self._enter(self._address, address_of(state), 0)) < 0:
+            raise self._sites[place].error()
+        if place != Place.DICE_PART:
+            return None if place == Place.EXIT else (None, 0)
+        if graph and (root := self._place(self._address, graph.address)) >= 0:
+            return graph, root
+        return self._graph_from_root(self.is_wide), 0
+
+    def work_out(self, graph: TurnGraph | None, root: int, judge: Judge) -> None:
+        """Gives a value to all that follows a node, with the lasting state of `position`."""
         self._find_exits(graph, root)
         judge(self)
         self._back_up(self._address)
-        if not (self.tail.is_cut or (graph and graph.is_cut)):
-            self._judged_by = judge
-        return True
+        self.evaluations += 1
 
     def seed(self, *parts: object) -> None:
         """Sets the dice of `walk`."""
@@ -148,7 +129,7 @@ class TurnEvaluator:
 
     def work(self) -> int:
         """A measure of the last evaluation that is the same on every machine, in nanoseconds."""
-        tail, graph = self.tail.words, self._dice_part
+        tail, graph = self.tail.words, self.dice_part
         tried = self._fields[Turn.SEED_COUNT] + tail[GraphData.EDGE_COUNT]
         work = 60 * tried + 30 * tail[GraphData.NODE_COUNT]
         if graph:
@@ -218,7 +199,7 @@ class TurnEvaluator:
                 return graph
 
     def _find_exits(self, graph: TurnGraph | None, root: int) -> None:
-        self._dice_part = graph
+        self.dice_part = graph
         while True:
             if self._open_tail(self._address, graph.address if graph else 0, root):
                 self._throws.add(self._fields[Turn.WANTED])
@@ -235,26 +216,4 @@ class TurnEvaluator:
         self.tail.set(BUDGET=self._budget, MOST_ROLLS=MOST_ROLLS)
         self.worths: NDArray[np.float64] = np.zeros((2 * room + 2, self.lanes))
         self.worths_address: int = self.worths.ctypes.data
-        self._turn.set(TAIL=self.tail.address, WORTHS=self.worths)
-
-    def _moves(self, actions: Sequence[Action]) -> State:
-        if (menu := self._menus.get(id(actions))) is None:
-            if len(self._menus) > _MOST_MENUS:
-                self._menus.clear()
-            padding, width = (0,) * self.game.move_words, self.game.move_words
-            words = (word for action in actions for word in (move_of(action) + padding)[:width])
-            menu = self._menus[id(actions)] = actions, array("q", words)
-        return menu[1]
-
-    def _choose_one_by_one(self, state: State, actions: Sequence[Action], judge: Judge) -> int:
-        """For a decision so wide that its own graph does not hold all that it offers."""
-        lane, ratings = state[self.game.slots[self.game.actor]], []
-        for action in actions:
-            move, after = move_of(action), state[:]
-            after[: len(move)] = array("q", move)
-            try:
-                ratings.append(self.values_of(after, judge)[lane])
-            except GameError:
-                ratings.append(-math.inf)
-        self._ratings[: len(actions)] = ratings
-        return ratings.index(max(ratings))
+        self.turn.set(TAIL=self.tail.address, WORTHS=self.worths)

@@ -1,6 +1,6 @@
 """The memory of one graph of the turn evaluator."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 from piratedsl.codegen.structs import Struct
 from piratedsl.engine.turns.kernels.structs import FIRST_INDEX_SIZE, LEAF, GraphData, Node, Step
 
-_EDGES_FOR_A_NODE = 8
+_EDGES_FOR_A_NODE, _FOLLOWERS_FOR_A_NODE = 8, 6
+_LENGTHS = {  # of the arrays that an ordered graph needs
+    **dict.fromkeys(("NODES", "STATES"), GraphData.NODE_COUNT),
+    **dict.fromkeys(("STEPS", "VALUES"), GraphData.STEP_COUNT),
+    **dict.fromkeys(("LINKS", "WEIGHTS"), GraphData.LINK_COUNT),
+    "INDEX": GraphData.INDEX_MASK,
+    "ORDER": GraphData.ORDER_COUNT,
+    "LEAVES": GraphData.LEAF_COUNT,
+}
 
 
 class TurnGraph(Struct):
@@ -74,23 +82,21 @@ class TurnGraph(Struct):
         self.arrays["STEPS"][: self.words[GraphData.STEP_COUNT], Step.MARK] = 0
         self.set(MARK=0, LAST_MARK=0)
 
+    def twin(self, *copied: str) -> tuple[Struct, int]:
+        """One with its own copy of what is in use of some arrays, and the bytes of those."""
+        twin, arrays = Struct(GraphData), self._in_use(copied)
+        twin.words[:] = self.words
+        twin.set(**arrays)
+        return twin, sum(array.nbytes for array in arrays.values())
+
     def trimmed(self) -> "TurnGraph":
         """A copy of an ordered graph that takes no more memory than it needs."""
-        words = self.words
-        steps, links = words[GraphData.STEP_COUNT], words[GraphData.LINK_COUNT]
-        lengths = {
-            "NODES": self.size,
-            "STATES": self.size,
-            "INDEX": words[GraphData.INDEX_MASK] + 1,
-            "STEPS": steps,
-            "VALUES": steps,
-            "LINKS": links,
-            "WEIGHTS": links,
-            "ORDER": words[GraphData.ORDER_COUNT],
-            "LEAVES": words[GraphData.LEAF_COUNT],
-        }
-        copy = TurnGraph(0, 0, self._lanes)
-        copy.words[:] = words
-        copy.arrays = {name: self.arrays[name][:length].copy() for name, length in lengths.items()}
-        copy.set(**copy.arrays)
+        copy, room = TurnGraph(0, 0, self._lanes), _FOLLOWERS_FOR_A_NODE * self.size
+        copy.words[:] = self.words
+        copy.arrays = self._in_use(_LENGTHS) | {"FOLLOWERS": np.zeros(room + 1, np.int32)}
+        copy.set(**copy.arrays, FOLLOWER_ROOM=room)
         return copy
+
+    def _in_use(self, names: Iterable[str]) -> dict[str, NDArray[Any]]:
+        words = self.words
+        return {name: self.arrays[name][: words[_LENGTHS[name]] + 1].copy() for name in names}

@@ -14,6 +14,7 @@ from piratedsl.engine.actions import Action, IllegalAnswer, chosen
 from piratedsl.engine.native.engine import NativeEngine
 from piratedsl.engine.native.runners import BotRunner
 from piratedsl.engine.state import State
+from piratedsl.engine.turns.chooser import Chooser
 from piratedsl.engine.turns.evaluator import TurnEvaluator
 from piratedsl.engine.view import View, ViewSource, views_around
 from piratedsl.errors import InputError
@@ -70,6 +71,7 @@ class Planner(ViewSource):
         counters = {game.round, game.turns, *(v for v in game.slots if v.name == "first_player")}
         lasting = [v for v in game.slots if v.scope in ("game", "round", "player") or v in counters]
         self._game, self._evaluator = game, TurnEvaluator(game, BUDGET, _MEMORY, shown=lasting)
+        self._chooser = Chooser(self._evaluator)
         self._engine = NativeEngine(game, lambda *_: self.fork())
         self._runner = BotRunner(self._engine, self._engine.code)
         self._runner.readings.forget_this_answer()
@@ -84,10 +86,10 @@ class Planner(ViewSource):
             raise InputError("a plan's worth function cannot make another plan")
         self._rng, seat = rng, self._engine.actor(state)
         try:
-            best = self._evaluator.choose(state, actions, lambda _: self._judge(worth, seat))
+            best = self._chooser.afresh(state, actions, lambda _: self._judge(worth, seat))
         finally:
             self._rng = None
-        return Plan(actions, self._evaluator.ratings(len(actions)), best)
+        return Plan(actions, self._chooser.ratings(len(actions)), best)
 
     def _judge(self, worth: Worth, seat: int) -> None:
         """Whatever is good for the planning seat is that bad for the others."""

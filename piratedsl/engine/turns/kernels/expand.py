@@ -96,13 +96,13 @@ class Expander:
         give_if(stop.value < 0, FAILS)
         kept = self._states.of_node(graph, number := graph[GraphData.NODE_COUNT])
         hashed = self.normalise(kept, state)
-        give_if((known := function.call("find", graph, kept, hashed)) >= 0, known)
+        give_if((known := function.call("find", graph, kept, hashed, 0)) >= 0, known)
         rolling = dict.fromkeys({*self._rolls, *self._split.mid_reroll}, 1)
         waits = self._fact(f"{self.name}_rolling", state, rolling) & mid_reroll.equals(0)
         node = node_at(graph, number)
         node[Node.HASH] = hashed
         node[Node.ROLE] = stop.value.equals(Stop.OVER).pick(LEAF, waits.pick(DEFERRED, PENDING))
-        node[Node.EDGES] = node[Node.STEP] = node[Node.CURSOR] = 0
+        node[Node.EDGES] = node[Node.FOLLOWERS] = node[Node.STEP] = node[Node.CURSOR] = 0
         graph[GraphData.NODE_COUNT] = number + 1
         function.call("index_node", graph, number)
         function.give(number)

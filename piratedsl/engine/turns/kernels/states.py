@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from piratedsl.codegen.builder import Function, Memory, Module, Operand, Word
-from piratedsl.codegen.typed_values import Narrow, forever
+from piratedsl.codegen.typed_values import Narrow, forever, give_if
 from piratedsl.codegen.vectors import Lanes, Vector, VectorCell
 from piratedsl.engine.compiler.dice_code import folded_product
 from piratedsl.engine.dice_streams import GOLDEN, mix
@@ -85,8 +85,8 @@ class States:
 
 
 def write_find(module: Module, states: States) -> None:
-    """find(graph, masked state, its hash) -> its node, or ABSENT."""
-    function, (graph, state), (hashed,) = module.function("find", 2, 1, inline=True)
+    """find(graph, masked state, its hash, whether the hash will do) -> its node, or ABSENT."""
+    function, (graph, state), (hashed, trusts) = module.function("find", 2, 2, inline=True)
     index, cursor = Narrow(graph[GraphData.INDEX].memory()), function.cell(hashed)
     with forever(function) as again:
         number = index[cursor.value & graph[GraphData.INDEX_MASK]] - 1
@@ -94,6 +94,7 @@ def write_find(module: Module, states: States) -> None:
         with function.when(number < 0):
             function.give(ABSENT)
         function.jump_if(node_at(graph, number)[Node.HASH].differs(hashed), again)
+        give_if(trusts, number)
         function.jump_if(states.differ(states.of_node(graph, number), state), again, rarely=True)
         function.give(number)
 

@@ -34,6 +34,8 @@ class GraphData(Fields):
     ALIKE = auto()  # a hash table of steps, which merges those with the same links
     ALIKE_MASK = auto()
     VALUES = auto()  # for each step, a double for each lane
+    FOLLOWERS = auto()  # how many are in use, then for decisions the step after each real move
+    FOLLOWER_ROOM = auto()
     FIRST_SEAT = auto()  # the seat that a role of 0 stands for
     MARK = auto()  # steps marked with less than this are out of the turn's reach
     LAST_MARK = auto()
@@ -45,6 +47,7 @@ class Node(Fields):
     FIRST = auto()  # of its edges
     EDGES = auto()
     WEIGHTS = auto()  # the address of its edges' chances
+    FOLLOWERS = auto()  # its first, or 0
     STEP = auto()
     PARENT = auto()  # in the search that orders the nodes
     CURSOR = auto()  # the edges that this search has followed, plus one; FINISHED at the end

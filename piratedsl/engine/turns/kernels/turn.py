@@ -1,17 +1,15 @@
 """The native functions that `TurnEvaluator` calls, each on the `Turn` in hand."""
 
-import math
-
-from piratedsl.codegen.builder import Memory, Module, Word
-from piratedsl.codegen.typed_values import Narrow, RealCell, Reals, forever, give_if, pick
+from piratedsl.codegen.builder import Memory, Module
+from piratedsl.codegen.typed_values import Narrow, forever, give_if
 from piratedsl.engine.compiler.expressions import Sites
 from piratedsl.engine.compiler.program import write_advance
 from piratedsl.engine.state import Stop
 from piratedsl.engine.turns.kernels.expand import Expander
 from piratedsl.engine.turns.kernels.order import step_at, step_of, write_order
+from piratedsl.engine.turns.kernels.rate import write_rate
 from piratedsl.engine.turns.kernels.states import States, write_find, write_index
 from piratedsl.engine.turns.kernels.structs import (
-    ABSENT,
     FIRST_INDEX_SIZE,
     LEAF,
     GraphData,
@@ -23,8 +21,6 @@ from piratedsl.engine.turns.kernels.structs import (
 from piratedsl.engine.turns.kernels.values import lanes_for, write_back_up
 from piratedsl.engine.turns.kernels.walk import write_walk
 from piratedsl.engine.turns.split import Split
-
-_TIE = 1e-12  # values this close are equal, so that rounding never picks the action
 
 
 def write_evaluator(split: Split) -> tuple[Module, Sites]:
@@ -44,7 +40,7 @@ def write_evaluator(split: Split) -> tuple[Module, Sites]:
     writer.write_place()
     writer.write_mark()
     writer.write_expand_tail()
-    writer.write_rate()
+    write_rate(module, split, writer.dice_part, writer.tail)
     return module, sites
 
 
@@ -88,7 +84,7 @@ class _TurnWriter:
     def write_place(self) -> None:
         """place(turn, graph) -> the root's node in that graph, or ABSENT."""
         function, (turn, graph), _ = self._module.function("place", 2)
-        function.give(function.call("find", graph, turn[Turn.ROOT].memory(), turn[Turn.KEY]))
+        function.give(function.call("find", graph, turn[Turn.ROOT].memory(), turn[Turn.KEY], 0))
 
     def write_mark(self) -> None:
         """mark(turn, graph, node) marks the steps within its reach, and lists their leaves."""
@@ -132,7 +128,7 @@ class _TurnWriter:
             states.copy(state, position)
             function.call("add_tail", tail, state, output, 0)
         with function.when(graph.address()):
-            kept = self._context_mask(position)
+            kept = states.masks(function, "context", self._split.context, states.seat(position))
             changed = states.masks(function, "changed", self._split.changed, states.seat(position))
             states.set(context, lambda chunk: chunk(position) & chunk(kept))
             if self._split.for_any_seat:
@@ -155,52 +151,6 @@ class _TurnWriter:
         with function.when(graph.address().equals(0)):
             turn[Turn.ROOT_STEP] = step_of(tail, function.constant(0))
         function.give(Status.DONE)
-
-    def write_rate(self) -> None:
-        """rate(turn, state, moves, count) -> the best move, or ABSENT if the graphs lack one."""
-        function, (turn, given, moves), (count,) = self._module.function("rate", 3, 1)
-        game, ratings = self._game, Reals(turn[Turn.RATINGS].memory())
-        state, child = (function.array(self.states.words) for _ in range(2))
-        self.states.set(
-            state, lambda chunk: chunk(turn[Turn.CONTEXT].memory())
-        )  # fills the padding
-        state.copy_from(given, game.state_words)
-        with function.when(self.tail.in_dice_part(state)):
-            give_if(turn[Turn.DICE_PART].equals(0), ABSENT)
-            context = turn[Turn.CONTEXT].memory()
-            give_if(self.states.differ(state, context, self._context_mask(state)), ABSENT)
-        lane, best = state[game.slots[game.actor]], RealCell(function, -math.inf)
-        with function.counting(0, count) as move:
-            self.states.copy(child, state)
-            child.copy_from(moves.at(move * game.move_words), game.move_words)
-            stays, rated = self.tail.in_dice_part(child), function.label()
-            ratings[move] = -math.inf
-            with function.when(stays):
-                self._rate(turn, self.dice_part, turn[Turn.DICE_PART].memory(), child, lane, move)
-                function.jump(rated)
-            self._rate(turn, self.tail, turn[Turn.TAIL].memory(), child, lane, move)
-            function.start(rated)
-            best.value = pick(ratings[move] > best.value, ratings[move], best.value)
-        enough = best.value - (abs(best.value) + 1.0) * _TIE
-        with function.counting(0, count) as move:
-            give_if(ratings[move] > enough, move)
-        function.give(0)
-
-    def _rate(
-        self, turn: Memory, expander: Expander, graph: Memory, state: Memory, lane: Word, move: Word
-    ) -> None:
-        function = turn.function
-        with function.when(expander.advance(state, turn[Turn.CHILD_MOVES].memory()) >= 0):
-            node = function.call("find", graph, state, expander.normalise(state, state))
-            give_if(node < 0, ABSENT)
-            step = step_of(graph, node)
-            give_if(step_at(graph, step)[Step.MARK] < graph[GraphData.MARK], ABSENT)
-            value = Reals(graph[GraphData.VALUES].memory())[step * self.lanes.width + lane]
-            Reals(turn[Turn.RATINGS].memory())[move] = value
-
-    def _context_mask(self, state: Memory) -> Memory:
-        seat = self.states.seat(state)
-        return self.states.masks(state.function, "context", self._split.context, seat)
 
 
 def _clear(graph: Memory) -> None:

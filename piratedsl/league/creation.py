@@ -26,7 +26,7 @@ def default_lineup_games(game: Game) -> int:
     return max(_FEWEST_DEFAULT_GAMES, games // _LINEUPS_IN_A_DEFAULT_RUN)
 
 
-def house_entries(bots: Bots | None, rules: Rules, players: int) -> list[BotCode]:
+def house_entries(bots: Bots | None, rules: Rules, players: int | None = None) -> list[BotCode]:
     specs = find_field(bots, rules)
     for spec in specs:
         spec.check(rules.name, rules.names)

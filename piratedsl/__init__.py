@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from piratedsl.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from piratedsl.analysis.coach.coaching import Coaching as Coaching
     from piratedsl.analysis.coach.coaching import coach as coach
+    from piratedsl.analysis.coach.report import Coaching as Coaching
     from piratedsl.analysis.compare.results.comparison import Comparison as Comparison
     from piratedsl.analysis.compare.run import compare as compare
     from piratedsl.analysis.odds.distribution import Odds as Odds
@@ -47,7 +47,8 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that a bot file and `--help` load only what they need.
 _EXPORTS = {
-    "analysis.coach.coaching": ["Coaching", "coach"],
+    "analysis.coach.coaching": ["coach"],
+    "analysis.coach.report": ["Coaching"],
     "analysis.compare.results.comparison": ["Comparison"],
     "analysis.compare.run": ["compare"],
     "analysis.odds.distribution": ["Odds", "odds"],

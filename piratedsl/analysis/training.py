@@ -41,9 +41,11 @@ class Training(Result):
         """How strong the model is, in words."""
         scale, row = self.standings.scale, self.standings["expert"]
         verdict = " ".join(self.standings.verdict.split("\n"))
-        if not scale.solo or row.rating is None or row.high is None:
+        if not scale.solo or row.low is None or row.high is None:
             return verdict
-        return f"expert scores {scale.amount(row.rating, row.high - row.rating)}. {verdict}"
+        digits = scale.decimals((row.high - row.low) / 2)
+        mean, low, high = (f"{figure:z,.{digits}f}" for figure in (row.rating, row.low, row.high))
+        return f"expert's mean {scale.unit}: {mean} (95%: {low} to {high}). {verdict}"
 
     def records(self) -> list[dict[str, Any]]:
         return self.standings.records()

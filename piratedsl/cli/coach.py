@@ -18,15 +18,29 @@ from piratedsl.output.formats import emit
 @click.option(
     "--habits", type=click.IntRange(0, 100), default=5, show_default=True, help="How many to list."
 )
+@click.option("--estimate", is_flag=True, help="Play beside expert, and do not try to solve.")
+@click.option(
+    "--against",
+    default="expert",
+    show_default=True,
+    metavar="expert[:key=value,...]",
+    help="The yardstick of an estimate.",
+)
+@click.option(
+    "--games", type=click.IntRange(min=1), help="For an estimate.  [default: up to 4,000]"
+)
 @options.memory
 @options.time_limit
 @options.output_format
 def command(source: str, settings: dict[str, str], output_format: str, **chosen: Any) -> None:
     """Say exactly what a bot loses against perfect play, and list its costliest habits.
 
+    In a game that is too large to solve, it gives an estimate against the expert bot.
+
     \b
-    Example:
+    Examples:
       pirate-sim coach --rules crows-nest --bot hold:at=8
+      pirate-sim coach --rules buccaneer-bones --players 2 --bot navigator
     """
     from piratedsl.analysis.coach.coaching import coach
 

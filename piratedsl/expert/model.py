@@ -39,7 +39,7 @@ class Model:
     @property
     def trial_games(self) -> int:
         """So many games of it take a small part of the time that its training took."""
-        return min(max(self.games // 20, _FEWEST_TRIAL_GAMES), _MOST_TRIAL_GAMES)
+        return min(max(self.games // 10, _FEWEST_TRIAL_GAMES), _MOST_TRIAL_GAMES)
 
     def check_fits(self, rules: Rules, players: int, origin: str) -> None:
         if self.rules_digest == rules.digest and self.players == players:

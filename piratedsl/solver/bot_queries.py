@@ -126,7 +126,7 @@ class QueriedBot(ViewSource):
         return self._rng
 
     def fork(self, manual_dice: bool = False) -> NoReturn:
-        raise _Inexact("plays ahead with view.fork()")
+        raise _Inexact("plays ahead with view.fork() or view.plan()")
 
     def state(self, words_read: Mapping[int, WordsRead]) -> State:
         if (block := self._state[0]) not in self._allowed_states:

@@ -27,10 +27,11 @@ def supervised(
     memory: float,
     progress: bool,
     time_limit: float | None,
+    unit: str = "states",
 ) -> T:
     """`analysis` must pickle. Bundled bots neither hang nor crash, so they are spared a worker."""
     allowed, specs = TimeLimits.of(time_limit), [spec for spec in bots if spec]
-    with effort_of(memory, progress) as effort:
+    with effort_of(memory, progress, unit) as effort:
         if all(spec.bundled for spec in specs):
             return analysis(effort)
         return _in_worker(analysis, specs, allowed, effort)

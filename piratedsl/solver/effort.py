@@ -21,8 +21,8 @@ class Effort:
 
 
 @contextmanager
-def effort_of(memory: float, progress: bool) -> Iterator[Effort]:
-    with progress_bar("states", progress) as report:
+def effort_of(memory: float, progress: bool, unit: str = "states") -> Iterator[Effort]:
+    with progress_bar(unit, progress) as report:
         try:
             yield Effort(memory, report)
         except MemoryError:

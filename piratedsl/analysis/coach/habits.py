@@ -5,7 +5,7 @@ what its action gives away there (Kakade and Langford, 2002). So each habit has 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from attrs import define, field, frozen
@@ -16,9 +16,15 @@ from piratedsl.records.action_text import spelt
 from piratedsl.solver import limits
 from piratedsl.solver.graph.markov_chains import Mask
 from piratedsl.solver.graph.positions import Floats, Integers, Positions
-from piratedsl.solver.policy import Policy
 from piratedsl.solver.strategy.conditions import BoxFinder, Condition, all_hold
-from piratedsl.solver.strategy.decisions import ActionValues, Cases, DecisionKind, kinds_of, sampled
+from piratedsl.solver.strategy.decisions import (
+    ActionValues,
+    Cases,
+    DecisionKind,
+    Options,
+    kinds_of,
+    sampled,
+)
 from piratedsl.solver.strategy.features import Feature
 from piratedsl.text import in_words
 
@@ -30,6 +36,7 @@ class SeatChoices:
     """What a bot did in one seat: a row for each action that it may take at a position."""
 
     positions: Positions
+    states: Callable[[Integers], Integers]  # of some nodes
     nodes: Integers
     indexes: Integers  # among the legal actions
     times: Floats  # in a game, on average over all seats
@@ -72,10 +79,10 @@ class _HabitTotals:
 
 
 class HabitFinder:
-    """Compares a bot's choices with a policy's, and groups its mistakes by simple conditions."""
+    """Weighs a bot's choices against its other options, and groups its mistakes by conditions."""
 
-    def __init__(self, game: Game, policy: Policy, seats: Sequence[SeatChoices]) -> None:
-        self._game, self._seats, self._action_values = game, seats, ActionValues(policy)
+    def __init__(self, game: Game, options: Options, seats: Sequence[SeatChoices]) -> None:
+        self._game, self._seats, self._action_values = game, seats, ActionValues(game, options)
         self._kinds = kinds_of(game, [seat.positions for seat in seats])
         blocks, gaps = [np.zeros((0, 1), np.int64)], [np.zeros(0)]
         for moves in self._all_moves():
@@ -86,6 +93,7 @@ class HabitFinder:
         self._times = np.concatenate([seat.times for seat in seats])
         self.decisions = float(self._times.sum())
         self.mistakes = float(self._times[self._gaps > 0].sum())
+        self.cost = float(self._times @ self._gaps)
 
     def habits(self, most: int) -> list[Habit]:
         """The costliest first. No decision is part of two."""
@@ -107,9 +115,7 @@ class HabitFinder:
         parts, first = [], 0
         for seat in self._seats:
             own = rows[(rows >= first) & (rows < first + len(seat.nodes))] - first
-            parts.append(
-                (seat.positions.states(seat.nodes[own]), seat.indexes[own], seat.times[own])
-            )
+            parts.append((seat.states(seat.nodes[own]), seat.indexes[own], seat.times[own]))
             first += len(seat.nodes)
         states, indexes, times = map(np.concatenate, zip(*parts, strict=True))
         cases = self._action_values.cases(states)

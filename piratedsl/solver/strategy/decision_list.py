@@ -129,7 +129,8 @@ def _learnt(finder: BoxFinder, cases: Cases, weights: Floats, most: int) -> list
 class _ListLearner:
     def __init__(self, game: Game, graph: Graph, policy: Policy, effort: Effort) -> None:
         self._graph, self._policy, self._effort = graph, policy, effort
-        self._action_values, positions = ActionValues(policy), graph.positions
+        self._action_values = ActionValues(policy.positions.game, policy.options)
+        positions = graph.positions
         kinds = kinds_of(game, [positions])
         parts = [
             (part, positions.states(part)[:, :1].copy())

@@ -1,6 +1,6 @@
 """Decisions in bulk: sorted into kinds, sampled, and listed with what each action is worth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from attrs import frozen
@@ -9,11 +9,11 @@ from piratedsl.engine.actions import Action, action_for, move_length
 from piratedsl.ir import code
 from piratedsl.ir.game import Game
 from piratedsl.solver.graph.positions import Floats, Integers, Positions, digests_of
-from piratedsl.solver.policy import Policy
 from piratedsl.solver.strategy.features import Feature, features_at
 
 _MOST_CASES, _MOST_OPTIONS = 20_000, 300_000
 _WORST = -1e10  # stands for never ending, so that sums keep some digits
+Options = Callable[[Integers], tuple[Integers, Integers, Floats]]  # such as `Policy.options`
 
 
 @frozen(eq=False)
@@ -56,10 +56,10 @@ class Cases:
 
 
 class ActionValues:
-    """Lists what each legal action is worth under a policy. Equal actions share a number."""
+    """Lists what each legal action is worth. Equal actions share a number."""
 
-    def __init__(self, policy: Policy) -> None:
-        self._policy, self._game = policy, (game := policy.positions.game)
+    def __init__(self, game: Game, options: Options) -> None:
+        self._game, self._options = game, options
         self.actions: list[Action] = []
         self._numbers: dict[Action, int] = {}
         self._is_used = np.zeros((len(game.program), game.move_words), np.int64)
@@ -67,7 +67,7 @@ class ActionValues:
             self._is_used[target, : move_length(game, target)] = 1
 
     def cases(self, states: Integers) -> Cases:
-        rows, moves, worths = self._policy.options(states)
+        rows, moves, worths = self._options(states)
         digests = digests_of(moves * self._is_used[moves[:, 0]])
         _, examples, alike = np.unique(digests, return_index=True, return_inverse=True)
         numbers = np.array([self._number(move) for move in moves[examples].tolist()], np.int64)

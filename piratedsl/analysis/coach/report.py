@@ -1,0 +1,123 @@
+"""What `coach` found, in each of its formats."""
+
+from typing import Any
+
+from attrs import asdict, fields_dict, frozen
+
+from piratedsl.analysis.coach.habits import Habit
+from piratedsl.language.rules import Rules
+from piratedsl.output.formats import Renderable, Result
+from piratedsl.solver.units import ValueUnits, rounded
+
+
+@frozen
+class Estimate:
+    """What an estimate rests on."""
+
+    games: int
+    margin: float  # of the loss, at 95%
+    judged_loss: float  # what `expert` thinks that the mistakes of a game cost
+
+
+@frozen(repr=False)
+class Coaching(Result):
+    """`values` are the bot's in each seat among perfect players, and `perfect` what could be had.
+
+    `loss` is the mean gap between them. It and the `habits`' costs are shares of a win, or in a
+    solo game amounts of the result. With an `estimate`, `expert` stands in for perfect play.
+    """
+
+    title: str
+    bot: str
+    values: tuple[float, ...]
+    perfect: tuple[float, ...]
+    loss: float
+    decisions: float  # in a game
+    mistakes: float
+    habits: tuple[Habit, ...]
+    _units: ValueUnits
+    estimate: Estimate | None = None
+
+    def records(self) -> list[dict[str, Any]]:
+        return [asdict(habit) | {"text": " ".join(self._told(habit))} for habit in self.habits]
+
+    def _columns(self) -> list[str]:
+        return [*fields_dict(Habit), "text"]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "bot": self.bot,
+            "loss": self.loss,
+            "values": list(self.values),
+            "perfect": list(self.perfect),
+            "decisions": self.decisions,
+            "mistakes": self.mistakes,
+            "habits": self.records(),
+            "estimate": self.estimate and asdict(self.estimate),
+        }
+
+    def __rich__(self) -> Renderable:
+        from rich.console import Group
+        from rich.padding import Padding
+
+        from piratedsl.output.terminal import Column, TextTable, text
+
+        units = self._units
+        columns = [
+            Column("seat"),
+            Column(self.bot),
+            Column("expert" if self.estimate else "perfect"),
+        ]
+        pairs = enumerate(zip(self.values, self.perfect, strict=True))
+        rows = [[str(seat), *map(units.level, pair)] for seat, pair in pairs]
+        parts = [text(self.title, "bold"), "", TextTable(columns, rows), "", text(self._summary())]
+        for number, habit in enumerate(self.habits, 1):
+            advice, *details = self._told(habit)
+            parts += ["", text(f"{number}. {advice}", "bold")]
+            parts += [Padding.indent(text(detail), 3) for detail in details]
+        total = self.estimate.judged_loss if self.estimate else self.loss
+        if self.habits and (rest := total - sum(h.cost for h in self.habits)) > total / 100:
+            parts += ["", text(f"Other mistakes cost {units.amount(rest)}.")]
+        return Group(*parts)  # type: ignore[arg-type]
+
+    def _summary(self) -> str:
+        if self.estimate:
+            return self._estimated_summary(self.estimate)
+        if not self.mistakes:
+            return f"{self.bot} loses nothing: it makes no mistake in any position that it meets."
+        return (
+            f"{self.bot} loses {self._units.amount(self.loss)} a game. It makes "
+            f"{rounded(self.mistakes)} mistakes in {rounded(self.decisions)} decisions."
+        )
+
+    def _estimated_summary(self, estimate: Estimate) -> str:
+        units, verb = self._units, "loses" if self.loss >= 0 else "gains"
+        low, high = (units.size(abs(self.loss) + sign * estimate.margin) for sign in (-1, 1))
+        return (
+            f"This is an estimate, from {estimate.games:,} games. expert is strong, not perfect.\n"
+            f"{self.bot} {verb} {units.amount(abs(self.loss))} a game (95%: {low} to {high}).\n"
+            f"As expert judges, it makes {rounded(self.mistakes)} mistakes in "
+            f"{rounded(self.decisions)} decisions, which cost {units.size(estimate.judged_loss)}."
+        )
+
+    def _told(self, habit: Habit) -> list[str]:
+        units = self._units
+        start = f"With {habit.when} you" if habit.when else "You"
+        gap, worst = habit.cost / habit.times, habit.example_gap
+        is_namesake = habit.does == habit.better.partition(" ")[0]
+        deed = f"pass up {habit.better}, which" if is_namesake else f"{habit.does}; {habit.better}"
+        lines = [
+            f"{start} {deed} {units.better_by(gap)}.",
+            f"That is {rounded(habit.times)} times a game, and costs {units.amount(habit.cost)}.",
+        ]
+        if habit.example:
+            example = f"with {habit.example} you {habit.example_does}"
+            lines.append(f"Above all, {example}; {habit.better} {units.better_by(worst)}.")
+        return lines
+
+
+def title_of(rules: Rules, players: int | None, table: int, yardstick: str) -> str:
+    games, game = rules.tables(players), rules.table(players, table)
+    seating = "" if game.solo else f" for {game.seats}" + f" at table {table}" * (len(games) > 1)
+    measure = f"mean {game.result_name}" if game.solo else "share of the win"
+    return f"{rules.name}{seating}: {measure}, {yardstick}"

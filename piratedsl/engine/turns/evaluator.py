@@ -163,7 +163,8 @@ class TurnEvaluator:
 
     def _graph_from_turn_start(self, state: State) -> TurnGraph | None:
         """The turn probably began as it would begin now, and that graph serves all of it."""
-        if self._enter(self._address, address_of(state[:]), 1) != Place.DICE_PART:
+        copy = state[:]  # named, so that it outlives the call
+        if self._enter(self._address, address_of(copy), 1) != Place.DICE_PART:
             return None
         graph = self._graph_from_root(wide=False)
         return None if graph.is_cut else graph

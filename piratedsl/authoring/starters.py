@@ -104,7 +104,7 @@ def _section(rules: Rules, section: str) -> Iterator[str]:
     elif section == "actions":
         for name in dict.fromkeys(piece.name for piece in pieces):
             parts = {piece.part: piece for piece in pieces if piece.name == name}
-            yield f"  # {_key(parts.pop('arguments', parts.pop('')))}:"
+            yield f"  # {yaml_key(parts.pop('arguments', parts.pop('')))}:"
             yield from (line for part in parts.values() for line in _off(part, 1, "  "))
     else:
         yield from (line for piece in pieces for line in _off(piece, 1))
@@ -112,7 +112,12 @@ def _section(rules: Rules, section: str) -> Iterator[str]:
 
 def _off(piece: Piece, depth: int, inset: str = "") -> list[str]:
     """A piece as lines of YAML that are commented out."""
-    value, key = piece.value, _key(piece)
+    return [f"{'  ' * depth}# {inset}{line}".rstrip() for line in as_yaml(piece)]
+
+
+def as_yaml(piece: Piece) -> list[str]:
+    """The lines with which a variant would restate a piece, without their headings."""
+    value, key = piece.value, yaml_key(piece)
     as_written = value.place.text
     if rewritten := unambiguous_text(piece):
         lines = [f"{key}: |", *(f"  {line}" for line in rewritten.splitlines())]
@@ -122,10 +127,10 @@ def _off(piece: Piece, depth: int, inset: str = "") -> list[str]:
         lines = [f"{key}:", *(f"  - {_quoted(text_of(item))}" for item in value.items)]
     else:
         lines = [f"{key}: |", *(f"  {line}" for line in piece.text.splitlines())]
-    return [f"{'  ' * depth}# {inset}{printable(line)}".rstrip() for line in lines]
+    return [printable(line) for line in lines]
 
 
-def _key(piece: Piece) -> str:
+def yaml_key(piece: Piece) -> str:
     return _quoted(_line(piece.key.text))
 
 

@@ -109,7 +109,9 @@ def _odds(
     has_fractions = exact and not (turn.best_play and turn.graph.expanded < len(turn.graph))
     chances: list[Any] = fractions_of(turn, sign) if has_fractions else turn.chances()
     least = _TAIL if turn.unfollowed else 0
-    pairs = sorted(zip(turn.outcomes, chances, strict=True), key=lambda pair: _order(pair[0]))
+    pairs = sorted(
+        zip(turn.outcomes, chances, strict=True), key=lambda pair: in_value_order(pair[0])
+    )
     found: dict[Any, Any] = {value: chance for value, chance in pairs if chance > least}
     mean: Any = sum(v * chance for v, chance in found.items()) if has_mean(game, name) else None
     if exact and not has_fractions:
@@ -125,6 +127,12 @@ def _odds(
     )
 
 
-def _order(value: Any) -> Any:
+def in_value_order(value: Any) -> Any:
     """Nobody comes before the seats."""
-    return tuple(map(_order, value)) if isinstance(value, tuple) else -1 if value is None else value
+    return (
+        tuple(map(in_value_order, value))
+        if isinstance(value, tuple)
+        else -1
+        if value is None
+        else value
+    )

@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from itertools import accumulate, groupby
+from itertools import accumulate
 from typing import Any
 
 from attrs import frozen
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 
+from piratedsl.analysis.odds.value_groups import value_groups
 from piratedsl.output.terminal import Column, TextTable, text
 from piratedsl.records.action_text import value_text
 from piratedsl.solver.units import precise
 
-_MOST_ROWS = 40
 _LONGEST_BAR, _SHORTEST_BAR = 40, 5
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_THIN_TAIL = 1e-4  # of the chance, at either end of a long histogram
 
 
 def histogram(
@@ -45,11 +44,8 @@ class _Bars:
 
     @staticmethod
     def of(chances: dict[Any, float], is_scale: bool) -> "_Bars":
-        if len(chances) <= _MOST_ROWS:
-            return _Bars(
-                [(value_text(value), chance) for value, chance in chances.items()], is_scale
-            )
-        return _Bars(_in_ranges(chances) if is_scale else _likeliest(chances), is_scale)
+        groups = value_groups(chances, is_scale)
+        return _Bars([(label, sum(chances[v] for v in vs)) for label, vs in groups], is_scale)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         chances = [chance for _, chance in self.rows]
@@ -75,28 +71,3 @@ def _bar(length: float, ascii_only: bool) -> str:
 
 def _percent(chance: float) -> str:
     return f"{chance:.4%}" if chance >= 5e-7 else f"{100 * chance:.0e}%"
-
-
-def _in_ranges(chances: dict[int, float]) -> list[tuple[str, float]]:
-    """Ranges of a round width, with a thin tail at either end gathered into one."""
-    totals = list(zip(chances, accumulate(chances.values()), strict=True))
-    low = next(value for value, total in totals if total > _THIN_TAIL)
-    high = next(value for value, total in totals if total > 1 - _THIN_TAIL)
-    widths = (digit * 10**power for power in range(10) for digit in (1, 2, 5))
-    width: int = next(width for width in widths if (high - low) // width < _MOST_ROWS - 3)
-
-    def place(value: int) -> int:
-        return min(max(value // width, low // width - 1), high // width + 1)
-
-    groups = [list(values) for _, values in groupby(chances, place)]
-    return [
-        (f"{g[0]}..{g[-1]}" if len(g) > 1 else str(g[0]), sum(chances[value] for value in g))
-        for g in groups
-    ]
-
-
-def _likeliest(chances: dict[Any, float]) -> list[tuple[str, float]]:
-    kept = set(sorted(chances, key=lambda value: -chances[value])[: _MOST_ROWS - 1])
-    rows = [(value_text(value), chance) for value, chance in chances.items() if value in kept]
-    rest = sum(chance for value, chance in chances.items() if value not in kept)
-    return [*rows, (f"{len(chances) - len(kept):,} others", rest)]

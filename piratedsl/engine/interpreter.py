@@ -12,6 +12,7 @@ from piratedsl.ir import code
 from piratedsl.ir.code import Variable
 from piratedsl.ir.evaluate import Evaluator
 from piratedsl.ir.game import STEPS, WORK, WORK_IN_A_STEP, Game, Probe, list_to_python, to_python
+from piratedsl.ir.secrets import HiddenError
 
 
 class Listener:
@@ -129,7 +130,10 @@ class Interpreter(Engine):
     def observe(self, state: State, probe: Probe, seat: int, arguments: Sequence[int] = ()) -> Any:
         reader = Reader(self.game, state)
         bound = dict(zip((local for local, _ in probe.arguments), arguments, strict=True))
-        value = reader.value(probe.expr, {probe.subject: seat, **bound})
+        try:
+            value = reader.value(probe.expr, {probe.subject: seat, **bound})
+        except HiddenError:
+            return None
         if probe.is_list:
             return list_to_python(probe.type, probe.keys, [item for (item,) in reader.rows])
         return to_python(probe.type, value)

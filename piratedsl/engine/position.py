@@ -16,6 +16,7 @@ from piratedsl.engine.actions import Action, chosen, move_of
 from piratedsl.engine.backends import engine_for
 from piratedsl.engine.identity import identity_for
 from piratedsl.engine.interpreter import Interpreter
+from piratedsl.engine.secrets.dealing import deal_unknown
 from piratedsl.engine.state import State, Stop
 from piratedsl.engine.stepper import Stepper
 from piratedsl.engine.view import View
@@ -201,6 +202,7 @@ class Position:
 
         if not self.actions:
             raise InputError("there is nothing to plan: " + self._why_no_actions())
+        self._engine.game.refuse_secrets("view.plan")
         return planner_for(self._engine.game).plan(self._state, self.actions, worth, self._rng)
 
     def _why_no_actions(self) -> str:
@@ -228,7 +230,8 @@ def _shares(places: tuple[int, ...]) -> tuple[float, ...]:
 
 
 def fork(engine: Stepper, state: State, rng: Random, manual_dice: bool = False) -> Position:
-    """A position that keeps nothing of the state's dice."""
+    """A position that keeps nothing of the state's dice. With secrets, the state is a masked one."""
+    state = deal_unknown(engine, state, rng) if engine.game.secrets else state
     position = object.__new__(Position)
     copy = engine.start((rng.getrandbits(64), rng.getrandbits(64)), origin=state)
     position._begin(engine, copy, rng, manual_dice)

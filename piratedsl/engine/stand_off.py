@@ -90,6 +90,8 @@ def judge(engine: Stepper, state: State, seats: Iterable[int], ask: Ask, repeate
     It is a stand-off if random play soon ends it, and no bot alone can prevent that.
     """
     game, origin = engine.game, state[:]
+    if game.secrets and repeated:
+        return Ruling()  # a copy may show a bot the secrets, so wait until the game cannot go on
     key = dice_streams.key_from("stand-off", state[KEY0], state[KEY1], state[STEPS])
     origin[STEPS] = limits.STEPS - state[STEPS] // 2  # so the step limit stops a copy in time
     if repeated:

@@ -12,6 +12,8 @@ from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, Move
 from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.outcomes import FAULTED, Outcomes
+from piratedsl.engine.secrets.events import Event, round_events
+from piratedsl.engine.secrets.mask import mask
 from piratedsl.engine.state import State, Stop, blank, read, to_words
 from piratedsl.engine.view import View, ViewSource, argument_values, view_class, views_around
 from piratedsl.ir import dice, ranking
@@ -58,6 +60,10 @@ class Stepper(ABC):
         state = origin[:] if origin else blank(self.game.state_words)
         dice_streams.deal_into(state, key, deal)
         return state
+
+    def mask(self, state: State, seats: int) -> State:
+        """In a game with secrets, what all of these seats can see. Each seat is a bit."""
+        return mask(self.game, state, seats)
 
     def actor(self, state: State) -> int:
         return read(self.game, state, self.game.actor)
@@ -115,17 +121,26 @@ class _StateSource(ViewSource):
     own_rng: Random
     seat: int | None
 
+    def _viewer(self) -> int:
+        return self.engine.actor(self.followed) if self.seat is None else self.seat
+
+    def _seen(self) -> State:
+        engine = self.engine
+        return engine.mask(self.followed, 1 << self._viewer()) if engine.game.secrets else self.followed
+
+    def history(self) -> tuple[Event, ...]:
+        return round_events(self.engine.game, self._seen())
+
     def observe(self, probe: Probe, offset: int, given: tuple[object, ...]) -> object:
-        game = self.engine.game
-        seat = self.engine.actor(self.followed) if self.seat is None else self.seat
+        game, seat = self.engine.game, self._viewer()
         arguments = argument_values(game, probe, given) if probe.arguments else ()
-        return self.engine.observe(self.followed, probe, (seat + offset) % game.seats, arguments)
+        return self.engine.observe(self._seen(), probe, (seat + offset) % game.seats, arguments)
 
     def rng(self) -> Random:
         return self.own_rng
 
     def state(self, words_read: object) -> State:
-        return self.followed
+        return self._seen()
 
     def fork(self, manual_dice: bool = False) -> Any:
-        return self.engine.fork(self.engine, self.followed, self.own_rng, manual_dice)
+        return self.engine.fork(self.engine, self._seen(), self.own_rng, manual_dice)

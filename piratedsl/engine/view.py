@@ -5,6 +5,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from piratedsl.diagnostics import GameError
+from piratedsl.engine.secrets.events import Event
 from piratedsl.engine.state import State, from_python
 from piratedsl.ir.game import Game, Probe
 
@@ -35,6 +36,11 @@ class View(metaclass=_ReadOnlyClass):
     def rng(self) -> Random:
         """The bot's own source of randomness, seeded so that a run can be repeated."""
         return self._source.rng()
+
+    @property
+    def history(self) -> tuple[Event, ...]:
+        """In a game with secrets, this round's rolls, choices and reveals, as the player saw them."""
+        return self._source.history()
 
     def fork(self, *, manual_dice: bool = False) -> Any:
         """A `Position` to play on from here. Its dice are the bot's own, never the real.
@@ -76,6 +82,9 @@ class ViewSource:
         raise NotImplementedError
 
     def fork(self, manual_dice: bool = False) -> Any:
+        raise NotImplementedError
+
+    def history(self) -> tuple[Event, ...]:
         raise NotImplementedError
 
     def state(self, words_read: Mapping[int, WordsRead]) -> State:

@@ -21,6 +21,8 @@ OPERATIONS: dict[str, Callable[..., int]] = {
     "less": lambda first, second: int(first < second),
     "within": lambda value, low, high: int(low <= value <= high),
     "not": lambda truth: 1 - truth,
+    "seat bit": lambda seat: (1 << seat + 1) >> 1,  # a set of one seat, or of none for nobody
+    "both": operator.and_,  # the seats that are in two sets
     "ones": lambda count: count,
     "die": lambda face: dice.pack([face]),
     "merge": operator.add,

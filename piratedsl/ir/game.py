@@ -5,8 +5,10 @@ from types import MappingProxyType
 
 from attrs import field, frozen
 
+from piratedsl.errors import InputError
 from piratedsl.ir import code, dice
 from piratedsl.ir.code import DICE, NOBODY, PLAYER, TRUTH, Expr, Keys, Local, Type, Variable
+from piratedsl.ir.secrets import Secrets
 from piratedsl.ir.walk import descendants
 
 # A state is a flat array of 64-bit words: the block to run, the values of the last move, the
@@ -78,6 +80,7 @@ class Game:
     turn_seat: Variable
     round: Variable
     turns: Variable
+    secrets: Secrets | None = None
     # The digest of the rules, the players and the table. `evolve` makes another game, without it.
     origin: tuple[str, int, int] | None = field(default=None, init=False)
 
@@ -100,6 +103,11 @@ class Game:
     def width(self, type: Type) -> int:
         """The words that one value takes."""
         return self.dice_words if type == DICE else 1
+
+    def refuse_secrets(self, what: str) -> None:
+        """For work that would see through a secret."""
+        if self.secrets:
+            raise InputError(f"{self.name} has secrets, and {what} is only for games without")
 
     def set_origin(self, digest: str, players: int, table: int) -> None:
         object.__setattr__(self, "origin", (digest, players, table))

@@ -17,3 +17,4 @@ STATE_VALUES = 2_000
 LIST_LENGTH = 10_000  # of legal actions, and of a list that a bot reads
 WORK = 200_000  # list items looked at between two steps
 STEPS = 100_000
+HISTORY = 2_000  # events

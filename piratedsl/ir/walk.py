@@ -1,6 +1,8 @@
 """Walking over a game's code: the parts of an expression, and what a block reads and leads to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+
+from attrs import evolve
 
 from piratedsl.ir import code
 from piratedsl.ir.code import Expr
@@ -23,6 +25,26 @@ def operands(expr: Expr) -> tuple[Expr, ...]:
         case code.Emit():
             return expr.values
     return ()
+
+
+def with_operands(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """A copy of an expression, with each of its operands changed."""
+    match expr, tuple(map(change, operands(expr))):
+        case code.Op(name), parts:
+            return code.Op(name, parts) if parts else expr
+        case code.Read(variable), (index,):
+            return code.Read(variable, index)
+        case code.If(), parts:
+            return code.If(*parts)
+        case code.Let(local), (value, body):
+            return code.Let(local, value, body)
+        case code.Check(site=site), (condition, value):
+            return code.Check(condition, site, value)
+        case code.Fold() as fold, (low, high, initial, step):
+            return evolve(fold, low=low, high=high, initial=initial, step=step)
+        case code.Emit(site=site), parts:
+            return code.Emit(parts, site)
+    return expr
 
 
 def targets(exit: code.Exit) -> tuple[int, ...]:

@@ -10,7 +10,10 @@ from piratedsl.language.yaml_tree import ListNode, MappingNode, Node, read_tree
 from piratedsl.text import closest, suggestion
 
 LANGUAGE_VERSIONS = ("1", "2")
-SETTINGS = ("players", "table_size", "plays", "ends", "ranking", "solo_ranking")
+SETTINGS = (
+    *("players", "table_size", "plays", "round_ends", "ends"),
+    *("ranking", "solo_ranking", "history"),
+)
 SCOPES = ("game", "round", "player", "turn")
 ACTION_KEYS = ("when", "do", "decides")
 VALUE_SECTIONS = ("words", "params", "state", "terms")

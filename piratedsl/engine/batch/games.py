@@ -59,6 +59,8 @@ class Batch:
         module, sites = write_batch(game)
         compiled = Compiled(module.text())
         self._sweep, self._learn = compiled.function("sweep", 2), compiled.function("learn", 5)
+        if game.secrets:
+            self._mask = compiled.function("mask", 3)
         self._sites = {number: site for site, number in sites.items()}
         self._probes = list(game.probes.values())
         self._readings: dict[tuple[int, ...], State] = {}
@@ -112,8 +114,12 @@ class Batch:
                 yield seat, slots
 
     def questions(self, slots: NDArray[np.intp]) -> bytes:
-        """All that a bot's process is sent about these games. The dice's secret stays here."""
+        """All that a bot's process is sent about these games. The dice's keys stay here."""
         rows = self.slots[slots]
+        for row, slot in enumerate(slots.tolist() if self.game.secrets else ()):
+            real, seen = self.slots[slot, Slot.STATE :], rows[row, Slot.STATE :]
+            seat = int(real[self.game.slots[self.game.actor]])
+            self._mask(real.ctypes.data, seen.ctypes.data, 1 << seat)
         head = (slots, rows[:, Slot.GAME], rows[:, Slot.MENU])
         return np.column_stack((*head, rows[:, Slot.STATE : -SECRET_WORDS])).tobytes()
 

@@ -5,6 +5,7 @@ from enum import IntEnum
 from piratedsl.codegen.builder import Memory, Module, Word
 from piratedsl.engine.compiler import dice_code, program
 from piratedsl.engine.compiler.expressions import Sites
+from piratedsl.engine.compiler.mask_code import write_mask
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.dice_streams import GOLDEN
 from piratedsl.engine.native import answer_cache, stand_off_watch
@@ -36,6 +37,7 @@ def write_batch(game: Game) -> tuple[Module, Sites]:
     module, sites = Module(), Sites()
     program.write_advance(module, game, sites)
     program.write_observe(module, game, sites)
+    write_mask(module, game)
     answer_cache.write_recall(module, game)
     answer_cache.write_remember(module)
     _write_step(module, game)
@@ -100,7 +102,7 @@ def _write_step(module: Module, game: Game) -> None:
         stop(TOO_LONG)
     index.value = UNKNOWN
     with function.when(root := batch[seat + BatchData.ROOTS]):
-        recalled = function.call("recall", run, state, dice_code.chain(root, moves[DIGEST]))
+        recalled = function.call("recall", run, _seen(game, slot), dice_code.chain(root, moves[DIGEST]))
         index.value = recalled.below(moves[COUNT]).pick(recalled, UNKNOWN)
         function.jump_if(index.value.differs(UNKNOWN) & _unchecked(batch), answered)
     slot[Slot.MENU], slot[Slot.OPTIONS] = moves[DIGEST], moves[COUNT]
@@ -119,6 +121,15 @@ def _write_step(module: Module, game: Game) -> None:
     function.start(take)
     state.copy_from(moves.at(index.value * game.move_words + ROWS), game.move_words)
     function.jump(onward)
+
+
+def _seen(game: Game, slot: Memory) -> Memory:
+    """The state of a slot as the deciding seat sees it."""
+    if not game.secrets:
+        return slot.at(Slot.STATE)
+    function, seen = slot.function, slot.function.array(game.state_words)
+    function.call("mask", slot.at(Slot.STATE), seen, function.constant(1) << slot[Slot.SEAT])
+    return seen
 
 
 def _begin(game: Game, run: Memory, batch: Memory, slot: Memory) -> None:
@@ -149,7 +160,7 @@ def _write_learn(module: Module, game: Game) -> None:
     trail = run[Run.TRAIL].memory()
     with function.counting(0, count) as step:
         failure = answer_cache.observe_reading(
-            function, game, run, slot.at(Slot.STATE), readings[step]
+            function, game, run, _seen(game, slot), readings[step]
         )
         with function.when(failure, rarely=True):
             function.give(0)

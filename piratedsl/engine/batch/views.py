@@ -14,6 +14,7 @@ from piratedsl.engine.native.engine import NativeEngine
 from piratedsl.engine.native.runners import BotRunner
 from piratedsl.engine.native.structs import Reading, Run
 from piratedsl.engine.position import Position, fork
+from piratedsl.engine.secrets.events import Event, round_events
 from piratedsl.engine.state import State, from_words
 from piratedsl.engine.view import View, ViewSource, views_around
 from piratedsl.ir.game import SECRET_WORDS, Game, to_python
@@ -90,6 +91,10 @@ class _BatchSource(ViewSource):
     def state(self, words_read: object) -> State:
         self.runner.readings.forget_this_answer()  # the referee remembers answers by probes alone
         return self.runner.state
+
+    def history(self) -> tuple[Event, ...]:
+        self.runner.readings.forget_this_answer()
+        return round_events(self.runner.code.game, self.runner.state)
 
     def fork(self, manual_dice: bool = False) -> Position:
         return fork(self.runner.engine, self.runner.state, self.rng(), manual_dice)

@@ -49,6 +49,8 @@ _ON_NUMBERS: dict[str, Callable[..., Word]] = {
     "less": operator.lt,
     "within": lambda value, low, high: (value >= low) & (value <= high),
     "not": lambda truth: truth.equals(0),
+    "seat bit": lambda seat: (seat.function.constant(1) << (seat + 1)) >> 1,
+    "both": operator.and_,
 }
 
 

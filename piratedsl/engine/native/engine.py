@@ -2,7 +2,7 @@
 
 import threading
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -44,6 +44,14 @@ class NativeEngine(Engine):
         stop = self.code.advance(address_of(state), self.workspace.scratch.moves.address, rolls)
         return _STOPS[stop] if stop >= 0 else self.code.fail(stop)
 
+    def mask(self, state: State, seats: int) -> State:
+        self._mask(address_of(state), address_of(seen := state[:]), seats)
+        return seen
+
+    @cached_property
+    def _mask(self) -> Callable[..., int]:
+        return self.code.compiled.function("mask", 3)
+
     def _output_at(self, state: State) -> memoryview:
         """Stops again where the state has stopped."""
         again = state[:]
@@ -71,7 +79,7 @@ class NativeEngine(Engine):
         words = array("q", flattened(self.game, types, arguments)) if types else None
         number, given = code.probe_numbers[probe], address_of(words) if words else 0
         if site := code.observe(address_of(state), output.address, number, seat, given):
-            code.fail(site)
+            return code.unobserved(site)
         return code.observed(probe, output.words)
 
     def observer(self, probe: Probe) -> tuple[int, int]:

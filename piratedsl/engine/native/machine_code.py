@@ -9,11 +9,13 @@ from piratedsl.codegen.structs import Words
 from piratedsl.engine.actions import Action, action_for, move_length
 from piratedsl.engine.compiler import program
 from piratedsl.engine.compiler.expressions import Sites
+from piratedsl.engine.compiler.mask_code import write_mask
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.native import answer_cache, answer_shortcut, bot_calls, play_loop
 from piratedsl.engine.state import from_words
 from piratedsl.ir.code import NUMBER
 from piratedsl.ir.game import Game, Probe, list_to_python, to_python
+from piratedsl.ir.secrets import HiddenSite
 
 _MOST_KEPT = 20_000
 
@@ -22,7 +24,12 @@ class MachineCode:
     def __init__(self, game: Game) -> None:
         self.game = game
         module, sites = Module(), Sites()
-        program.write_advance(module, game, sites, partial(answer_shortcut.answer, game))
+        if game.secrets:  # the shortcut would read the real state
+            starts = (0, game.landmarks.round_start)  # where a history's checkpoint can be
+            program.write_advance(module, game, sites, starts=starts)
+        else:
+            program.write_advance(module, game, sites, partial(answer_shortcut.answer, game))
+        write_mask(module, game)
         program.write_observe(module, game, sites)
         answer_cache.write_recall(module, game)
         answer_cache.write_remember(module)
@@ -42,6 +49,11 @@ class MachineCode:
 
     def fail(self, site: int) -> NoReturn:
         raise self._sites[site].error()
+
+    def unobserved(self, site: int) -> None:
+        """Where `observe` stops at a site, the value is hidden or else the rules have failed."""
+        if not isinstance(self._sites[site], HiddenSite):
+            self.fail(site)
 
     def output(self) -> Words:
         return Words(program.output_words(self.game))

@@ -8,7 +8,7 @@ from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.native import answer_cache, answer_shortcut, stand_off_watch
 from piratedsl.engine.native.answer_cache import TRAIL_LIMIT, UNKNOWN
 from piratedsl.engine.native.bot_calls import NO_ANSWER
-from piratedsl.engine.native.structs import Run, SeatData
+from piratedsl.engine.native.structs import REAL_STATE, Run, SeatData
 from piratedsl.engine.outcomes import FAULTED
 from piratedsl.engine.seats import DEAL
 from piratedsl.engine.state import Stop
@@ -26,7 +26,7 @@ def write_play(module: Module, game: Game) -> None:
     too when the watch for stand-offs has stopped a game that may go on.
     """
     function, (run,), (resuming,) = module.function("play", 1, 1)
-    state, moves = run[Run.STATE].memory(), run[Run.MOVES].memory()
+    state, moves = run[REAL_STATE if game.secrets else Run.STATE].memory(), run[Run.MOVES].memory()
     tail = state.at(game.state_words)
     next_game, onward, decide = function.label(), function.label(), function.label()
     function.jump_if(resuming, decide, rarely=True)
@@ -64,11 +64,14 @@ def _choose(function: Function, game: Game, run: Memory, state: Memory, moves: M
     with function.when(((run[Run.FAULTED] >> seat) & 1) | run[Run.NO_BOTS]):
         index.value = dice_code.random_word(tail).high_product(moves[COUNT])
         function.jump(chosen)
+    seen = state
+    if game.secrets:
+        function.call("mask", state, seen := run[Run.STATE].memory(), function.constant(1) << seat)
     seat_data = run[Run.SEATS].memory().at(seat * SeatData.SIZE)
     root = dice_code.chain(seat_data[SeatData.MEMO_ROOT], moves[DIGEST])
     index.value = UNKNOWN
     with function.when(seat_data[SeatData.MEMO_ROOT]):
-        index.value = function.call("recall", run, state, root)
+        index.value = function.call("recall", run, seen, root)
         one_in = (seat_data[SeatData.EARLY_CHECKS] > 0).pick(
             _EARLY_CHECK_ONE_IN, answer_shortcut.CHECK_ONE_IN
         )

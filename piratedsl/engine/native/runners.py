@@ -21,10 +21,11 @@ from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.native import answer_cache, answer_shortcut, play_loop
 from piratedsl.engine.native.bot_calls import MENU_SLOTS
 from piratedsl.engine.native.machine_code import MachineCode
-from piratedsl.engine.native.structs import MoveList, Run, SeatData
+from piratedsl.engine.native.structs import REAL_STATE, MoveList, Run, SeatData
 from piratedsl.engine.native.tracked_views import TrackedViews
 from piratedsl.engine.outcomes import Fault, Outcomes, shared_places
 from piratedsl.engine.seats import WAITING_FOR, Bots, Buffer, Seat
+from piratedsl.engine.secrets.events import Event, round_events
 from piratedsl.engine.stand_off import WATCH_WORDS, Watch
 from piratedsl.engine.state import State, blank
 from piratedsl.engine.view import View, ViewSource, WordsRead, views_around
@@ -38,8 +39,10 @@ class PlayoutRunner:
     def __init__(self, code: MachineCode) -> None:
         self.code = code
         self.state, self._no_heartbeat = blank(code.game.state_words), blank(3)
-        self.run, self.moves = Struct(Run, WATCH_WORDS, NO_BOTS=1, UNWATCHED=1), code.output()
+        self.run, self.moves = Struct(Run, WATCH_WORDS + 1, NO_BOTS=1, UNWATCHED=1), code.output()
         self.run.set(STATE=address_of(self.state), MOVES=self.moves)
+        self.real = self.state[:] if code.game.secrets else self.state
+        self.run.words[REAL_STATE] = address_of(self.real)
         self.run.set(HEARTBEAT=address_of(self._no_heartbeat))
 
     def play_from(self, origin: State, key: Key, deals: range) -> Outcomes:
@@ -79,7 +82,7 @@ class BotRunner(PlayoutRunner):
         self._seats: Sequence[Seat] = ()
         self._seat_data: list[memoryview] = []
         self._heartbeat = memoryview(self._no_heartbeat)
-        self._callbacks = {"LOAD_MENU": self._load_menu, "RESOLVE": chosen, "FAIL": code.fail}
+        self._callbacks = {"LOAD_MENU": self._load_menu, "RESOLVE": chosen, "FAIL": code.unobserved}
         self.run.set(
             NO_BOTS=0,
             UNWATCHED=not self.ends_stand_offs,
@@ -126,7 +129,9 @@ class BotRunner(PlayoutRunner):
         checks, probes = self._progress_by_bot.get(seat.pure_key, (_EARLY_CHECKS, 0))
         seat_data[SeatData.EARLY_CHECKS] = checks
         seat_data[SeatData.PROBES_READ] = seat_data[SeatData.SHORTCUT_PROBES] = probes
-        if checks <= 0 and (slots := answer_shortcut.slots_for(self.code.game, probes, number)):
+        game = self.code.game
+        has_shortcut = checks <= 0 and not game.secrets
+        if has_shortcut and (slots := answer_shortcut.slots_for(game, probes, number)):
             seat_data[SeatData.SHORTCUT_ROOT] = memo_root(repr((seat.pure_key, number, slots)))
             seat_data[SeatData.SHORTCUT_SLOTS : SeatData.SIZE] = array("q", slots)
 
@@ -150,7 +155,7 @@ class BotRunner(PlayoutRunner):
                     self._heartbeat[WAITING_FOR] = -1
                     raise
                 error = raised
-            seat, resuming = self.engine.actor(self.state), 1
+            seat, resuming = self.engine.actor(self.real), 1
             self._heartbeat[WAITING_FOR] = -1
             self._fault(seat, Fault(deals[self.run.words[Run.GAME]], error), outcomes)
 
@@ -164,7 +169,7 @@ class BotRunner(PlayoutRunner):
         number = run[Run.GAME]
         faults = {s: fault for s, fault in outcomes.faults.items() if run[Run.FAULTED] >> s & 1}
         bots = Bots(self.engine, self._seats, deals[number], self._heartbeat, faults)
-        if not bots.stand_off(Watch(game, run[Run.WATCH :]), self.state):
+        if not bots.stand_off(Watch(game, run[Run.WATCH :]), self.real):
             for seat, fault in faults.items():
                 self._fault(seat, fault, outcomes)
             return False
@@ -201,6 +206,10 @@ class _RunnerSource(ViewSource):
     def fork(self, manual_dice: bool = False) -> Any:
         engine = self.runner.engine
         return engine.fork(engine, self.runner.state, self.rng(), manual_dice)
+
+    def history(self) -> tuple[Event, ...]:
+        self.runner.readings.forget_this_answer()
+        return round_events(self.runner.code.game, self.runner.state)
 
     def state(self, words_read: Mapping[int, WordsRead]) -> State:
         state = self.runner.state

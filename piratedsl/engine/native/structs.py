@@ -3,6 +3,7 @@
 from enum import auto
 
 from piratedsl.codegen.structs import Fields
+from piratedsl.engine.stand_off import WATCH_WORDS
 
 SHORTCUT_WORDS = 4
 
@@ -40,6 +41,10 @@ class Run(Fields):
     TRUE = auto()
     UNWATCHED = auto()  # no game is ended as a stand-off
     WATCH = auto()  # must stay last: the words of a `stand_off.Watch` start here
+
+
+# With secrets, `Run.STATE` is what the deciding seat sees, and this word has the real state.
+REAL_STATE = Run.WATCH + WATCH_WORDS
 
 
 class SeatData(Fields):

@@ -8,6 +8,7 @@ from piratedsl.ir.game import STEPS, Game, Landmarks, words_for_dice
 from piratedsl.language.checker.declarations import declare
 from piratedsl.language.checker.expressions.dispatch import root_scope
 from piratedsl.language.checker.scope import LASTING, Scope
+from piratedsl.language.checker.secrets import with_secrets
 from piratedsl.language.checker.steps.block_builder import BlockBuilder
 from piratedsl.language.checker.steps.game_loop import write_game
 from piratedsl.language.checker.unit import Seating, TooLarge, Unit
@@ -39,7 +40,7 @@ def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) 
     slots, move_words, words = _lay_out(unit, blocks)
     lowest_first = tuple(criterion.direction.text != "highest" for criterion in criteria)
     result_name = " ".join(criteria[0].value.span.text.split())
-    return Game(
+    game = Game(
         name=name,
         seats=unit.seats,
         program=tuple(_with_constant_count(block, unit) for block in blocks.program()),
@@ -60,6 +61,7 @@ def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) 
         round=unit.round,
         turns=unit.turns,
     )
+    return with_secrets(game, unit, blocks)
 
 
 def _blame_lost_state(merged: Merged, problems: Problems) -> None:
@@ -105,4 +107,4 @@ def _lay_out(unit: Unit, blocks: BlockBuilder) -> tuple[dict[Variable, int], int
     move_words = max([in_a_row(values, 1) for values in moves])
     counters = (blocks.actor, blocks.turn_seat, blocks.closing, blocks.again, unit.first_player)
     rest = (*counters, unit.round, unit.turns, *unit.state.values(), *blocks.temporaries)
-    return slots, move_words, in_a_row(rest, move_words)
+    return slots, move_words, in_a_row((*rest, *unit.hidden_from.values()), move_words)

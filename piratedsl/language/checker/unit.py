@@ -43,6 +43,8 @@ class Unit:
     decisions: set[str] = field(factory=set)  # those that some step asks for
     reached: set[str] = field(factory=set)  # the rules that have been written out
     dice_sizes: dict[str, set[int | None]] = field(factory=dict)  # see `note_size`
+    hidden_from: dict[Variable, Variable] = field(factory=dict)  # these two as in `Secrets`
+    owned: set[Variable] = field(factory=set)
     first_player: Variable = field(factory=lambda: Variable("first_player", PLAYER))
     round: Variable = field(factory=lambda: Variable("round", NUMBER))
     turns: Variable = field(init=False)
@@ -68,6 +70,11 @@ class Unit:
         """The expression as a constant if it is one. An error waits, as play may never meet it."""
         value = self.evaluator.known(expr)
         return expr if value is None else Const(value, is_dice)
+
+    def keep_secret(self, variable: Variable, from_owner: bool) -> None:
+        self.hidden_from[variable] = Variable("hidden from", NUMBER, copies=variable.size)
+        if not from_owner and variable.scope in ("player", "turn"):
+            self.owned.add(variable)
 
     def note_size(self, variable: Variable, value: Expr | None = None) -> None:
         """Records how many dice a step leaves in a variable: `None` unless they are constant."""

@@ -4,7 +4,8 @@ import contextlib
 import functools
 import hashlib
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,17 +20,27 @@ from piratedsl.language.document import scalar
 from piratedsl.language.parsing import syntax
 from piratedsl.language.parsing.else_binding import ElseLine, Grid, disputed_elses, regrouped
 from piratedsl.language.parsing.indentation import with_blocks, without_line_breaks
+from piratedsl.language.parsing.secret_words import with_secret_words
 from piratedsl.language.parsing.syntax_errors import explain_character, explain_token
 from piratedsl.language.yaml_tree import ListNode, MappingNode, Node
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
 STARTS = ["expression", "steps", "rule", "arguments", "ranking", "line_break"]
+_SECRECY = re.compile(r"(secret|hidden)\s+(?=\S)")
 
 
 def parse_expression(node: Node) -> syntax.Expression:
     if isinstance(node, ListNode):
         return syntax.ListLiteral(_whole(node), tuple(map(parse_expression, node.items)))
     return cast(syntax.Expression, _parse(scalar(node, "a value"), "expression"))
+
+
+def parse_start(node: Node, names: Container[str]) -> tuple[str, syntax.Expression]:
+    """A starting value, after its "secret", "hidden" or "". A file's own names hide those two."""
+    word = _SECRECY.match(node.text) if isinstance(node, Snippet) else None
+    if word is None or word[1] in names:
+        return "", parse_expression(node)
+    return word[1], cast(syntax.Expression, _parse(node, "expression", word.end()))
 
 
 def parse_steps(node: Node) -> syntax.Step:
@@ -111,6 +122,7 @@ def _parse(snippet: Snippet, start: str, skip: int = 0) -> syntax.Syntax:
     tokens: Iterable[Token] = (with_blocks if has_steps else without_line_breaks)(_tokens(text))
     if has_steps and snippet.language > 1 and (elses := elses_in(snippet)):
         tokens = regrouped(tokens_of_steps(snippet), elses)
+    tokens = with_secret_words(tokens) if has_steps else tokens
     session = _lark().parse_interactive(start=start)
     seen: list[Token] = []
     try:

@@ -183,13 +183,27 @@ class Reset(Step):
 
 
 @frozen
+class Reveal(Step):
+    secret: Expression
+    audience: Expression | None
+
+
+@frozen
 class Decide(Step):
     decision: Span
+    secretly: Span | None = None
 
 
 @frozen
 class Ask(Step):
     player: Expression
+    decision: Span
+    secretly: Span | None = None
+
+
+@frozen
+class AskAtOnce(Step):
+    players: Expression
     decision: Span
 
 

@@ -13,7 +13,7 @@ from piratedsl.language.checker.scope import IN_ROUND, IN_TURN, LASTING, Scope
 from piratedsl.language.checker.values import Bind, Seq, Typed, Value, describe, named, under
 from piratedsl.language.document import Piece
 from piratedsl.language.parsing import syntax
-from piratedsl.language.parsing.parser import parse_arguments, parse_expression
+from piratedsl.language.parsing.parser import parse_arguments, parse_expression, parse_start
 from piratedsl.text import closest
 
 SHOWN_BUILT_INS = (
@@ -105,7 +105,7 @@ def state_variable(piece: Piece, where: Where, scope: Scope) -> Variable:
     unit = scope.unit
     if piece.name not in unit.state:
         inner = starting_scope(piece, code.Local(), definition_scope(piece, where, scope))
-        node = parse_expression(piece.value)
+        secrecy, node = parse_start(piece.value, unit.values)
         value, sides = initial_value(node, inner)
         keys = table_keys(value, node.span, inner) if isinstance(value, Seq) else None
         type = value.element.type if isinstance(value, Seq) else value.type
@@ -115,6 +115,8 @@ def state_variable(piece: Piece, where: Where, scope: Scope) -> Variable:
             message = f"the state holds more than {limits.STATE_VALUES:,} values"
             raise error(piece.key, message, "Use smaller tables.")
         unit.state[piece.name] = variable
+        if secrecy:
+            unit.keep_secret(variable, from_owner=secrecy == "hidden")
     return unit.state[piece.name]
 
 

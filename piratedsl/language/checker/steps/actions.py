@@ -44,8 +44,13 @@ def written_actions(unit: Unit) -> list[WrittenAction]:
     return [WrittenAction(found[""], found) for found in parts.values()]
 
 
-def decide(decision: Span, context: Context) -> None:
+def decide(decision: Span, context: Context, secretly: bool) -> None:
     """A decision that a step asks of the subject."""
+    offer(decision.text, decision, deciding(decision, context), secretly)
+
+
+def deciding(decision: Span, context: Context) -> Context:
+    """The context inside a decision, which must be one that can be asked for here."""
     name, actions = decision.text, written_actions(context.scope.unit)
     if f"decide {name}" in context.within:
         hint = "To decide again and again, write 'while ..., decide ...'."
@@ -55,10 +60,24 @@ def decide(decision: Span, context: Context) -> None:
         hint = suggestion(name, known) if known else f"Give some actions 'decides: {name}'."
         raise error(decision, f"no action decides '{name}'", hint)
     context.scope.unit.decisions.add(name)
-    offer(name, decision, evolve(context, within=(*context.within, f"decide {name}")))
+    return evolve(context, within=(*context.within, f"decide {name}"))
 
 
-def offer(decision: str, where: Where, context: Context) -> None:
+def offer(decision: str, where: Where, context: Context, secretly: bool = False) -> None:
+    blocks = context.blocks
+    offered = ask(decision, where, context, secretly)
+    done = blocks.label()
+    for target, action in offered.items():
+        blocks.start(target)
+        with context.scope.unit.problems.gathered():
+            kind = blocks.actions[target]
+            carry_out(action, kind, context, list(map(Read, kind.arguments)))
+        blocks.jump(done)
+    blocks.start(done)
+
+
+def ask(decision: str, where: Where, context: Context, secretly: bool) -> dict[int, WrittenAction]:
+    """Stops for the subject's choice. Gives the actions, by the block that each move leads to."""
     blocks, unit = context.blocks, context.scope.unit
     assert context.scope.subject
     offered: dict[int, WrittenAction] = {}
@@ -78,13 +97,8 @@ def offer(decision: str, where: Where, context: Context) -> None:
     site = Site(where, f"a dead end: no action is legal, out of {names_offered}", hint)
     blocks.set(blocks.actor, context.scope.subject)
     blocks.pause(Decide(tuple(offers), tuple(offered), site))
-    done = blocks.label()
-    for target, action in offered.items():
-        blocks.start(target)
-        with unit.problems.gathered():
-            _carry_out(action, blocks.actions[target], context)
-        blocks.jump(done)
-    blocks.start(done)
+    blocks.secret_moves.update(offered if secretly else ())
+    return offered
 
 
 def _moves(action: WrittenAction, target: int, scope: Scope) -> tuple[Expr, list[Type]]:
@@ -112,7 +126,7 @@ def _repeated(body: Expr, seq: Seq, where: Where, scope: Scope) -> Expr:
     return scope.fold(seq, ZERO, lambda _total, _item: body, where)
 
 
-def _carry_out(action: WrittenAction, kind: ActionKind, outer: Context) -> None:
+def carry_out(action: WrittenAction, kind: ActionKind, outer: Context, values: list[Read]) -> None:
     blocks, piece = outer.blocks, action.piece
     context = outer.piece(piece)
     scope = context.scope
@@ -120,8 +134,8 @@ def _carry_out(action: WrittenAction, kind: ActionKind, outer: Context) -> None:
     follows = piece.name != "roll" and after not in outer.within and outer.rules_for(after)
     with ExitStack() as held:
         # The next move overwrites the arguments, and it may come before this action is done.
-        for argument in kind.arguments:
-            copy = held.enter_context(blocks.temporary(argument.type, Read(argument)))
+        for argument, value in zip(kind.arguments, values, strict=True):
+            copy = held.enter_context(blocks.temporary(argument.type, value))
             scope = scope.binding(argument.name, Typed(copy, argument.type))
         hint = "Some action must say 'end turn', and players must get to take it."
         blocks.tick("action", piece.key, f"{piece.title} is still being taken", hint)

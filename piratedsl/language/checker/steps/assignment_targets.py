@@ -16,7 +16,7 @@ from piratedsl.language.checker.scope import Scope, mismatch
 from piratedsl.language.checker.steps.context import Context
 from piratedsl.language.checker.values import Seq, Typed
 from piratedsl.language.parsing import syntax
-from piratedsl.language.parsing.parser import parse_expression
+from piratedsl.language.parsing.parser import parse_start
 from piratedsl.text import suggestion
 
 
@@ -83,8 +83,9 @@ def restart(variable: Variable, seat: Expr | None, context: Context, fresh: bool
     """Gives a variable its starting value. `fresh` state is still all zeros."""
     unit = context.scope.unit
     piece = unit.values[variable.name]
+    fresh = fresh and variable not in unit.hidden_from  # writing a secret is what hides it
     scope = names.starting_scope(piece, seat, context.scope)
-    value = initial_value(parse_expression(piece.value), scope)[0]
+    value = initial_value(parse_start(piece.value, unit.values)[1], scope)[0]
     for offset in range(variable.length):
         if isinstance(value, Seq):
             assert variable.keys

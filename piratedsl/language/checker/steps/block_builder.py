@@ -20,6 +20,7 @@ class BlockBuilder:
     def __init__(self) -> None:
         self.actions: dict[int, ActionKind] = {}
         self.landmarks: dict[str, int] = {}  # the fields of `Landmarks`
+        self.secret_moves: set[int] = set()
         self.temporaries: list[Variable] = []
         self.actor = Variable("actor", PLAYER)
         self.turn_seat = Variable("turn_seat", PLAYER)
@@ -91,6 +92,11 @@ class BlockBuilder:
         self.set(variable, value)
         yield Read(variable)
         self._spare.append(variable)
+
+    def for_each_seat(self, name: str, type: Type, seats: int) -> Variable:
+        """A variable that, like a temporary, is no part of what any player sees."""
+        self.temporaries.append(Variable(name, DICE if type == DICE else NUMBER, copies=seats))
+        return self.temporaries[-1]
 
     def program(self) -> tuple[code.BasicBlock, ...]:
         return tuple(self._blocks[label] for label in range(self._labels))

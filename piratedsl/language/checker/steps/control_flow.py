@@ -11,7 +11,7 @@ from piratedsl.ir import limits
 from piratedsl.ir.build import op
 from piratedsl.ir.code import NUMBER, PLAYER, Expr, Local, Note, Read
 from piratedsl.language.checker.expressions import lists
-from piratedsl.language.checker.steps import actions, effects
+from piratedsl.language.checker.steps import actions, effects, secrecy
 from piratedsl.language.checker.steps.context import Closing, Context
 from piratedsl.language.checker.values import Bind, Typed, staged
 from piratedsl.language.parsing import syntax
@@ -120,12 +120,13 @@ def _decide(step: syntax.Decide, context: Context) -> None:
     if context.scope.subject is None:
         hint = f"It is nobody's turn here. Write 'first_player decides {step.decision.text}'."
         raise error(step.span, "who decides?", hint)
-    actions.decide(step.decision, context)
+    actions.decide(step.decision, context, bool(step.secretly))
 
 
 def _ask(step: syntax.Ask, context: Context) -> None:
     with context.blocks.temporary(PLAYER, context.scope.somebody(step.player)) as seat:
-        actions.decide(step.decision, evolve(context, scope=context.scope.for_player(seat)))
+        asked = evolve(context, scope=context.scope.for_player(seat))
+        actions.decide(step.decision, asked, bool(step.secretly))
 
 
 _Lowering = Callable[[Any, Context], None]
@@ -144,6 +145,8 @@ _EFFECTS: dict[type, _Lowering] = {
     syntax.Reset: effects.reset,
     syntax.Decide: _decide,
     syntax.Ask: _ask,
+    syntax.AskAtOnce: secrecy.decide_at_once,
+    syntax.Reveal: secrecy.reveal,
     syntax.End: _end,
     syntax.PlayAgain: _play_again,
 }

@@ -50,7 +50,8 @@ def _rounds(context: Context) -> None:
     blocks.add(Note("round start"))
     _start_state(context, "round")
     evolve(context, stop=closing).fire("round start")
-    _turns(evolve(context, stop=closing))
+    turns = _laps if "round_ends" in unit.merged.section("settings") else _turns
+    turns(evolve(context, stop=closing))
     blocks.start(closing)
     _reseed(context, Const(_ROUND_END_LANE))
     context.fire("round end", each_stops_alone=True)
@@ -68,19 +69,44 @@ def _turns(context: Context) -> None:
         blocks.start(next_seat)
         blocks.leave_unless(_condition("plays", context.scope.for_player(seat)), passed)
         with blocks.temporary(NUMBER, _FIRST_SEAT_LANE) as lane:
-            blocks.landmarks.update(turn_start=again)
-            blocks.start(again)
-            _reseed(context, op("add", lane, seat))
-            blocks.set(blocks.again, 0)
-            scope = evolve(context.scope, visible=IN_TURN).for_player(seat)
-            _turn(evolve(context, scope=scope, stop=blocks.label(), can_end=Closing.turn))
-            blocks.leave_if(positive(Read(blocks.closing)), context.stop)
-            blocks.set(lane, op("add", lane, 1 << 8))
+            _turn_of_seat(context, lane, again)
             blocks.leave_if(Read(blocks.again), again)
         blocks.start(passed)
         blocks.set(seat, op("remainder", op("add", seat, 1), unit.seats))
         blocks.set(waiting, op("subtract", waiting, 1))
         blocks.leave_if(positive(waiting), next_seat)
+
+
+def _laps(context: Context) -> None:
+    """Turns that go round the table for as long as `round_ends` is false."""
+    blocks, unit = context.blocks, context.scope.unit
+    seat = Read(blocks.turn_seat)
+    next_seat, again, passed = blocks.label(), blocks.label(), blocks.label()
+    blocks.set(seat, Read(unit.first_player))
+    with blocks.temporary(NUMBER, _FIRST_SEAT_LANE) as lane:
+        blocks.start(next_seat)
+        where = unit.merged.section("settings")["round_ends"].value.place
+        hint = "See that the round comes to an end however it is played."
+        blocks.tick("turn", where, "the round has not ended", hint)
+        blocks.leave_unless(_condition("plays", context.scope.for_player(seat)), passed)
+        _turn_of_seat(context, lane, again)
+        blocks.leave_if(_condition("round_ends", context.scope), context.stop)
+        blocks.leave_if(Read(blocks.again), again)
+        blocks.start(passed)
+        blocks.set(seat, op("remainder", op("add", seat, 1), unit.seats))
+        blocks.jump(next_seat)
+
+
+def _turn_of_seat(context: Context, lane: Read, start: int) -> None:
+    blocks, seat = context.blocks, Read(context.blocks.turn_seat)
+    blocks.landmarks.update(turn_start=start)
+    blocks.start(start)
+    _reseed(context, op("add", lane, seat))
+    blocks.set(blocks.again, 0)
+    scope = evolve(context.scope, visible=IN_TURN).for_player(seat)
+    _turn(evolve(context, scope=scope, stop=blocks.label(), can_end=Closing.turn))
+    blocks.leave_if(positive(Read(blocks.closing)), context.stop)
+    blocks.set(lane, op("add", lane, 1 << 8))
 
 
 def _turn(context: Context) -> None:

@@ -1,0 +1,45 @@
+name: Liar's Dice
+about: Everyone rolls under a cup. Raise the bid on all the dice at the table, or call the last bidder a liar. Whoever was wrong loses a die.
+language: 2
+players: 2..6
+
+params:
+  dice: 5
+  sides: 6
+  wild: 6   # the face that counts as any other, or 0 for none
+
+state:
+  round:
+    bidder: nobody
+    bid_count: 0
+    bid_face: 0
+    loser: nobody
+  player:
+    dice_left: dice
+    hand: secret dice d sides
+
+terms:
+  in_play: sum(dice_left for each player)
+  matching(face): count(hand, face) + (count(hand, wild) if wild != face else 0)
+  found: sum(matching(bid_face) for each player)
+
+rules:
+  shake: at round start, for each player, hand = dice_left d sides, roll hand
+  lose a die: at round end, loser.dice_left -= 1, first_player = loser
+
+actions:
+  bid(n in 1..in_play, face in 1..sides):
+    when: n > bid_count or (n == bid_count and face > bid_face)
+    do: bid_count = n, bid_face = face, bidder = me, end turn
+  call:
+    when: bidder != nobody
+    do: |
+      for each player, reveal hand
+      loser = me if found >= bid_count else bidder
+      end turn
+
+plays: dice_left > 0
+round_ends: loser != nobody
+ends: count(dice_left > 0 for each player) == 1
+ranking: highest dice_left
+history: players * (dice * sides + 2) + 1   # every bid, roll and reveal, and the call

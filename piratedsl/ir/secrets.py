@@ -1,0 +1,100 @@
+"""What a `Game` says about its secrets: who may see each value, and where its history lies.
+
+A set of seats is one number, with a bit for each. Every secret value has such a set beside it: the
+seats that it is hidden from. Anyone can count hidden dice, but not read their faces.
+"""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Any
+
+from attrs import evolve, field, frozen
+
+from piratedsl.diagnostics import GameError
+from piratedsl.ir import code
+from piratedsl.ir.build import let, op
+from piratedsl.ir.code import Check, Expr, Op, Read, Site, Variable
+from piratedsl.ir.walk import with_operands
+
+# The kinds of `Note` around the choices that several players make at once.
+CHOICES_SEALED, CHOICES_SHOWN = "choices sealed", "choices shown"
+
+
+class HiddenError(GameError):
+    """An expression came to a value that whoever is looking may not see."""
+
+
+@frozen(eq=False)
+class HiddenSite(Site):
+    """Where a view stops reading, and shows `None`."""
+
+    def error(self) -> GameError:
+        return HiddenError(*Site.error(self).problems)
+
+
+class Entry(IntEnum):
+    """The words of one event in the history."""
+
+    HIDDEN_FROM = 0
+    SOURCE = 1  # the block that rolled or decided, or for a reveal `~` the number of the secret
+    SEAT = 2  # who rolled or chose, or for a reveal the owner times the length, plus the entry
+    MOVE = 3  # the first of `Game.move_words`; of a reveal, the value starts one word later
+
+
+@frozen(eq=False)
+class History:
+    """Every roll, choice and reveal since the `checkpoint`, as part of the state.
+
+    The checkpoint is a copy of the state's first words, made when a round starts with nothing
+    hidden, or with the history half full. While its first word is 0 it is the start of the game.
+    """
+
+    room: int  # for so many events
+    width: int  # the words of one
+    length: Variable  # counts on past the room
+    round_start: Variable  # the first event of this round
+    checkpoint: Variable
+    entries: Variable
+    full: Site = field(repr=False)
+    forgotten: Site = field(repr=False)  # of needing a secret from before the checkpoint
+
+
+@frozen(eq=False)
+class Secrets:
+    hidden_from: Mapping[Variable, Variable]  # for each secret, a set of seats for each value
+    owned: frozenset[Variable]  # those that their owner sees
+    secret_moves: frozenset[int]  # the blocks of the actions that are chosen in secret
+    viewer: Variable  # the seats that a state is masked for; none in a real state
+    unseen: HiddenSite = field(repr=False)
+    history: History
+    # The `Game` before the history was added: the same blocks and slots, and fewer words.
+    bare: Any = field(repr=False)
+
+    def guarded(self, expr: Expr) -> Expr:
+        """The expression for a masked state. It raises `HiddenError` at what was masked."""
+        return guarded(expr, self.hidden_from, Read(self.viewer), self.unseen)
+
+
+def guarded(expr: Expr, hidden_from: Mapping[Variable, Variable], seats: Expr, site: Site) -> Expr:
+    """The expression, which now stops at `site` rather than read what is hidden from the seats."""
+
+    def visit(part: Expr) -> Expr:
+        match part:
+            case Op("size", (Read() as bag,)):
+                return Op("size", (with_operands(bag, visit),))
+            case Read(variable, index) if variable in hidden_from:
+                return let(visit(index), lambda at: checked(evolve(part, index=at)))
+        return with_operands(part, visit)
+
+    def checked(read: Read) -> Expr:
+        blind = op("both", Read(hidden_from[read.variable], read.index), seats)
+        return Check(op("equal", blind, 0), site, read)
+
+    return visit(expr)
+
+
+def owner(variable: Variable, index: Expr, turn_seat: Variable) -> Expr:
+    """Whose one value of a variable is."""
+    if variable.scope == "player":
+        return op("divide", index, variable.length) if variable.keys else index
+    return Read(turn_seat) if variable.scope == "turn" else code.Const(code.NOBODY)

@@ -1,0 +1,25 @@
+name: Secret Bid
+about: Everyone hides 0 to 2 gold in a fist. All the bids go in the pot, and the single highest buys two more rolls.
+language: 2
+extends: ship-deck
+
+params:
+  most_bid: 2
+  bought: 2
+
+state:
+  player:
+    offer: 0
+
+terms:
+  buyer: the only player with highest offer
+
+rules:
+  fists: at round start, everyone decides fist at once
+  bought rolls: at turn start before "first throw", if buyer == me then rolls_left += bought
+
+actions:
+  bid(n in 0..most_bid):
+    decides: fist
+    when: n <= gold
+    do: offer = n, pay n from gold to pot

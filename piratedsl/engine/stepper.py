@@ -126,7 +126,11 @@ class _StateSource(ViewSource):
 
     def _seen(self) -> State:
         engine = self.engine
-        return engine.mask(self.followed, 1 << self._viewer()) if engine.game.secrets else self.followed
+        return (
+            engine.mask(self.followed, 1 << self._viewer())
+            if engine.game.secrets
+            else self.followed
+        )
 
     def history(self) -> tuple[Event, ...]:
         return round_events(self.engine.game, self._seen())

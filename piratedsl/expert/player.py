@@ -57,6 +57,7 @@ class ExpertPlayer:
 
 def player_from(model: bytes | None, game: Game) -> ExpertPlayer:
     """The player of a model's file at this table. It is made once, however often a bot loads."""
+    game.refuse_secrets("the expert's model")
     if not isinstance(model, bytes):
         raise InputError("expert was seated without its model")
     return _player_from(model, game, threading.get_ident())

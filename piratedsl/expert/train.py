@@ -40,6 +40,7 @@ def train_model(
     check_training(effort, seed)
     effort, seed = float(effort), int(seed)
     setup, games = GameSetup.of(rules, players, "native"), rules.tables(players)
+    games[0].refuse_secrets("the expert's training")
     share, done = effort / len(games), count(1)
 
     def play(table: int, sessions: Sequence[Session]) -> list[Experience]:

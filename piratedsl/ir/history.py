@@ -55,7 +55,9 @@ class HistoryWriter:
         flags = self._hidden_from.get(bag.variable)
         hidden = Read(flags, bag.index) if flags else ZERO
         seat = owner(bag.variable, bag.index, game.turn_seat)
-        return self._add(hidden, number, seat, Const(roll.target), *self._move_values(game.dice_words))
+        return self._add(
+            hidden, number, seat, Const(roll.target), *self._move_values(game.dice_words)
+        )
 
     def _after(self, step: Step, reveals: Mapping[int, Variable]) -> Iterator[Step]:
         history = self.history
@@ -65,7 +67,9 @@ class HistoryWriter:
             value = (Read(self._words, op("add", first, word)) for word in range(width))
             source = ~list(self._hidden_from).index(secret)
             seat = owner(secret, index, self._game.turn_seat)
-            which = op("add", op("multiply", seat, secret.length), op("remainder", index, secret.length))
+            which = op(
+                "add", op("multiply", seat, secret.length), op("remainder", index, secret.length)
+            )
             yield from self._add(step.target, source, which, ZERO, *value)
         elif step == code.Note(CHOICES_SEALED):
             yield Set(Read(self._sealed_at), Read(history.length))
@@ -93,7 +97,9 @@ class HistoryWriter:
         for flags in lasting:
             for index in range(flags.size):
                 yield Set(restarts, op("max", restarts, Read(flags, Const(index))))
-        yield Set(restarts, op("max", op("equal", restarts, 0), op("less", history.room // 2, length)))
+        yield Set(
+            restarts, op("max", op("equal", restarts, 0), op("less", history.room // 2, length))
+        )
         for word in (0, *range(game.move_words, history.checkpoint.size)):
             kept = Read(history.checkpoint, Const(word))
             now = Read(self._words, Const(word)) if word else Const(game.landmarks.round_start)

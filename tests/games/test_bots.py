@@ -15,6 +15,7 @@ FAMILIES = {
     "running-total": {"hold"},
     "buccaneer-bones": {"greedy", "navigator"},
     "buccaneer-bones-solo": {"greedy", "navigator"},
+    "liars-dice": {"counter", "bluffer"},
     "shut-the-box": {"shut_the_box"},
     **{name: {name} for name in ("pig", "midnight", "threes", "farkle", "yahtzee")},
 }

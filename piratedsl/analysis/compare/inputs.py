@@ -136,7 +136,7 @@ def _subject(
     failures: dict[Question, InputError],
 ) -> VariantSpec:
     """A question may make sense for only some of the variants, so its failure is only noted."""
-    rules.tables(players)
+    rules.tables(players)[0].refuse_secrets("compare")
     terms, stem = dict[Question, str](), unused_name(rules)
     for number, question in enumerate(questions, 1):
         term, flag = f"{stem}{number}", "--final" if question.final else "--of"

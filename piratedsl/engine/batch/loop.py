@@ -102,7 +102,9 @@ def _write_step(module: Module, game: Game) -> None:
         stop(TOO_LONG)
     index.value = UNKNOWN
     with function.when(root := batch[seat + BatchData.ROOTS]):
-        recalled = function.call("recall", run, _seen(game, slot), dice_code.chain(root, moves[DIGEST]))
+        recalled = function.call(
+            "recall", run, _seen(game, slot), dice_code.chain(root, moves[DIGEST])
+        )
         index.value = recalled.below(moves[COUNT]).pick(recalled, UNKNOWN)
         function.jump_if(index.value.differs(UNKNOWN) & _unchecked(batch), answered)
     slot[Slot.MENU], slot[Slot.OPTIONS] = moves[DIGEST], moves[COUNT]

@@ -13,7 +13,7 @@ def with_secret_words(tokens: Iterable[Token]) -> Iterator[Token]:
     for token in tokens:
         follows_decision = before[-2] in ("DECIDE", "DECIDES") and before[-1] == "NAME"
         if held and held == "at" and token == "once":
-            token, held = Token.new_borrow_pos("_AT_ONCE", "at once", token), None  # noqa: PLW2901
+            token, held = Token.new_borrow_pos("_AT_ONCE", "at once", token), None
         elif held:
             held.type = "_REVEAL" if held == "reveal" and token.type == "NAME" else held.type
             yield held

@@ -40,6 +40,7 @@ class Reduction:
     def __init__(
         self, game: Game, watched: Watched, whole_variables: bool = False, with_errors: bool = False
     ) -> None:
+        game.refuse_secrets("working out every position")
         self._sites, self.original, self.watched = Sites(), game, watched
         liveness = Liveness(game, watched, kept := payments(game))
         self.whole: Watched = {}

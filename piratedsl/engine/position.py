@@ -14,9 +14,9 @@ import numpy as np
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, chosen, move_of
 from piratedsl.engine.backends import engine_for
+from piratedsl.engine.dealing import deal_unknown
 from piratedsl.engine.identity import identity_for
 from piratedsl.engine.interpreter import Interpreter
-from piratedsl.engine.secrets.dealing import deal_unknown
 from piratedsl.engine.state import State, Stop
 from piratedsl.engine.stepper import Stepper
 from piratedsl.engine.view import View
@@ -230,7 +230,7 @@ def _shares(places: tuple[int, ...]) -> tuple[float, ...]:
 
 
 def fork(engine: Stepper, state: State, rng: Random, manual_dice: bool = False) -> Position:
-    """A position that keeps nothing of the state's dice. With secrets, the state is a masked one."""
+    """A position that keeps nothing of the state's dice. With secrets, give it a masked one."""
     state = deal_unknown(engine, state, rng) if engine.game.secrets else state
     position = object.__new__(Position)
     copy = engine.start((rng.getrandbits(64), rng.getrandbits(64)), origin=state)

@@ -37,11 +37,6 @@ class View(metaclass=_ReadOnlyClass):
         """The bot's own source of randomness, seeded so that a run can be repeated."""
         return self._source.rng()
 
-    @property
-    def history(self) -> tuple[Event, ...]:
-        """In a game with secrets, this round's rolls, choices and reveals, as the player saw them."""
-        return self._source.history()
-
     def fork(self, *, manual_dice: bool = False) -> Any:
         """A `Position` to play on from here. Its dice are the bot's own, never the real.
 
@@ -60,7 +55,8 @@ class View(metaclass=_ReadOnlyClass):
         raise TypeError("a view cannot be copied or pickled: keep its values, or view.fork()")
 
     def __repr__(self) -> str:
-        shown = (name for name, value in vars(type(self)).items() if isinstance(value, property))
+        values = (item for item in vars(type(self)).items() if isinstance(item[1], property))
+        shown = (name for name, value in values if value.fget is not _history)
         return f"View({', '.join(f'{name}={_spelt(self, name)}' for name in shown)})"
 
     if TYPE_CHECKING:
@@ -98,7 +94,13 @@ def view_class(game: Game, reader: Callable[[Probe], Callable[..., object]]) -> 
         name: reader(probe) if probe.arguments else property(reader(probe))
         for name, probe in game.probes.items()
     }
-    return type("View", (View,), {"__slots__": (), **game.constants, **shown})
+    history = {"history": property(_history)} if game.secrets else {}
+    return type("View", (View,), {"__slots__": (), **history, **game.constants, **shown})
+
+
+def _history(view: View) -> tuple[Event, ...]:
+    """This round's rolls, choices and reveals, as the player who is looking saw them."""
+    return view._source.history()
 
 
 def views_around(classes: list[type[View]], source: ViewSource) -> list[View]:

@@ -58,7 +58,7 @@ def test_pure_bots_keep_their_promise(name):
     rules, rng = rules_of(name), Random(1)
     for spec in default_field(rules.names):
         seasoned, position = load_bot(spec), Position(rules, seed=1)
-        assert bool(seasoned.pure_key) == (spec.bundled != "random")
+        assert bool(seasoned.pure_key) == (spec.bundled not in ("random", "bluffer"))
         for _ in range(30):
             if position.over or not seasoned.pure_key:
                 break

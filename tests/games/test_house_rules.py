@@ -12,7 +12,7 @@ HIGH, LOW = "65456 stand ", "65412 stand "
 HOUSE = sorted(path.stem for path in (ROOT / "rules" / "house").glob("*.yaml"))
 FOR_BONES = ["easy-treasure", "no-thieves"]
 FOR_SHIP_DECK = [name for name in HOUSE if name not in FOR_BONES]
-ABOUT_GOLD = {"double-ante", "house-keeps-ties", "knockout", "starters-ante"}
+ABOUT_GOLD = {"double-ante", "house-keeps-ties", "knockout", "secret-bid", "starters-ante"}
 WITHOUT_GOLD = {"race", "running-total"}
 
 

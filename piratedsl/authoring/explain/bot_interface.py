@@ -13,6 +13,7 @@ from piratedsl.language.rules import Rules
 _TYPES = {"number": "int", "truth": "bool", "player": "seat or None", "dice": "tuple of faces"}
 _KINDS = {"params": "parameter", "terms": "term", "words": "words"}
 _ALWAYS = {"others": "tuple of views", "rng": "random.Random", "fork()": "Position"}
+_ALWAYS["plan(worth)"] = "Plan"
 
 
 @frozen
@@ -44,6 +45,8 @@ def view_names(rules: Rules, game: Game) -> list[ViewName]:
             found.append(ViewName(name, kind, type(value).__name__, repr(value)))
         elif probe := game.probes.get(name):
             found.append(ViewName(_signature(probe, piece), kind, _result(probe)))
+    if game.secrets and "history" not in pieces:
+        found.append(ViewName("history", "built-in", "tuple of Event"))
     return found + [ViewName(name, "built-in", type) for name, type in _ALWAYS.items()]
 
 

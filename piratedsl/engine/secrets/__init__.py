@@ -1,1 +1,1 @@
-"""Games with secrets: masking a state for a seat, its history, and dealing the unknown afresh."""
+"""Games with secrets: masking a state for a seat, and reading its history."""

@@ -27,8 +27,7 @@ class Event:
 
 def round_events(game: Game, seen: State) -> tuple[Event, ...]:
     """`seen` is a masked state."""
-    if not game.secrets:
-        raise AttributeError("only a game with secrets keeps a history", name="history")
+    assert game.secrets
     history, viewer = game.secrets.history, read(game, seen, game.secrets.viewer)
     if read(game, seen, history.length) > history.room:
         raise history.full.error()

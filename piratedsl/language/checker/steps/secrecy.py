@@ -36,9 +36,12 @@ def reveal(step: syntax.Reveal, context: Context) -> None:
             with place(node, context) as value:
                 show(value.index)
             return
-        with blocks.temporary(NUMBER, names.cell(variable, ZERO, node.span, owner).index) as first:
-            with _counting(Const(variable.length), context) as (offset, _):
-                show(op("add", first, offset))
+        start = names.cell(variable, ZERO, node.span, owner).index
+        with (
+            blocks.temporary(NUMBER, start) as first,
+            _counting(Const(variable.length), context) as (offset, _),
+        ):
+            show(op("add", first, offset))
 
 
 def decide_at_once(step: syntax.AskAtOnce, context: Context) -> None:

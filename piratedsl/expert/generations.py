@@ -23,6 +23,7 @@ _FEWEST_GENERATIONS = 12
 _BATCH, _REMEMBERED = 256, 4  # positions in a step, and generations that they are drawn from
 _FIRST_RATE, _LAST_RATE = 3e-3, 1e-4
 _TRACE = 0.7
+_ENOUGH_REPEATS = 10  # of the average position, among those remembered
 _FRESH_STARTS = (0, 2, 5)  # generations after which the features are fitted to the better play
 
 Play = Callable[[Sequence[Session]], list[Experience]]
@@ -69,12 +70,20 @@ def train_network(
             targets = np.concatenate([experience.targets for experience in memory])
             if len(inputs) and generation in _FRESH_STARTS:
                 trainer = Trainer(_new_network(names, inputs, targets, rng))
+            if len(inputs) and generation == _FRESH_STARTS[-1]:
+                work = round(work * _share_needed(inputs))
             rate = _LAST_RATE + (_FIRST_RATE - _LAST_RATE) * (1 - generation / (count - 1))
             for _ in range(steps * bool(len(inputs))):
                 batch = rng.integers(len(inputs), size=_BATCH)
                 trainer.step(inputs[batch], targets[batch], rate)
             progress()
     return trainer.network, games
+
+
+def _share_needed(inputs: np.ndarray) -> float:
+    """A game with few positions needs less self-play than the effort allows."""
+    repeats = len(inputs) / len(np.unique(inputs, axis=0))
+    return min(max(_ENOUGH_REPEATS / repeats, 0.1), 1)
 
 
 def _new_network(

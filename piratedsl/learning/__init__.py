@@ -1,1 +1,1 @@
-"""Any rule file as a PettingZoo environment, for bots that learn."""
+"""Any rule file as an environment, for bots that learn."""

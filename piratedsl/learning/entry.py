@@ -1,13 +1,17 @@
-"""The way in to the environment, which works without the optional extra until it is called."""
+"""The way in to the environments, which needs the optional extra only once it is called."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from piratedsl.errors import MissingExtraError
+from piratedsl.errors import InputError, MissingExtraError
 from piratedsl.language.rules import Rules, load_rules
+from piratedsl.learning.episodes import MOST_DECISIONS
 
 if TYPE_CHECKING:
     from piratedsl.learning.environment import Environment
+    from piratedsl.learning.single_agent import SingleAgentEnvironment
+    from piratedsl.learning.vector import VectorEnvironment
+    from piratedsl.players.finding import BotLike, Bots
 
 
 def make_env(
@@ -27,3 +31,53 @@ def make_env(
     except ModuleNotFoundError as error:
         raise MissingExtraError("make_env", "learn") from error
     return Environment(load_rules(rules), players, table, render_mode)
+
+
+def make_vector_env(
+    rules: Rules | str | Path,
+    count: int,
+    players: int | None = None,
+    *,
+    table: int = 1,
+    max_decisions: int = MOST_DECISIONS,
+) -> "VectorEnvironment":
+    """`count` games that one call steps natively, with numpy arrays in and out.
+
+    env = make_vector_env("crows-nest", 256)
+    observations, info = env.reset(seed=1)
+    observations, rewards, terminated, truncated, info = env.step(env.action_masks().argmax(1))
+    """
+    from piratedsl.learning.vector import VectorEnvironment
+
+    return VectorEnvironment(load_rules(rules).table(players, table), count, table, max_decisions)
+
+
+def make_gym_env(
+    rules: Rules | str | Path,
+    bots: "Bots | BotLike | None" = None,
+    players: int | None = None,
+    *,
+    seat: int | None = None,
+    table: int = 1,
+    max_decisions: int = MOST_DECISIONS,
+) -> "SingleAgentEnvironment":
+    """One seat as a Gymnasium environment, against `bots`. Needs the `learn` extra.
+
+    env = make_gym_env("crows-nest", "hold:at=8")
+    observation, info = env.reset(seed=1)
+    """
+    try:
+        from piratedsl.learning.single_agent import SingleAgentEnvironment
+    except ModuleNotFoundError as error:
+        raise MissingExtraError("make_gym_env", "learn") from error
+    from piratedsl.expert.entry import with_model
+    from piratedsl.players.finding import find_field
+
+    loaded = load_rules(rules)
+    if (solo := loaded.table(players, table).solo) and bots:
+        raise InputError(f"{loaded.name} is played alone here, so there is no seat for a bot")
+    field = [] if solo else find_field(bots, loaded)
+    for spec in field:
+        spec.check(loaded.name, loaded.names)
+    field = [with_model(spec, loaded, players or loaded.players[0]) for spec in field]
+    return SingleAgentEnvironment(loaded, field, players, table, seat, max_decisions)

@@ -8,12 +8,12 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from piratedsl.engine.factory import make_engine
-from piratedsl.engine.position import Position
 from piratedsl.errors import InputError
 from piratedsl.ir import limits
 from piratedsl.language.rules import Rules
-from piratedsl.learning.features import Features
-from piratedsl.learning.numbering import Numbering
+from piratedsl.encoding.observations import Observations
+from piratedsl.learning import episodes
+from piratedsl.learning.sampled_numbering import sampled_numbering
 from piratedsl.learning.policy_bot import (
     Observation,
     Policy,
@@ -24,7 +24,6 @@ from piratedsl.learning.policy_bot import (
 from piratedsl.players.interface import Bot
 
 _RENDER_MODES = ["ansi", "human"]
-_REDEALS = 1000
 
 
 class Environment(AECEnv):  # type: ignore[misc]
@@ -39,8 +38,8 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._rules, self._players, self._table = rules, players, table
         self._game = rules.table(players, table)
         self._game.refuse_secrets("the learning environment")
-        self._features = Features.of(self._game)
-        self._numbering = Numbering.of(make_engine(self._game))
+        self._observations = Observations.of(self._game)
+        self._numbering = sampled_numbering(make_engine(self._game))
         self._seeds = Random()
         self.render_mode = render_mode
         self.metadata = {
@@ -48,7 +47,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             "render_modes": _RENDER_MODES,
             "is_parallelizable": False,
         }
-        self.observation_names = self._features.names
+        self.observation_names = self._observations.names
         self.action_names = self._numbering.names
         self.possible_agents = [f"player_{seat}" for seat in range(self._game.seats)]
         self.reset()
@@ -65,7 +64,7 @@ class Environment(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
             self._seeds = Random(int(seed))
-        self._position = self._deal()
+        self._position = episodes.deal(self._rules, self._players, self._table, self._seeds)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -77,7 +76,7 @@ class Environment(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Observation:
         seat = self.possible_agents.index(agent)
         legal = self._legal if seat == self._position.seat else {}
-        return observation(self._features, self._position.view(seat), legal, len(self._numbering))
+        return observation(self._observations, self._position.view(seat), legal, len(self._numbering))
 
     def step(self, action: SupportsIndex | None) -> None:
         if self._position.over:
@@ -86,7 +85,8 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._position.take(action_numbered(action, self._legal))
         self._hand_over()
         if self._position.over:
-            self.rewards = dict(zip(self.agents, self._payoffs(), strict=True))
+            paid = episodes.payoffs(self._game, self._position.places, self._position.results)
+            self.rewards = dict(zip(self.agents, paid.tolist(), strict=True))
             self.terminations = dict.fromkeys(self.agents, True)
             self._accumulate_rewards()
         if self.render_mode == "human":
@@ -103,7 +103,7 @@ class Environment(AECEnv):  # type: ignore[misc]
 
     def as_bot(self, policy: Policy) -> Bot:
         """A bot for tournaments, from a function that maps an observation to an action's number."""
-        return PolicyBot(policy, self._features, self._numbering)
+        return PolicyBot(policy, self._observations, self._numbering)
 
     def _new_space(self) -> spaces.Dict:
         shape = (len(self.observation_names),)
@@ -111,20 +111,6 @@ class Environment(AECEnv):  # type: ignore[misc]
         mask = spaces.Box(0, 1, (len(self.action_names),), np.int8)
         return spaces.Dict({"observation": numbers, "action_mask": mask})
 
-    def _deal(self) -> Position:
-        """An episode cannot be over when it starts, so a game with no choice is dealt again."""
-        for _ in range(_REDEALS):
-            seed = self._seeds.getrandbits(64)
-            position = Position(self._rules, self._players, seed=seed, table=self._table)
-            if not position.over:
-                return position
-        raise InputError(f"{self._rules.name} gave no player a choice in {_REDEALS:,} games")
-
     def _hand_over(self) -> None:
-        self.agent_selection = self.possible_agents[self._position.seat or 0]
-        self._legal = self._numbering.numbered(self._position.actions)
-
-    def _payoffs(self) -> tuple[float, ...]:
-        if not self._game.solo:
-            return self._position.shares
-        return (self._position.results[0] * (-1.0 if self._game.lower_is_better else 1.0),)
+        self.agent_selection = self.possible_agents[seat := self._position.seat or 0]
+        self._legal = self._numbering.numbered(self._position.actions, seat)

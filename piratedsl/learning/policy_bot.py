@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 
 from piratedsl.engine.actions import Action, IllegalAnswer
 from piratedsl.engine.view import View
-from piratedsl.learning.features import Features
-from piratedsl.learning.numbering import Numbering
+from piratedsl.encoding.numbering import Numbering
+from piratedsl.encoding.observations import Observations
 from piratedsl.players.interface import Bot
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 Policy: TypeAlias = Callable[[Observation], SupportsIndex]
 
 
-def observation(features: Features, view: View, legal: Iterable[int], size: int) -> Observation:
+def observation(observations: Observations, view: View, legal: Iterable[int], size: int) -> Observation:
     mask = np.zeros(size, np.int8)
     mask[list(legal)] = 1
-    return {"observation": features.encode(view), "action_mask": mask}
+    return {"observation": observations.encode(view), "action_mask": mask}
 
 
 def action_numbered(number: SupportsIndex | None, legal: dict[int, Action]) -> Action:
@@ -29,10 +29,10 @@ def action_numbered(number: SupportsIndex | None, legal: dict[int, Action]) -> A
 
 
 class PolicyBot(Bot):
-    def __init__(self, policy: Policy, features: Features, numbering: Numbering) -> None:
-        self._policy, self._features, self._numbering = policy, features, numbering
+    def __init__(self, policy: Policy, observations: Observations, numbering: Numbering) -> None:
+        self._policy, self._observations, self._numbering = policy, observations, numbering
 
     def choose(self, view: View, actions: Sequence[Action]) -> Action:
-        legal = self._numbering.numbered(actions)
-        seen = observation(self._features, view, legal, len(self._numbering))
+        legal = self._numbering.numbered(actions, view.seat)
+        seen = observation(self._observations, view, legal, len(self._numbering))
         return action_numbered(self._policy(seen), legal)

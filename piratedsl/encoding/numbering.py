@@ -1,0 +1,128 @@
+"""A fixed number for each action, as learning libraries need."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import chain, count, islice, product
+from typing import Any, Self
+
+from attrs import frozen
+
+from piratedsl.engine.actions import Action, move_of
+from piratedsl.ir import dice, limits
+from piratedsl.ir.argument_ranges import ArgumentRanges
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, Type
+from piratedsl.ir.game import ActionKind, Game
+from piratedsl.ir.ranges import OPEN, Bags, Numbers, Range, joined
+
+SPARE = 128
+MOST_OF_A_NUMBER = 1_000
+
+Signature = tuple[str, tuple[Type, ...]]
+
+
+@frozen
+class Numbering:
+    """An action that has no number of its own borrows one of the `spare` ones at the end."""
+
+    numbers: dict[Action, int]
+    spare: int
+    _relative: Game | None = None  # if given, a player is counted in seats on from the chooser
+
+    @classmethod
+    def of(cls, game: Game) -> Self:
+        """From the rules alone: actions in their order, each with every argument in its range."""
+        analysis = ArgumentRanges(game)
+        rows: dict[Signature, list[tuple[Range, ...]]] = {}
+        for block, kind in game.actions.items():
+            if block in analysis.ranges:
+                rows.setdefault(signature(kind), []).append(analysis.ranges[block])
+        actions, is_whole = list[Action](), not analysis.assumed
+        for (name, types), found in rows.items():
+            ranges = (reduce(joined, column) for column in zip(*found, strict=True))
+            pairs = zip(types, ranges, strict=True)
+            domains = [_domain(type, values, game.seats) for type, values in pairs]
+            is_whole &= not _cut(domains, types)
+            actions += (Action(name, args) for args in product(*domains))
+        numbers = {action: number for number, action in enumerate(dict.fromkeys(actions))}
+        return cls(numbers, 0 if is_whole else SPARE, game)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*map(str, self.numbers), *(f"spare {n + 1}" for n in range(self.spare)))
+
+    def __len__(self) -> int:
+        return len(self.numbers) + self.spare
+
+    def numbered(self, actions: Sequence[Action], seat: int) -> dict[int, Action]:
+        """The legal actions of this seat, by number."""
+        spare = iter(range(len(self.numbers), len(self)))
+        keys = (self._seen_from(seat, action) for action in actions) if self._relative else actions
+        numbers = (self.numbers[key] if key in self.numbers else next(spare, None) for key in keys)
+        return {n: action for n, action in zip(numbers, actions, strict=True) if n is not None}
+
+    def _seen_from(self, seat: int, action: Action) -> Action:
+        assert (game := self._relative)
+        _, types = signature(game.actions[move_of(action)[0]])
+        if PLAYER not in types:
+            return action
+        players = players_from(seat, game.seats)
+        args = (players[x] if t == PLAYER else x for t, x in zip(types, action.args, strict=True))
+        return Action(action.name, tuple(args))
+
+
+def signature(kind: ActionKind) -> Signature:
+    return kind.name, tuple(argument.type for argument in kind.arguments)
+
+
+def players_from(seat: int, seats: int) -> dict[int | None, str]:
+    """What the player in `seat` calls each seat in the name of an action."""
+    others = {(seat + 1 + n) % seats: f"others[{n}]" for n in range(seats - 1)}
+    return {seat: "me", **others, None: "nobody"}
+
+
+def handfuls(most: Sequence[tuple[int, int]], room: int) -> Iterator[tuple[int, ...]]:
+    """Every handful of up to `room` dice, with at most so many of each face."""
+    if not most or not room:
+        yield ()
+        return
+    (face, limit), *rest = most
+    for alike in range(min(limit, room) + 1):
+        yield from ((face,) * alike + others for others in handfuls(rest, room - alike))
+
+
+def _domain(type: Type, values: Range, seats: int) -> list[Any]:
+    """The values that a cut should spare come first. There is one too many if it must be cut."""
+    every: Iterable[Any] = type.words or (False, True)
+    if type == PLAYER:
+        every = players_from(0, seats).values()
+    elif type == DICE and isinstance(values, Bags):
+        most = [(face, n) for face, n in enumerate(dice.counts(values.most), 1) if n]
+        sizes = range(values.size + 1)
+        every = (some for size in sizes for some in handfuls(most, size) if len(some) == size)
+    elif type == NUMBER and isinstance(values, Numbers):
+        every = sorted(values.listed) if values.listed else _outwards(values.low, values.high)
+    return list(islice(every, _longest(type) + 1))
+
+
+def _outwards(low: int, high: int) -> Iterable[int]:
+    """From an end that the rules give, or else from 0."""
+    if low > -OPEN:
+        return range(low, high + 1)
+    if high <= 0:
+        return range(high, low - 1, -1)
+    return chain([0], (value for size in count(1) for value in (size, -size) if value <= high))
+
+
+def _longest(type: Type) -> int:
+    return MOST_OF_A_NUMBER if type == NUMBER else limits.LIST_LENGTH
+
+
+def _cut(domains: list[list[Any]], types: Sequence[Type]) -> bool:
+    """Shortens the domains of one action to within the limits, and says whether it had to."""
+    whole = math.prod(map(len, domains))
+    for domain, type in zip(domains, types, strict=True):
+        del domain[_longest(type) :]
+    while math.prod(map(len, domains)) > limits.LIST_LENGTH:
+        max(domains, key=len).pop()
+    return math.prod(map(len, domains)) < whole

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from piratedsl.language.rules import load_rules as load_rules
     from piratedsl.league.league import League as League
     from piratedsl.learning.entry import make_env as make_env
+    from piratedsl.learning.entry import make_gym_env as make_gym_env
+    from piratedsl.learning.entry import make_vector_env as make_vector_env
     from piratedsl.players.catalogue import catalogue as catalogue
     from piratedsl.players.interface import Bot as Bot
     from piratedsl.players.interface import pure as pure
@@ -63,7 +65,7 @@ _EXPORTS = {
     "errors": ["InputError", "PirateError"],
     "language.rules": ["Rules", "load_rules"],
     "league.league": ["League"],
-    "learning.entry": ["make_env"],
+    "learning.entry": ["make_env", "make_gym_env", "make_vector_env"],
     "players.catalogue": ["catalogue"],
     "players.interface": ["Bot", "pure"],
     "ratings.standings": ["Standings"],

@@ -57,12 +57,13 @@ class Numbering:
     def numbered(self, actions: Sequence[Action], seat: int) -> dict[int, Action]:
         """The legal actions of this seat, by number."""
         spare = iter(range(len(self.numbers), len(self)))
-        keys = (self._seen_from(seat, action) for action in actions) if self._relative else actions
+        keys = (self._seen_from(seat, action) for action in actions)
         numbers = (self.numbers[key] if key in self.numbers else next(spare, None) for key in keys)
         return {n: action for n, action in zip(numbers, actions, strict=True) if n is not None}
 
     def _seen_from(self, seat: int, action: Action) -> Action:
-        assert (game := self._relative)
+        if (game := self._relative) is None:
+            return action
         _, types = signature(game.actions[move_of(action)[0]])
         if PLAYER not in types:
             return action

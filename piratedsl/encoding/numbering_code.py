@@ -42,7 +42,9 @@ def _digests(game: Game, numbering: Numbering) -> Iterator[tuple[int, int]]:
                 if action.name != name:
                     continue
                 values = (
-                    dice.pack(x) if t == DICE else from_python(game, t, seats[x] if t == PLAYER else x)
+                    dice.pack(x)
+                    if t == DICE
+                    else from_python(game, t, seats[x] if t == PLAYER else x)
                     for t, x in zip(types, action.args, strict=True)
                 )
                 digest = seat * GOLDEN

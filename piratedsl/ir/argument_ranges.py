@@ -30,14 +30,16 @@ class ArgumentRanges:
         self.assumed = False
         self._outcomes = {b.exit.outcome for b in game.program if isinstance(b.exit, code.Roll)}
         self._followed = _sources_of_arguments(game)
-        start: _Known = {v: Bags(0, 0) if v.type == DICE else Numbers.of([0]) for v in self._followed}
+        start: _Known = {
+            v: Bags(0, 0) if v.type == DICE else Numbers.of([0]) for v in self._followed
+        }
         entering, waiting = {0: start}, {0: None}
         changes = Counter[tuple[int, Variable | Local]]()
         while waiting:
             del waiting[block := next(iter(waiting))]
             for target, known in self._leave(block, dict(entering[block])):
                 if target not in entering:
-                    entering[target], waiting[target] = dict(known), None
+                    entering[target], waiting[target] = {name: known[name] for name in start}, None
                 for name, old in entering[target].items():
                     widen = changes[target, name] > _CHANGES_BEFORE_WIDENING
                     if (new := joined(old, known[name], widen)) != old:
@@ -78,7 +80,9 @@ class ArgumentRanges:
                 old, out, back = (self._bags(part, known) for part in (bag, taken, given))
                 return self._refilled(old, back, max(0, back.size - out.size))
             case Op(name, parts):
-                return of_operation(name, [self._range(x, known) for x in parts], self._game.top_face)
+                return of_operation(
+                    name, [self._range(x, known) for x in parts], self._game.top_face
+                )
             case code.If(_, then, otherwise):
                 return joined(self._range(then, known), self._range(otherwise, known))
             case code.Let(local, value, body):

@@ -7,13 +7,12 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from piratedsl.encoding.observations import Observations
 from piratedsl.engine.factory import make_engine
 from piratedsl.errors import InputError
 from piratedsl.ir import limits
 from piratedsl.language.rules import Rules
-from piratedsl.encoding.observations import Observations
 from piratedsl.learning import episodes
-from piratedsl.learning.sampled_numbering import sampled_numbering
 from piratedsl.learning.policy_bot import (
     Observation,
     Policy,
@@ -21,6 +20,7 @@ from piratedsl.learning.policy_bot import (
     action_numbered,
     observation,
 )
+from piratedsl.learning.sampled_numbering import sampled_numbering
 from piratedsl.players.interface import Bot
 
 _RENDER_MODES = ["ansi", "human"]
@@ -76,7 +76,9 @@ class Environment(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Observation:
         seat = self.possible_agents.index(agent)
         legal = self._legal if seat == self._position.seat else {}
-        return observation(self._observations, self._position.view(seat), legal, len(self._numbering))
+        return observation(
+            self._observations, self._position.view(seat), legal, len(self._numbering)
+        )
 
     def step(self, action: SupportsIndex | None) -> None:
         if self._position.over:

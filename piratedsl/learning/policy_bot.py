@@ -6,17 +6,19 @@ from typing import Any, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from piratedsl.engine.actions import Action, IllegalAnswer
-from piratedsl.engine.view import View
 from piratedsl.encoding.numbering import Numbering
 from piratedsl.encoding.observations import Observations
+from piratedsl.engine.actions import Action, IllegalAnswer
+from piratedsl.engine.view import View
 from piratedsl.players.interface import Bot
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 Policy: TypeAlias = Callable[[Observation], SupportsIndex]
 
 
-def observation(observations: Observations, view: View, legal: Iterable[int], size: int) -> Observation:
+def observation(
+    observations: Observations, view: View, legal: Iterable[int], size: int
+) -> Observation:
     mask = np.zeros(size, np.int8)
     mask[list(legal)] = 1
     return {"observation": observations.encode(view), "action_mask": mask}

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from piratedsl.encoding.numbering import Numbering
 from piratedsl.encoding.observations import Observations
-from piratedsl.engine.position import Position
 from piratedsl.engine.seats import Seat
 from piratedsl.errors import InputError
 from piratedsl.ir import limits
@@ -26,7 +25,7 @@ Array = NDArray[Any]
 
 
 class SingleAgentEnvironment(gymnasium.Env[Array, Any]):
-    """Each episode draws its bots from the field and, unless `seat` is given, the learner's seat."""
+    """Each episode draws its bots from the field and, unless it is given, the learner's seat."""
 
     def __init__(
         self,

@@ -37,7 +37,8 @@ def write_vector(game: Game, observations: Observations) -> tuple[Module, Sites]
     _write_step_one(module, game)
     function, (call, run), _ = module.function("step", 2)
     with function.counting(0, call[Call.GAMES]) as number:
-        with function.when(failure := function.call("step_one", call, run, number), rarely=True):
+        failure = function.call("step_one", call, run, number)
+        with function.when(failure, rarely=True):
             function.give(failure)
     function.give(0)
     return module, sites
@@ -71,7 +72,9 @@ def _write_step_one(module: Module, game: Game) -> None:
     with function.counting(0, REDEALS):
         state.copy_from(run[Run.ORIGIN].memory(), game.state_words)
         # Each slot has its own series of deals, whatever the other slots do.
-        dice_code.deal_into(tail, call[Call.KEY0], call[Call.KEY1], (slot[Slot.DEALS] << 32) + number)
+        dice_code.deal_into(
+            tail, call[Call.KEY0], call[Call.KEY1], (slot[Slot.DEALS] << 32) + number
+        )
         slot[Slot.DEALS] += 1
         function.jump_if(is_at_decision(), show)
     function.give(NO_CHOICE)

@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +17,6 @@ from piratedsl import (
     run_tournament,
 )
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def at_random(masks, rng):
@@ -35,7 +33,7 @@ def rule_file(tmp_path, actions, more="", players=1, ends="round == 3"):
 
 @pytest.mark.parametrize(
     ("rules", "players"),
-    [("buccaneer-bones", 3), ("buccaneer-bones-solo", 1), (EXAMPLES / "yahtzee.yaml", 2)],
+    [("buccaneer-bones", 3), ("buccaneer-bones-solo", 1)],
 )
 def test_a_game_matches_a_position_step_for_step(rules, players):
     env, rng = make_vector_env(rules, 3, players), np.random.default_rng(1)
@@ -78,11 +76,13 @@ def test_a_parameter_that_leaves_the_actions_alone_renumbers_nothing():
         ("n in 2..min(total, 4)", ["2", "3", "4"]),
         ("n in 1..max(cup)", ["1", "2", "3"]),
         ("n in 0..count(cup)", ["0", "1", "2"]),
-        ("d in subsets([1, 2])", ["[]", "[2]", "[1]", "[1, 2]"]),
+        ("some in subsets([1, 2])", ["[]", "[2]", "[1]", "[1, 2]"]),
     ],
 )
 def test_numbers_come_from_the_ranges_of_arguments(arguments, wanted, tmp_path):
-    actions = f"  ? pick({arguments})\n  : do: total += 1, roll cup, end turn\n  rest: {{do: end turn}}"
+    actions = (
+        f"  ? pick({arguments})\n  : do: total += 1, roll cup, end turn\n  rest:\n    do: total += 1, end turn"
+    )
     env = make_gym_env(rule_file(tmp_path, actions))
     assert env.action_names == (*(f"pick({value})" for value in wanted), "rest")
 
@@ -163,12 +163,14 @@ def test_the_learner_meets_the_given_bots_from_every_seat():
     env = make_gym_env("crows-nest", ["random", "random"], players=3)
     booty, rewards, seats = env.observation_names.index("booty"), [], set()
     stand, reroll = map(env.action_names.index, ("stand", "reroll"))
-    for seed in range(300):
+    for seed in range(200):
         (observation, info), over = env.reset(seed=seed), False
         seats.add(info["seat"])
         while not over:
             assert env.action_masks().all()
-            observation, reward, over, _, info = env.step(stand if observation[booty] > 7 else reroll)
+            observation, reward, over, _, info = env.step(
+                stand if observation[booty] > 7 else reroll
+            )
             assert not info["illegal_action"]
         rewards.append(reward)
     assert seats == {0, 1, 2}

@@ -78,8 +78,8 @@ def signature(kind: ActionKind) -> Signature:
 
 def players_from(seat: int, seats: int) -> dict[int | None, str]:
     """What the player in `seat` calls each seat in the name of an action."""
-    others = {(seat + 1 + n) % seats: f"others[{n}]" for n in range(seats - 1)}
-    return {seat: "me", **others, None: "nobody"}
+    others = [((seat + 1 + n) % seats, f"others[{n}]") for n in range(seats - 1)]
+    return dict([(seat, "me"), *others, (None, "nobody")])
 
 
 def handfuls(most: Sequence[tuple[int, int]], room: int) -> Iterator[tuple[int, ...]]:

@@ -110,7 +110,7 @@ class VectorEnvironment:
             name = self._observations.readings[reading].name
             self._observations.warn(name, self._sites[self._failures[reading]].error())
             self._failures[reading] = 0
-        shown = {"observation": self._shown.astype(np.float32), "action_mask": masks}
+        shown: Observation = {"observation": self._shown.astype(np.float32), "action_mask": masks}
         return shown, {"seat": self._choosers.copy()}
 
     def _compile(self) -> None:

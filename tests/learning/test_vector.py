@@ -18,7 +18,6 @@ from piratedsl import (
 )
 
 
-
 def at_random(masks, rng):
     return (masks * (1 + rng.random(masks.shape))).argmax(axis=-1)
 
@@ -80,9 +79,8 @@ def test_a_parameter_that_leaves_the_actions_alone_renumbers_nothing():
     ],
 )
 def test_numbers_come_from_the_ranges_of_arguments(arguments, wanted, tmp_path):
-    actions = (
-        f"  ? pick({arguments})\n  : do: total += 1, roll cup, end turn\n  rest:\n    do: total += 1, end turn"
-    )
+    effect = "do: total += 1, roll cup, end turn"
+    actions = f"  ? pick({arguments})\n  : {effect}\n  rest:\n    {effect}"
     env = make_gym_env(rule_file(tmp_path, actions))
     assert env.action_names == (*(f"pick({value})" for value in wanted), "rest")
 

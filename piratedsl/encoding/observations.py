@@ -40,6 +40,7 @@ class Observations:
 
     @classmethod
     def of(cls, game: Game) -> Self:
+        game.refuse_secrets("the learning environment")
         readings = (
             _Reading(probe.name, probe.type, offset, _keys(probe))
             for offset in range(game.seats)

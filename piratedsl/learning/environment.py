@@ -37,7 +37,6 @@ class Environment(AECEnv):  # type: ignore[misc]
             raise InputError(f"unknown render mode {render_mode!r}; choose 'ansi' or 'human'")
         self._rules, self._players, self._table = rules, players, table
         self._game = rules.table(players, table)
-        self._game.refuse_secrets("the learning environment")
         self._observations = Observations.of(self._game)
         self._numbering = sampled_numbering(make_engine(self._game))
         self._seeds = Random()

@@ -162,6 +162,11 @@ class Problems:
         if len(self._found) >= self._MOST:
             self.raise_any()
 
+    def copy(self) -> "Problems":
+        twin = Problems()
+        twin.add(self._found.values())
+        return twin
+
     def trace(self, source: Source, cause: Problem) -> None:
         """If that file has problems, reports their cause in their place."""
         elsewhere = {place: found for place, found in self._found.items() if place.source != source}

@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from piratedsl.codegen.builder import Module
 from piratedsl.engine.compiler.expressions import Expressions, Sites
 from piratedsl.ir import code
+from piratedsl.ir.build import op
 from piratedsl.ir.code import DICE, NOBODY, PLAYER, Const, Expr, Local, Op, Read, Type, Variable
 from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import variables_in, words_of
 
 Inputs = dict[str, Expr]
+_PILE_DEPTH = 4
 
 
 def inputs_between_turns(game: Game, live: int) -> Inputs:
@@ -75,10 +77,23 @@ def _of_variable(game: Game, variable: Variable) -> Iterator[tuple[str, Expr]]:
     for offset in range(variable.copies):
         owner = _seat(game, offset) if variable.copies > 1 else Const(0)
         first = Op("multiply", (owner, Const(variable.length)))
+        if variable.height:
+            yield from _of_pile(game, variable, first, Read(variable.height, owner), offset)
+            continue
         for key in range(variable.length):
             index = Op("add", (first, _seat(game, key) if by_player else Const(key)))
             name = f"{variable.name}{f'[{key}]' * bool(variable.keys)}@{offset}"
             yield from _of_value(game, name, variable.type, Read(variable, index))
+
+
+def _of_pile(
+    game: Game, pile: Variable, first: Expr, height: Expr, offset: int
+) -> Iterator[tuple[str, Expr]]:
+    """Counted from the top, where play happens."""
+    for depth in range(1, min(pile.length, _PILE_DEPTH) + 1):
+        item = Read(pile, op("add", first, op("subtract", height, depth)))
+        value = code.If(op("less", height, depth), Const(0), item)
+        yield from _of_value(game, f"{pile.name} top {depth}@{offset}", pile.type, value)
 
 
 def _of_value(game: Game, name: str, type: Type, value: Expr) -> Iterator[tuple[str, Expr]]:

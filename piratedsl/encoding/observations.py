@@ -29,6 +29,7 @@ class _Reading:
     type: Type
     offset: int
     keys: tuple[object, ...] | None  # of a table
+    room: int  # of a pile
 
 
 @frozen
@@ -42,7 +43,7 @@ class Observations:
     def of(cls, game: Game) -> Self:
         game.refuse_secrets("the learning environment")
         readings = (
-            _Reading(probe.name, probe.type, offset, _keys(probe))
+            _Reading(probe.name, probe.type, offset, _keys(probe), probe.room)
             for offset in range(game.seats)
             for probe in game.probes.values()
             if _has_fixed_size(probe) and (offset == 0 or probe.has_subject)
@@ -62,6 +63,10 @@ class Observations:
             except GameError as failure:
                 self.warn(reading.name, failure)
                 numbers += (0 for _ in self._names(reading))
+                continue
+            if reading.room:
+                items = [n for item in value[::-1] for n in self._numbers(reading.type, item, seat)]
+                numbers += (len(value), *items, *[0] * (reading.room - len(items)))
                 continue
             for item in (value,) if reading.keys is None else value.values():
                 numbers += self._numbers(reading.type, item, seat)
@@ -97,6 +102,11 @@ class Observations:
             warnings.warn(said, stacklevel=1)
 
     def _numbers(self, type: Type, value: Any, seat: int) -> list[int]:
+        if (dice_set := type.dice_set) and type == DICE:
+            places = [dice_set.place_of(die) for die in value]
+            return [places.count(place) for place in range(1, self._top_face + 1)]
+        if dice_set:
+            return [dice_set.place_of(value) or 0]
         if type == DICE:
             return [value.count(face) for face in range(1, self._top_face + 1)]
         if type == PLAYER:
@@ -105,9 +115,14 @@ class Observations:
 
     def _names(self, reading: _Reading) -> Iterator[str]:
         name = f"others[{reading.offset - 1}].{reading.name}" if reading.offset else reading.name
+        if reading.room:
+            yield from (f"len({name})", *(f"{name}[-{n + 1}]" for n in range(reading.room)))
+            return
+        dice_set = reading.type.dice_set
+        faces = dice_set.dice if dice_set else range(1, self._top_face + 1)
         for entry in (name,) if reading.keys is None else (f"{name}[{k}]" for k in reading.keys):
             if reading.type == DICE:
-                yield from (f"{entry}.count({face})" for face in range(1, self._top_face + 1))
+                yield from (f"{entry}.count({face})" for face in faces)
             else:
                 yield entry
 
@@ -125,7 +140,7 @@ def _write_items(game: Game, probe: Probe, items: Memory, row: Memory, seat: Wor
 
 
 def _has_fixed_size(probe: Probe) -> bool:
-    return not probe.arguments and (not probe.is_list or probe.keys is not None)
+    return not probe.arguments and (not probe.is_list or probe.keys is not None or probe.room > 0)
 
 
 def _keys(probe: Probe) -> tuple[object, ...] | None:

@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 from piratedsl.engine.state import from_words
 from piratedsl.errors import InputError
+from piratedsl.ir.dice_set import face_order, kinds_in
 from piratedsl.ir.game import Game, to_python
 
 Move = tuple[int, ...]  # the first words of a state: the block to go on at, and its values
@@ -21,7 +22,14 @@ class IllegalAnswer(InputError):
 
 
 def _with_dice_in_order(args: Iterable[Any]) -> tuple[Any, ...]:
-    return tuple(tuple(sorted(arg)) if isinstance(arg, list | tuple) else arg for arg in args)
+    return tuple(_sorted(arg) if isinstance(arg, list | tuple) else arg for arg in args)
+
+
+def _sorted(dice: Sequence[Any]) -> tuple[Any, ...]:
+    try:
+        return tuple(sorted(dice))
+    except TypeError:  # numbers and words
+        return tuple(sorted(dice, key=face_order))
 
 
 @frozen(eq=False, repr=False)
@@ -37,7 +45,8 @@ class Action:
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Action):
-            return self.name == other.name and self.args == other.args
+            same_faces = self.name == other.name and self.args == other.args
+            return same_faces and (self is other or _same_kinds(self.args, other.args))
         return self.name == other if isinstance(other, str) else NotImplemented
 
     def __hash__(self) -> int:
@@ -46,6 +55,12 @@ class Action:
     def __repr__(self) -> str:
         shown = (str(list(arg) if isinstance(arg, tuple) else arg) for arg in self.args)
         return f"{self.name}({', '.join(shown)})" if self.args else self.name
+
+
+def _same_kinds(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
+    """Bare faces stand for dice of any kind."""
+    kinds, others = kinds_in(first), kinds_in(second)
+    return kinds == others or not kinds or not others
 
 
 def action_for(game: Game, row: Sequence[int]) -> Action:
@@ -76,7 +91,7 @@ def chosen(answer: object, actions: Sequence[Action]) -> int:
     """Which of the actions an answer means."""
     is_answer = isinstance(answer, str | Action)
     matches = [index for index, action in enumerate(actions) if is_answer and action == answer]
-    if matches and all(actions[index] == actions[matches[0]] for index in matches):
+    if matches and all(actions[index].args == actions[matches[0]].args for index in matches):
         identical = (index for index in matches if actions[index] is answer)
         return next(identical, matches[0])
     meant = [actions[index] for index in matches] or actions

@@ -65,6 +65,15 @@ def roll(state: MutableSequence[int], count: int, sides: int) -> list[int]:
     return faces[:count]
 
 
+def pick(state: MutableSequence[int], choices: int) -> int:
+    """One number from 1 to `choices`."""
+    while True:
+        state[STREAM] = signed(state[STREAM] + GOLDEN)
+        digit, rest = divmod(mix(state[STREAM] ^ state[KEY1]) * choices, _WORD)
+        if rest >= _WORD % choices:
+            return digit + 1
+
+
 def random_choice(state: Sequence[int], choices: int) -> int:
     """The choice of a stand-in, which draws nothing from the dice."""
     return mix(state[KEY1] + state[STEPS] * GOLDEN) * choices // _WORD

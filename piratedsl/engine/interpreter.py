@@ -88,7 +88,11 @@ class Interpreter(Engine):
             case code.Roll():
                 if not rolls and self.dice_to_roll(state):
                     return Stop.ROLL
-                self.roll(state)
+                if exit.one_by_one:
+                    pick = dice_streams.pick(state, self.dice_to_roll(state))
+                    self.take(state, (exit.target, pick))
+                else:
+                    self.roll(state)
             case code.Decide():
                 actions = self._offered(exit, reader)
                 if not actions:

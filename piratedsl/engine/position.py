@@ -20,8 +20,9 @@ from piratedsl.engine.interpreter import Interpreter
 from piratedsl.engine.state import State, Stop
 from piratedsl.engine.stepper import Stepper
 from piratedsl.engine.view import View
+from piratedsl.engine.waiting_roll import MOST_OUTCOMES, Faces, WaitingRoll, outcomes
 from piratedsl.errors import InputError
-from piratedsl.ir import dice, ranking
+from piratedsl.ir import ranking
 from piratedsl.ir.game import KEY0, KEY1, Game
 from piratedsl.version import __version__
 
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 
 # Positions of one game that arrive one by one share its machine code.
 _UNPICKLED = WeakValueDictionary[object, Game]()
-_MOST_OUTCOMES = 1_000_000
 
 
 class Position:
@@ -93,7 +93,7 @@ class Position:
     @property
     def dice_to_roll(self) -> int:
         """How many faces `roll` is waiting for, or 0."""
-        return self._engine.dice_to_roll(self._state) if self._stop == Stop.ROLL else 0
+        return self._waiting_roll().count if self._stop == Stop.ROLL else 0
 
     def view(self, seat: int | None = None) -> View:
         """What a seat sees; by default, whoever is to choose or else whose turn it is."""
@@ -112,24 +112,29 @@ class Position:
         self._engine.take(ahead, move_of(self.actions[chosen(action, self.actions)]))
         self._advance(ahead)
 
-    def roll(self, faces: Sequence[int] | None = None) -> None:
-        """With `manual_dice`, makes the roll that is waiting: these faces, or random ones."""
-        if not (count := self.dice_to_roll):
-            raise InputError("no roll is waiting")
-        sides = self._engine.pending_roll(self._state).sides
-        if faces is not None and (len(faces) != count or not set(faces) <= {*range(1, sides + 1)}):
-            raise InputError(f"this roll needs {count} faces from 1 to {sides}, not {list(faces)}")
+    def roll(self, faces: Sequence[int | str] | None = None) -> None:
+        """With `manual_dice`, makes the roll or draw that is waiting: these faces, or random ones.
+
+        Where dice have kinds, "green:brain" says which kind of die shows a face.
+        """
+        waiting = self._waiting_roll()
+        if faces is not None and waiting.places(faces) is None:
+            roll = self._engine.pending_roll(self._state)
+            needs = f"this roll needs {waiting.count} faces from 1 to {roll.sides}"
+            raise InputError(f"{waiting if roll.one_by_one else needs}, not {list(faces)}")
         self._engine.roll(ahead := self._state[:], faces)
         self._advance(ahead)
 
-    def outcomes(self) -> list[tuple[tuple[int, ...], float]]:
+    def outcomes(self) -> list[tuple[Faces, float]]:
         """The ways that the waiting roll can fall, each as its sorted faces and their chance."""
-        if not (count := self.dice_to_roll):
+        if (found := outcomes(waiting := self._waiting_roll())) is None:
+            raise InputError(f"{waiting}, and they fall in over {MOST_OUTCOMES:,} ways")
+        return list(found)
+
+    def _waiting_roll(self) -> WaitingRoll:
+        if self._stop != Stop.ROLL:
             raise InputError("no roll is waiting")
-        sides = self._engine.pending_roll(self._state).sides
-        if dice.count_throws(count, sides) > _MOST_OUTCOMES:
-            raise InputError(f"{count} dice of {sides} sides fall in over {_MOST_OUTCOMES:,} ways")
-        return list(_outcomes(count, sides))
+        return self._engine.waiting_roll(self._state)
 
     def copy(self) -> "Position":
         """The same position with the same dice to come."""
@@ -217,11 +222,6 @@ class Position:
         waiting = "over" if self.over else "at a roll"
         waiting = waiting if self.seat is None else f"with seat {self.seat} to choose"
         return f"<Position of {self._engine.game.name!r}, {waiting}>"
-
-
-@lru_cache(maxsize=16)  # a search asks at every roll
-def _outcomes(count: int, sides: int) -> tuple[tuple[tuple[int, ...], float], ...]:
-    return tuple((dice.faces(bag), ways / sides**count) for bag, ways in dice.throws(count, sides))
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import TypeAlias
 
 from piratedsl.ir import dice, limits
-from piratedsl.ir.code import DICE, NOBODY, PLAYER, TRUTH, Type, Variable
+from piratedsl.ir.code import DICE, DIE, FACE, NOBODY, PLAYER, TRUTH, Type, Variable
 from piratedsl.ir.game import Game
 from piratedsl.text import suggestion
 
@@ -58,7 +58,14 @@ def from_python(game: Game, type: Type, value: object) -> int:
         if value not in type.words:
             raise ValueError(f"{value!r} is not {type}. {suggestion(str(value), type.words)}")
         return type.words.index(value)
-    if type == DICE and isinstance(value, Sequence) and len(value) <= limits.DICE:
+    if game.dice_set and type in (DICE, DIE, FACE):
+        is_bag = isinstance(value, list | tuple) and len(value) <= limits.DICE
+        given = value if isinstance(value, list | tuple) and type == DICE else [value]
+        places = [game.dice_set.place_of(die) or 0 for die in given]
+        if all(places) and is_bag == (type == DICE):
+            first = game.dice_set.faces[game.dice_set.dice[places[0] - 1].face] if places else 0
+            return dice.pack(places) if is_bag else places[0] if type == DIE else first
+    elif type == DICE and isinstance(value, Sequence) and len(value) <= limits.DICE:
         if all(isinstance(face, int) and 1 <= face <= game.top_face for face in value):
             return dice.pack(value)
     elif type == PLAYER:

@@ -16,8 +16,9 @@ from piratedsl.engine.secrets.events import Event, round_events
 from piratedsl.engine.secrets.mask import mask
 from piratedsl.engine.state import State, Stop, blank, read, to_words
 from piratedsl.engine.view import View, ViewSource, argument_values, view_class, views_around
+from piratedsl.engine.waiting_roll import Faces, WaitingRoll
 from piratedsl.ir import dice, ranking
-from piratedsl.ir.code import Roll
+from piratedsl.ir.code import Roll, Variable
 from piratedsl.ir.evaluate import Evaluator
 from piratedsl.ir.game import Game, Probe
 
@@ -41,7 +42,7 @@ class Stepper(ABC):
 
     @abstractmethod
     def dice_to_roll(self, state: State) -> int:
-        """How many dice a roll is waiting for."""
+        """The `count` of the `Roll` that is waiting. For what people see, use `waiting_roll`."""
 
     @abstractmethod
     def scores(self, state: State) -> list[tuple[int, ...]]:
@@ -77,13 +78,39 @@ class Stepper(ABC):
         for position, word in enumerate(move):
             state[position] = word
 
-    def roll(self, state: State, faces: Sequence[int] | None = None) -> tuple[int, ...]:
-        """Makes the roll that is waiting, with the given faces or else with the state's dice."""
+    def waiting_roll(self, state: State) -> WaitingRoll:
         roll = self.pending_roll(state)
+        if roll.one_by_one:
+            return WaitingRoll.one_by_one(self.game, state, roll)
+        return WaitingRoll.plain(self.dice_to_roll(state), roll.sides)
+
+    def roll(self, state: State, faces: Sequence[Any] | None = None) -> Faces:
+        """Makes the roll or draw that is waiting: with faces that fit it, or the state's dice."""
+        roll = self.pending_roll(state)
+        if roll.one_by_one:
+            return self._pick_each(state, roll, roll.one_by_one.pool.variable, faces)
         if faces is None:
             faces = dice_streams.roll(state, self.dice_to_roll(state), roll.sides)
         self.take(state, (roll.target, *to_words(dice.pack(faces), self.game.dice_words)))
         return tuple(sorted(faces))
+
+    def _pick_each(
+        self, state: State, roll: Roll, pool: Variable, faces: Sequence[Any] | None
+    ) -> Faces:
+        waiting, picked = self.waiting_roll(state), list[int]()
+        wanted = None if faces is None else waiting.places(faces)
+        for _ in range(waiting.count):
+            if picked:
+                self.advance(state, rolls=False)
+            places = dice.faces(read(self.game, state, pool))
+            if wanted is None:
+                pick = dice_streams.pick(state, len(places))
+            else:
+                pick = next(at for at, place in enumerate(places, 1) if place in wanted)
+                wanted.remove(places[pick - 1])
+            picked.append(places[pick - 1])
+            self.take(state, (roll.target, pick))
+        return waiting.shown(picked)
 
     def places(self, state: State, faulted: Collection[int] = ()) -> tuple[int, ...]:
         return _places(self.game.lowest_first, tuple(self.scores(state)), frozenset(faulted))

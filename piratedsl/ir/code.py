@@ -1,20 +1,24 @@
 """What a checked game is made of: expressions over integers, in blocks with no call stack.
 
 Every value is an integer. A truth is 0 or 1, a player is a seat or -1 for nobody, a word is its
-place in its list, and dice are packed as dice.py describes.
+place in its list, and dice are packed as dice.py describes. Where dice have kinds, one die or one
+face is its place in a bag, as dice_set.py describes.
 """
 
 from attrs import field, frozen
 
 from piratedsl.diagnostics import GameError, Where, problem
+from piratedsl.ir.dice_set import DiceSet
 
 NOBODY = -1
 
 
 @frozen
 class Type:
-    kind: str  # number, truth, player, dice, or the name of a list of words
+    kind: str  # number, truth, player, dice, die, face, or the name of a list of words
     words: tuple[str, ...] = ()
+    # What the places of dice, a die or a face mean. State, arguments and probes carry it.
+    dice_set: DiceSet | None = field(default=None, eq=False, repr=False)
 
     def __str__(self) -> str:
         if self.words:
@@ -23,6 +27,7 @@ class Type:
 
 
 NUMBER, TRUTH, PLAYER, DICE = Type("number"), Type("truth"), Type("player"), Type("dice")
+DIE, FACE = Type("die"), Type("face")
 
 
 @frozen
@@ -47,7 +52,8 @@ class Variable:
     scope: str = "engine"
     keys: Keys | None = None
     copies: int = 1
-    sides: int = 0  # of dice that can be rolled
+    sides: int = 0  # of plain dice that can be rolled
+    height: "Variable | None" = None  # of a pile, which is a table that is 0 above its height
 
     @property
     def length(self) -> int:
@@ -207,14 +213,30 @@ class Branch:
 
 
 @frozen
+class OneByOne:
+    """Where a blind draw, or a roll of dice with kinds, keeps what it has yet to do.
+
+    Play comes back to the same `Roll` for each die, and picks it from the `pool`: the dice not yet
+    drawn, or the next die's sides. `left` is how many to draw, or the dice to roll.
+    """
+
+    pool: Read
+    left: Read
+
+
+@frozen
 class Roll:
-    """Rolls `count` dice into `outcome`, which is the value of the move to `target`."""
+    """Rolls `count` dice into `outcome`, which is the value of the move to `target`.
+
+    If `sides` is `dice.PICK`, the outcome is instead one number from 1 to `count`.
+    """
 
     count: Expr
     sides: int
     outcome: Variable
     target: int
     label: str  # the name of the dice
+    one_by_one: OneByOne | None = None
 
 
 @frozen

@@ -3,7 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator
 
+from piratedsl.ir import limits
+
 FACES_IN_A_WORD = 8
+PICK = limits.SIDES + 1  # in place of a roll's sides: it gives one number from 1 to its count
 
 
 def pack(faces: Iterable[int]) -> int:
@@ -41,11 +44,14 @@ def subset(bag: int, number: int) -> int:
 
 
 def count_throws(count: int, sides: int) -> int:
-    return math.comb(count + sides - 1, count)
+    return count if sides == PICK else math.comb(count + sides - 1, count)
 
 
 def throws(count: int, sides: int, face: int = 1) -> Iterator[tuple[int, int]]:
     """Each bag that the dice can fall as, with faces from `face` up, and in how many orders."""
+    if sides == PICK:
+        yield from ((number, 1) for number in range(1, count + 1))
+        return
     shift = 8 * (face - 1)
     if face == sides or not count:
         yield count << shift, 1

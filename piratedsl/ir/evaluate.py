@@ -25,6 +25,7 @@ OPERATIONS: dict[str, Callable[..., int]] = {
     "both": operator.and_,  # the seats that are in two sets
     "ones": lambda count: count,
     "die": lambda face: dice.pack([face]),
+    "alike": lambda face, count: dice.pack([face]) * count,
     "merge": operator.add,
     "split": operator.sub,  # takes away dice that are known to be there
     "common": dice.common,

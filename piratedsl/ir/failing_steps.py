@@ -93,7 +93,8 @@ class _Risks:
 
     def _of_variable(self, variable: Variable) -> float:
         if variable.type != NUMBER:
-            return max(self._game.seats, len(variable.type.words))
+            places = self._game.top_face if variable.type in (code.DIE, code.FACE) else 0
+            return max(self._game.seats, len(variable.type.words), places)
         if variable not in self._bounds:
             self._bounds[variable] = limits.NUMBER  # while it is worked out from itself
             if variable in self._sets:  # else it is the argument of an action

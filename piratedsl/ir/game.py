@@ -7,7 +7,8 @@ from attrs import field, frozen
 
 from piratedsl.errors import InputError
 from piratedsl.ir import code, dice
-from piratedsl.ir.code import DICE, NOBODY, PLAYER, TRUTH, Expr, Keys, Local, Type, Variable
+from piratedsl.ir.code import DICE, DIE, NOBODY, PLAYER, TRUTH, Expr, Keys, Local, Type, Variable
+from piratedsl.ir.dice_set import DiceSet
 from piratedsl.ir.secrets import Secrets
 from piratedsl.ir.walk import descendants
 
@@ -40,6 +41,7 @@ class Probe:
     arguments: tuple[tuple[Local, Type], ...] = ()
     is_list: bool = False
     keys: Keys | None = None
+    room: int = 0  # of a pile
 
     @property
     def has_subject(self) -> bool:
@@ -81,6 +83,7 @@ class Game:
     round: Variable
     turns: Variable
     secrets: Secrets | None = None
+    dice_set: DiceSet | None = None  # if its dice have kinds
     # The digest of the rules, the players and the table. `evolve` makes another game, without it.
     origin: tuple[str, int, int] | None = field(default=None, init=False)
 
@@ -128,7 +131,10 @@ def to_python(type: Type, value: int) -> object:
     if type.words:
         return type.words[value]
     if type == DICE:
-        return dice.faces(value)
+        return type.dice_set.unpacked(value) if type.dice_set else dice.faces(value)
+    if type.dice_set:
+        die = type.dice_set.dice[value - 1]
+        return None if not value else die if type == DIE else die.face
     if type == PLAYER:
         return None if value == NOBODY else value
     return bool(value) if type == TRUTH else value

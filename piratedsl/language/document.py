@@ -16,7 +16,7 @@ SETTINGS = (
 )
 SCOPES = ("game", "round", "player", "turn")
 ACTION_KEYS = ("when", "do", "decides")
-VALUE_SECTIONS = ("words", "params", "state", "terms")
+VALUE_SECTIONS = ("words", "dice", "params", "state", "terms")
 _HEADINGS = (*VALUE_SECTIONS, "rules", "actions")
 KEYS = ("language", "name", "about", "extends", *_HEADINGS, *SETTINGS, "examples")
 NAME = re.compile(r"[^\W\d_]\w*")
@@ -62,7 +62,13 @@ class Piece:
     @property
     def title(self) -> str:
         """How a message names this piece."""
-        noun = {"params": "parameter", "terms": "term", "rules": "rule", "actions": "action"}
+        noun = {
+            "dice": "die",
+            "params": "parameter",
+            "terms": "term",
+            "rules": "rule",
+            "actions": "action",
+        }
         return f"{noun.get(self.section, self.section)} '{self.name}'".removeprefix("settings ")
 
 
@@ -202,6 +208,10 @@ def _pieces(section: str, key: Snippet, node: Node, problems: Problems) -> Itera
     elif section == "state":
         for scope, (_, values) in known_keys(node, SCOPES, "'state'", problems).items():
             yield from _named("state", values, problems, scope)
+    elif section == "dice" and not isinstance(node, MappingNode) and text_of(node):
+        hint = "Name each kind of dice on a line of its own, as in 'coin: [heads, tails]'.\n"
+        hint += "If this is a parameter, put it two spaces in, under 'params:'."
+        raise error(key, "'dice' needs named entries", hint)
     elif section in VALUE_SECTIONS:
         yield from _named(section, node, problems)
     elif section == "rules":

@@ -1,10 +1,11 @@
 """Actions as people type them, such as `reroll 2 5`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from piratedsl.diagnostics import as_typed
 from piratedsl.engine.actions import Action, IllegalAnswer
+from piratedsl.ir.dice_set import face_order
 from piratedsl.text import closest
 
 _WORD = re.compile(r"[^\s,()\[\]]+")
@@ -38,6 +39,11 @@ def value_text(value: object) -> str:
 def words_of(text: str) -> list[str]:
     found = _WORD.findall(as_typed(text))
     return [str(int(each)) if _NUMBER.fullmatch(each) else each for each in found]
+
+
+def faces_spelt(words: Iterable[str]) -> tuple[int | str, ...]:
+    faces = (int(each) if _NUMBER.fullmatch(each) else each for each in words)
+    return tuple(sorted(faces, key=face_order))
 
 
 def matching(words: Sequence[str], actions: Sequence[Action]) -> list[Action]:

@@ -65,7 +65,7 @@ class Narrator(Listener):
         self._close()
         return stop
 
-    def roll(self, faces: Sequence[int] | None = None) -> tuple[int, ...]:
+    def roll(self, faces: Sequence[int | str] | None = None) -> tuple[int, ...]:
         """With no faces, the dice of the key."""
         variable, index = self._lifted
         seat = index // variable.length if variable.scope == "player" else self.turn

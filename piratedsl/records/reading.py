@@ -12,6 +12,7 @@ from piratedsl.errors import InputError
 from piratedsl.language.document import entries, known_values, scalar
 from piratedsl.language.rules import BUNDLE_VERSION, Rules
 from piratedsl.language.yaml_tree import ListNode, MappingNode, Node, read_tree
+from piratedsl.records.action_text import faces_spelt, words_of
 from piratedsl.records.record import Chose, Event, Faulted, Outcome, Record, RecordedGame, Rolled
 from piratedsl.records.writing import VERSION
 from piratedsl.text import decode
@@ -20,7 +21,7 @@ MOST_BYTES = 4_000_000
 _KEYS = ("record", "games", "rules", "set", "game_count")
 _ENDINGS = ("places", "results", "unfinished", "stand_off")
 _GAME_KEYS = ("seats", "players", "table", "play", "faults", *_ENDINGS)
-_ROLL = re.compile(r"roll((?:[ ,]+[0-9]{1,9})+)", re.I)
+_ROLL = re.compile(r"(roll|draw)((?:[ ,]+[\w:-]+)+)", re.I)
 _SEAT = re.compile(r"seat +([0-9]{1,9})(?: +faults| *: *(.+))", re.I)
 RESTORE = "The record was edited or damaged. Get the file again, or undo the change."
 
@@ -167,7 +168,7 @@ def lines_of(block: Snippet) -> Iterator[Span]:
 def _events(block: Snippet, seats: range) -> Iterator[Event]:
     for line in lines_of(block):
         if roll := _ROLL.fullmatch(line.text):
-            yield Rolled(tuple(sorted(map(int, re.findall("[0-9]+", roll[1])))), line)
+            yield Rolled(faces_spelt(words_of(roll[2])), line, roll[1].casefold() == "draw")
         elif not (said := _SEAT.fullmatch(line.text)):
             hint = "A line is 'roll 1 4 6', 'seat 0: stand' or 'seat 0 faults'."
             raise error(line, "this is no roll, choice or fault", hint)

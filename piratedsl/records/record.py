@@ -6,14 +6,22 @@ from attrs import field, frozen
 
 from piratedsl.diagnostics import Where
 from piratedsl.engine.outcomes import FAULTED, Choice, Trace
+from piratedsl.engine.waiting_roll import Drawn, Faces
 from piratedsl.language.rules import Rules
-from piratedsl.records.action_text import spelt
+from piratedsl.records.action_text import faces_spelt, spelt
 
 
 @frozen
 class Rolled:
-    faces: tuple[int, ...]
+    """The faces of a roll, or what a blind draw gave. A die that has a kind is spelt out."""
+
+    faces: tuple[int | str, ...]
     where: Where | None = field(default=None, eq=False, repr=False)
+    is_draw: bool = False
+
+    @staticmethod
+    def of(faces: Faces) -> "Rolled":
+        return Rolled(faces_spelt(map(str, faces)), is_draw=isinstance(faces, Drawn))
 
 
 @frozen
@@ -76,7 +84,7 @@ class RecordedGame:
         events: list[Event] = []
         for event in trace.events:
             if not isinstance(event, Choice):
-                events.append(Rolled(tuple(event)))
+                events.append(Rolled.of(event))
                 continue
             if event.by_stand_in and event.seat in faulted:
                 faulted.remove(event.seat)

@@ -107,22 +107,20 @@ def awaited(stop: Stop | None, narrator: Narrator) -> str:
     if stop == Stop.DECISION:
         return f"seat {engine.actor(state)} is to choose"
     if stop == Stop.ROLL:
-        count, sides = engine.dice_to_roll(state), engine.pending_roll(state).sides
-        return f"{count} {'die' if count == 1 else 'dice'} with {sides} sides must be rolled"
+        return str(engine.waiting_roll(state))
     return "the game is over" if stop == Stop.OVER else "the rules have broken down"
 
 
-def can_roll(faces: tuple[int, ...], narrator: Narrator) -> bool:
-    engine, state = narrator.engine, narrator.state
-    sides = engine.pending_roll(state).sides
-    return len(faces) == engine.dice_to_roll(state) and all(1 <= face <= sides for face in faces)
+def can_roll(roll: Rolled, narrator: Narrator) -> bool:
+    waiting = narrator.engine.waiting_roll(narrator.state)
+    return roll.is_draw == waiting.is_draw and waiting.places(roll.faces) is not None
 
 
 def _follow(event: Event, stop: Stop | None, narrator: Narrator) -> None:
     assert not isinstance(event, Faulted)
     engine, state = narrator.engine, narrator.state
     if isinstance(event, Rolled):
-        if stop == Stop.ROLL and can_roll(event.faces, narrator):
+        if stop == Stop.ROLL and can_roll(event, narrator):
             narrator.roll(event.faces)
             return
     elif stop == Stop.DECISION and engine.actor(state) == event.seat:

@@ -12,7 +12,7 @@ Cell = tuple[Variable, int]
 
 def single(type: Type, value: int, names: Sequence[str]) -> Single:
     if type == DICE:
-        return Dice(dice.faces(value))
+        return Dice(type.dice_set.unpacked(value) if type.dice_set else dice.faces(value))
     if type == PLAYER:
         return Player(None, "nobody") if value == NOBODY else Player(value, names[value])
     plain = to_python(type, value)

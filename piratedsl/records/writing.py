@@ -54,7 +54,7 @@ def _game(game: RecordedGame) -> dict[str, object]:
 
 def _line(event: Event) -> str:
     if isinstance(event, Rolled):
-        return f"roll {' '.join(map(str, event.faces))}"
+        return f"{'draw' if event.is_draw else 'roll'} {' '.join(map(str, event.faces))}"
     if isinstance(event, Chose):
         return f"seat {event.seat}: {event.move}"
     return f"seat {event.seat} faults"

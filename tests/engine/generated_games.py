@@ -56,9 +56,27 @@ STEPS = [
     "for each x in Q, mark = x, S",
     *("if T then end turn", "if T and T then end round", "if round > 1 and T then end game"),
 ]
+FORMS["N"] += ["top(stack)", "count(stack)", "(P).stack[N % 2 + 1]"]
+FORMS["T"] += ["(stack == [N, N])"]
+FORMS["D"] += ["only(D, N)", "only(D, L)", "unrolled(D)"]
+STEPS += [
+    *("draw N from cup into kept", "draw N % 3 from big", "move all 2 from cup to kept"),
+    *("put N on stack", "draw N from (P).stack into stack", "draw 2 from stack[N % 2 + 1]"),
+    *("draw 2 from cup into stack", "draw 1 from stack into kept", "move D from big to stack"),
+    "reset stack",
+]
+# Half of the games have dice with kinds, and in them a Face is one more kind of value.
+KINDS = "dice:\n  odd: [-2, 0, 0, 3, skull, star = 4, red]\n  coin: [skull, 1]\n"
+WITH_KINDS = {
+    "F": ["skull", "star", "odd:3", "(F if T else F)", "top(D)", "(W if T else skull)"],
+    "N": ["count(D, F)", "count(D, odd)", "(F + 0)", "count(kinds(D))", "count(faces(D), F)"],
+    "T": ["(F in D)", "(F == F)", "(F == N)", "(D == [F, F])", "(D has [coin, F])", "(F >= N)"],
+    "D": ["only(D, F)", "only(D, d6)", "(D - [F])", "(D + (N % 3) odd)", "(1 d 4 + 2 coin)"],
+    "S": ["roll kept", "roll all odd in cup", "move F from cup to kept", "kept += [star, coin]"],
+}
 FRAME = """\
 players: {players}
-words:
+{kinds}words:
   colours: [red, green, blue]
 state:
   game:
@@ -70,8 +88,9 @@ state:
   player:
     gold: 4 + seat
     lanes: n for each n in 1..3
+    stack: pile of [4, 2], at most 9
   turn:
-    cup: 4 d 6
+    cup: {cup}
     big: 2 d {sides}
     kept: no dice
     moves: 0
@@ -105,7 +124,7 @@ ranking: highest gold + sum(lanes), lowest pot * seat
 """
 
 
-def fill(template, random, depth):
+def fill(template, random, depth, more):
     name, text = f"x{depth}_{random.randrange(99)}", []
     for index, letter in enumerate(template):
         around = template[max(index - 1, 0) : index] + template[index + 1 : index + 2]
@@ -113,11 +132,14 @@ def fill(template, random, depth):
             text.append(name)
         elif letter == "S":
             steps = STEPS if depth > 1 else [step for step in STEPS if "S" not in step]
-            text.append(fill(random.choice(steps), random, depth - 1))
+            text.append(fill(random.choice(steps + 3 * more.get("S", [])), random, depth - 1, more))
+        elif letter in more and (letter == "F" or (depth > 0 and random.random() < 0.3)):
+            forms = more[letter] if depth > 0 else more[letter][:3]
+            text.append(fill(random.choice(forms), random, depth - 1, more))
         elif letter in LEAVES:
             simple = depth <= 0 or random.random() < 0.3
             text.append(
-                fill(random.choice((LEAVES if simple else FORMS)[letter]), random, depth - 1)
+                fill(random.choice((LEAVES if simple else FORMS)[letter]), random, depth - 1, more)
             )
         else:
             text.append(letter)
@@ -125,8 +147,11 @@ def fill(template, random, depth):
 
 
 def game_text(random):
-    frame = FRAME.format(players=random.randint(1, 4), sides=random.choice([4, 8, 8, 12, 20]))
-    return fill(frame, random, depth=3)
+    players, sides = random.randint(1, 4), random.choice([4, 8, 8, 12, 20])
+    has_kinds = random.random() < 0.5
+    kinds, cup = (KINDS, "2 d 6 + 1 odd + 1 coin") if has_kinds else ("", "4 d 6")
+    frame = FRAME.format(players=players, sides=sides, kinds=kinds, cup=cup)
+    return fill(frame, random, depth=3, more=WITH_KINDS if has_kinds else {})
 
 
 games = st.randoms(use_true_random=True).map(game_text)

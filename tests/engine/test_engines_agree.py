@@ -31,7 +31,8 @@ def transcript(engine, deals):
 
     def choose(view, actions):
         names = [name for name, probe in engine.game.probes.items() if not probe.arguments]
-        seen.append((actions, [shown(v, name) for v in (view, *view.others[:1]) for name in names]))
+        values = [shown(v, name) for v in (view, *view.others[:1]) for name in names]
+        seen.append([repr((actions, values))])  # which tells the kinds of dice apart
         return view.rng.choice(actions)
 
     for deal in deals:

@@ -17,7 +17,10 @@ FAMILIES = {
     "buccaneer-bones-solo": {"greedy", "navigator"},
     "liars-dice": {"counter", "bluffer"},
     "shut-the-box": {"shut_the_box"},
+    "zombie-dice": {"zombie_dice"},
+    "button-men": {"button_men"},
     **{name: {name} for name in ("pig", "midnight", "threes", "farkle", "yahtzee")},
+    **{name: {name} for name in ("heckmeck", "sushizock")},
 }
 
 
@@ -103,7 +106,11 @@ def test_playing_to_the_table_beats_a_fixed_hold(name, players, best_holds):
         ("buccaneer-bones", "rollout:playouts=8", "random", 12),
         ("shut-the-box", "shut_the_box", "random", 200),
         *((name, name, "random", 100) for name in ("pig", "midnight", "threes")),
-        *((name, name, "random", 30) for name in ("farkle", "yahtzee")),
+        *((name, name, "random", 30) for name in ("farkle", "yahtzee", "heckmeck")),
+        *(
+            (name, name.replace("-", "_"), "random", 100)
+            for name in ("zombie-dice", "sushizock", "button-men")
+        ),
     ],
 )
 def test_the_stronger_bot_wins(name, stronger, weaker, games):

@@ -68,6 +68,9 @@ class Meters:
 
     def _before(self, stop: code.Exit) -> Iterator[Set]:
         match stop:
+            case code.Roll(one_by_one=code.OneByOne(left=left)):
+                if left.variable.type == code.DICE:  # a roll, which counts at its last die
+                    yield _add(self.rolls, op("equal", op("size", left), 1))
             case code.Roll():
                 yield _add(self.rolls, op("less", 0, stop.count))
             case code.Decide():

@@ -12,6 +12,7 @@ from piratedsl.analysis.odds.exact_fractions import fractions_of, mean_of
 from piratedsl.analysis.odds.first_turn import has_mean, play_turn, unused_name
 from piratedsl.errors import InputError
 from piratedsl.expert.entry import with_model
+from piratedsl.ir.dice_set import face_order
 from piratedsl.language.rules import Rules, load_rules
 from piratedsl.output.formats import Renderable, Result
 from piratedsl.players.finding import BotLike, find_bot
@@ -128,11 +129,7 @@ def _odds(
 
 
 def in_value_order(value: Any) -> Any:
-    """Nobody comes before the seats."""
-    return (
-        tuple(map(in_value_order, value))
-        if isinstance(value, tuple)
-        else -1
-        if value is None
-        else value
-    )
+    """Nobody comes before the seats, and numbers before words."""
+    if isinstance(value, tuple):
+        return tuple(map(in_value_order, value))
+    return face_order(-1 if value is None else value)

@@ -11,6 +11,7 @@ from piratedsl.engine.factory import native_engine
 from piratedsl.errors import InputError
 from piratedsl.ir import limits as language_limits
 from piratedsl.ir.code import NUMBER, TRUTH
+from piratedsl.ir.dice_set import Die
 from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import variables_in, words_of
 from piratedsl.language.rules import Rules
@@ -143,5 +144,7 @@ def _observed(
 
 
 def _hashable(value: object) -> Hashable:
-    """A table gives its values."""
-    return tuple(value.values()) if isinstance(value, Mapping) else value
+    """A table gives its values. A die is spelt out, or those of two kinds would count as one."""
+    if isinstance(value, Mapping | tuple):
+        return tuple(map(_hashable, value.values() if isinstance(value, Mapping) else value))
+    return value.spelt if isinstance(value, Die) else value

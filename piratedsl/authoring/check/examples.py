@@ -14,14 +14,22 @@ from piratedsl.language.document import NAME, Piece, entries, known_values, scal
 from piratedsl.language.files import RuleFile
 from piratedsl.language.rules import Rules
 from piratedsl.language.yaml_tree import ListNode, MappingNode, Node
-from piratedsl.records.action_text import action_spelt, listed, matching, spelt, words_of
+from piratedsl.records.action_text import (
+    action_spelt,
+    faces_spelt,
+    listed,
+    matching,
+    spelt,
+    words_of,
+)
 from piratedsl.records.reading import lines_of
+from piratedsl.records.record import Rolled
 from piratedsl.records.replay import awaited, can_roll
 from piratedsl.text import suggestion
 
 KEYS = ("players", "set", "play")
 MOST_EXAMPLES = 100
-_ROLL = re.compile(r"roll[ (\[]+((?:[0-9]{1,9}\b[ ,]*)+)[\])]*", re.I)
+_ROLL = re.compile(r"(roll|draw)[ (\[]+([\w:, -]+)[\])]*", re.I)
 _EXPECT = re.compile(r"expect\b\s*(?:seat\s+([0-9]{1,9})\s*:\s*)?(.*)", re.I)
 _CAN = re.compile(r"(can|cannot)\s+(?!(?:and|or|if|in|not|has)\b)(\w.*)")
 _PLACES = re.compile(r"places((?:[ ,]+[0-9]{1,9})+)")
@@ -120,10 +128,9 @@ def _perform(line: Span, scripted: ScriptedGame) -> None:
     if scripted.pass_forced(words_of(line.text)):
         return
     if stop == Stop.ROLL and (roll := _ROLL.fullmatch(line.text)):
-        faces = tuple(map(int, words_of(roll[1])))
-        if can_roll(faces, narrator):
-            scripted.roll(faces)
+        if _rolled(words_of(roll[2]), roll[1].casefold() == "draw", scripted):
             return
+        stop = scripted.stop
     elif stop == Stop.DECISION:
         try:
             scripted.choose(action_spelt(line.text, narrator.engine.actions(narrator.state)))
@@ -133,6 +140,18 @@ def _perform(line: Span, scripted: ScriptedGame) -> None:
         return
     hint = "Just before: " + "; ".join(step.text for step in narrator.steps[-3:])
     raise error(line, f"this does not fit: here {awaited(stop, narrator)}", hint)
+
+
+def _rolled(words: list[str], is_draw: bool, scripted: ScriptedGame) -> bool:
+    """Whether the faces fit. One line may give several draws in a row, as a shuffle makes."""
+    narrator = scripted.narrator
+    while words and scripted.stop == Stop.ROLL:
+        count = narrator.engine.waiting_roll(narrator.state).count if is_draw else len(words)
+        if not can_roll(rolled := Rolled(faces_spelt(words[:count]), is_draw=is_draw), narrator):
+            break
+        scripted.roll(rolled.faces)
+        words = words[count:]
+    return not words
 
 
 def _ending(claim: str, scripted: ScriptedGame) -> str:

@@ -67,7 +67,7 @@ class ScriptedGame:
     def point(self) -> ScriptPoint:
         return self.narrator.points[0]
 
-    def roll(self, faces: Sequence[int]) -> None:
+    def roll(self, faces: Sequence[int | str]) -> None:
         self.narrator.roll(faces)
         self.narrator.points = [ScriptPoint(self.narrator.turn or 0)]
         self._advance()

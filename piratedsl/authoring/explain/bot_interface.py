@@ -11,7 +11,8 @@ from piratedsl.language.parsing.parser import parse_arguments
 from piratedsl.language.rules import Rules
 
 _TYPES = {"number": "int", "truth": "bool", "player": "seat or None", "dice": "tuple of faces"}
-_KINDS = {"params": "parameter", "terms": "term", "words": "words"}
+_TYPES |= {"die": "face with a kind", "face": "int or str"}
+_KINDS = {"params": "parameter", "terms": "term", "words": "words", "dice": "sides of a die"}
 _ALWAYS = {"others": "tuple of views", "rng": "random.Random", "fork()": "Position"}
 _ALWAYS["plan(worth)"] = "Plan"
 

@@ -11,10 +11,10 @@ from rich.console import Group, RenderableType
 from piratedsl.authoring.explain.bot_interface import ActionName, ViewName, action_names, view_names
 from piratedsl.authoring.explain.piece_list import PieceList
 from piratedsl.diagnostics import Problems
-from piratedsl.language.checker.declarations import declare
+from piratedsl.language.checker.check import rules_in_order
 from piratedsl.language.checker.steps.context import EventRule
-from piratedsl.language.checker.steps.events import MOMENTS, ordered_rules
-from piratedsl.language.checker.unit import Seating, Unit
+from piratedsl.language.checker.steps.events import MOMENTS
+from piratedsl.language.checker.unit import Seating
 from piratedsl.language.document import NAME, Piece
 from piratedsl.language.files import RuleFile
 from piratedsl.language.merge import Merged, merge
@@ -25,6 +25,7 @@ from piratedsl.output.terminal import text
 _HEADINGS = {
     "settings": "Game",
     "words": "Words",
+    "dice": "Dice",
     "params": "Parameters",
     "state": "State",
     "terms": "Terms",
@@ -167,12 +168,11 @@ def _compared(entry: PieceInForce, old: PieceInForce | None) -> PieceInForce:
 def _running_order(rules: Rules) -> list[str]:
     game = rules.tables()[0]
     seating = Seating(rules.players[0], len(rules.tables()), 1, game.seats)
-    declare(unit := Unit(rules.merged, seating, Problems()))
 
     def when(rule: EventRule) -> int:
         return _TIMELINE.index(rule.moment if rule.moment in _TIMELINE else "after")
 
-    return [rule.piece.name for rule in sorted(ordered_rules(unit), key=when)]
+    return [rule.piece.name for rule in sorted(rules_in_order(rules.merged, seating), key=when)]
 
 
 def _ordered(entries: list[PieceInForce], rules: list[str]) -> list[PieceInForce]:
@@ -190,7 +190,7 @@ def _ordered(entries: list[PieceInForce], rules: list[str]) -> list[PieceInForce
 def _title(entry: PieceInForce) -> str:
     if entry.section == "state":
         return f"{entry.part} state {entry.name}"
-    nouns = {"params": "parameter", "settings": "", "words": "words"}
+    nouns = {"params": "parameter", "settings": "", "words": "words", "dice": "die"}
     return f"{nouns.get(entry.section, entry.section[:-1])} {entry.name} {entry.part}".strip()
 
 

@@ -127,7 +127,7 @@ class _TableSession:
             show(text(f"\nAt table {self.number}:"))
         while (stop := self._advance()) != Stop.OVER:
             if stop == Stop.ROLL:
-                self._events.append(Rolled(narrator.roll()))
+                self._events.append(Rolled.of(narrator.roll()))
                 continue
             seat, actions = (
                 narrator.engine.actor(narrator.state),

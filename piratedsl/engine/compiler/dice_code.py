@@ -64,6 +64,16 @@ def roll(function: Function, game: Game, tail: Memory, count: Word, sides: int) 
     return [cell.value for cell in bag]
 
 
+def pick(function: Function, tail: Memory, choices: Word) -> Word:
+    function.start(again := function.label())
+    tail[STREAM] = stream = tail[STREAM] + GOLDEN
+    draw = mix(stream ^ tail[KEY1])
+    rest = draw * choices
+    with function.when(rest.below(choices), rarely=True):  # spares nearly every division
+        function.jump_if(rest.below((choices * -1).apply("urem", choices)), again)
+    return draw.high_product(choices) + 1
+
+
 def _looked_up(draw: Word, wanted: Word, sides: int) -> Word:
     """Takes the digits three at a time, from a table of the dice that the first 0 to 3 make."""
     triples = list(product(range(1, sides + 1), repeat=3))

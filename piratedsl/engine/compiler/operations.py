@@ -76,6 +76,9 @@ class Operations:
     def die(self, face: Value) -> Value:
         return self.dice_showing(face[0] - 1, self._function.constant(1))
 
+    def alike(self, face: Value, count: Value) -> Value:
+        return self.dice_showing(face[0] - 1, count[0])
+
     def dice_showing(self, position: Word, count: Word) -> Value:
         """So many dice with the face `position + 1`."""
         dice = count << ((position & 7) << 3)

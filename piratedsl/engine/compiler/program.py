@@ -16,7 +16,7 @@ from piratedsl.engine.compiler import dice_code
 from piratedsl.engine.compiler.expressions import Expressions, Rows, Sites
 from piratedsl.engine.dice_streams import GOLDEN
 from piratedsl.engine.state import Stop
-from piratedsl.ir import code, limits
+from piratedsl.ir import code, dice, limits
 from piratedsl.ir.game import STEPS, WORK, WORK_IN_A_STEP, Game, Probe
 
 COUNT, DIGEST, ROWS = range(3)
@@ -122,7 +122,10 @@ class _Advance:
         with self._function.when(self._rolls.equals(0) & (count > 0)):
             self._output[COUNT] = count
             self._stop(Stop.ROLL, number)
-        rolled = dice_code.roll(self._function, self._game, self._tail, count, roll.sides)
+        if roll.sides == dice.PICK:
+            rolled = [dice_code.pick(self._function, self._tail, count)]
+        else:
+            rolled = dice_code.roll(self._function, self._game, self._tail, count, roll.sides)
         for offset, word in enumerate(rolled):
             self._state[self._game.slots[roll.outcome] + offset] = word
         self._function.jump(self._label(roll.target))

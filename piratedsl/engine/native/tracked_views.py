@@ -92,6 +92,10 @@ class TrackedViews:
     def _reader(self, probe: Probe, offset: int) -> Callable[..., object]:
         if not probe.arguments:
             return self._read(probe, offset, ())
+        if (game := self._code.game).dice_set:  # dice that are equal may differ in kind
+            return lambda view, *given: self._read(
+                probe, offset, argument_values(game, probe, given)
+            )(view)
         by_arguments: dict[tuple[object, ...], Read] = {}
 
         def term(view: View, *given: object) -> object:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from piratedsl.engine.state import to_words
 from piratedsl.engine.turns.kernels.expand import DICE_COUNTS
-from piratedsl.ir import dice, limits
+from piratedsl.ir import dice
 from piratedsl.ir.game import Game
 
 MOST_THROWS, SAMPLED_THROWS = 10_000, 1_000
@@ -19,7 +19,7 @@ class Throws:
 
     def __init__(self, game: Game) -> None:
         self._game = game
-        self.addresses = np.zeros((limits.SIDES + 1) * DICE_COUNTS, np.int64)
+        self.addresses = np.zeros((dice.PICK + 1) * DICE_COUNTS, np.int64)
         self._tables: list[NDArray[np.int64]] = []
 
     def add(self, entry: int) -> None:

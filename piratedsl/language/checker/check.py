@@ -1,5 +1,9 @@
 """Checks the pieces in force for one table, and lays the result out as a `Game`."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
 from attrs import evolve
 
 from piratedsl.diagnostics import Problems, problem
@@ -10,17 +14,47 @@ from piratedsl.language.checker.expressions.dispatch import root_scope
 from piratedsl.language.checker.scope import LASTING, Scope
 from piratedsl.language.checker.secrets import with_secrets
 from piratedsl.language.checker.steps.block_builder import BlockBuilder
+from piratedsl.language.checker.steps.context import EventRule
+from piratedsl.language.checker.steps.events import ordered_rules
 from piratedsl.language.checker.steps.game_loop import write_game
-from piratedsl.language.checker.unit import Seating, TooLarge, Unit
+from piratedsl.language.checker.unit import DiceInUse, MoreDice, Seating, TooLarge, Unit
 from piratedsl.language.checker.view_probes import view_contents
 from piratedsl.language.merge import Merged
 from piratedsl.language.parsing import syntax
 from piratedsl.language.parsing.parser import parse_ranking
 from piratedsl.text import closest
 
+_Result = TypeVar("_Result")
+
 
 def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) -> Game:
-    unit, blocks = Unit(merged, seating, problems), BlockBuilder()
+    return _with_enough_places(partial(_checked, name), merged, seating, problems)
+
+
+def rules_in_order(merged: Merged, seating: Seating) -> tuple[EventRule, ...]:
+    """The rules of a game that has been checked, each with its event."""
+
+    def ordered(unit: Unit) -> tuple[EventRule, ...]:
+        declare(unit)
+        return ordered_rules(unit)
+
+    return _with_enough_places(ordered, merged, seating, Problems())
+
+
+def _with_enough_places(
+    check: Callable[[Unit], _Result], merged: Merged, seating: Seating, problems: Problems
+) -> _Result:
+    """Where dice have kinds, a bag's places depend on all the dice that checking comes across."""
+    more_dice = DiceInUse()
+    while True:
+        try:
+            return check(Unit(merged, seating, problems.copy(), more_dice))
+        except MoreDice as restart:
+            more_dice = restart.dice
+
+
+def _checked(name: str, unit: Unit) -> Game:
+    merged, seating, problems, blocks = unit.merged, unit.seating, unit.problems, BlockBuilder()
     settings = merged.section("settings")
     ranking = (seating.seats == 1 and settings.get("solo_ranking")) or settings["ranking"]
     try:
@@ -60,6 +94,7 @@ def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) 
         turn_seat=blocks.turn_seat,
         round=unit.round,
         turns=unit.turns,
+        dice_set=unit.faces.dice_set if unit.faces else None,
     )
     return with_secrets(game, unit, blocks)
 
@@ -86,7 +121,7 @@ def _scores(criteria: tuple[syntax.Criterion, ...], seat: int, scope: Scope) -> 
 
 def _with_constant_count(block: BasicBlock, unit: Unit) -> BasicBlock:
     """A roll whose number of dice never changes compiles to much less work."""
-    if isinstance(block.exit, Roll):
+    if isinstance(block.exit, Roll) and not block.exit.one_by_one:
         size, *other_sizes = unit.dice_sizes.get(block.exit.label, {None})
         if size is not None and not other_sizes:
             return evolve(block, exit=evolve(block.exit, count=Const(size)))
@@ -103,8 +138,13 @@ def _lay_out(unit: Unit, blocks: BlockBuilder) -> tuple[dict[Variable, int], int
             word += variable.size * (words_for_dice(unit.top_face) if variable.type == DICE else 1)
         return word
 
-    moves = [(blocks.outcome,), *(kind.arguments for kind in blocks.actions.values())]
+    moves = [
+        (blocks.outcome,),
+        (blocks.pick,),
+        *(kind.arguments for kind in blocks.actions.values()),
+    ]
     move_words = max([in_a_row(values, 1) for values in moves])
     counters = (blocks.actor, blocks.turn_seat, blocks.closing, blocks.again, unit.first_player)
-    rest = (*counters, unit.round, unit.turns, *unit.state.values(), *blocks.temporaries)
+    heights = (variable.height for variable in unit.state.values() if variable.height)
+    rest = (*counters, unit.round, unit.turns, *unit.state.values(), *heights, *blocks.temporaries)
     return slots, move_words, in_a_row((*rest, *unit.hidden_from.values()), move_words)

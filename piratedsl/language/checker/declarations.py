@@ -1,36 +1,29 @@
-"""Checks the words, parameters and state that a game declares."""
+"""Checks the words, dice, parameters and state that a game declares."""
 
-from piratedsl.diagnostics import Snippet, error
+from piratedsl.diagnostics import error
 from piratedsl.ir.code import Const, Type
+from piratedsl.language.checker.dice_declarations import declare_dice
 from piratedsl.language.checker.expressions import names
 from piratedsl.language.checker.expressions.dispatch import root_scope
 from piratedsl.language.checker.unit import Unit
 from piratedsl.language.checker.values import Typed
-from piratedsl.language.document import NAME, Piece, scalar
-from piratedsl.language.parsing.parser import is_keyword
+from piratedsl.language.document import Piece, scalar
 from piratedsl.language.yaml_tree import ListNode
-
-_RESERVED = (*names.BUILT_INS, "player", "remove", "rng", "fork")
 
 
 def declare(unit: Unit) -> None:
     for piece in unit.values.values():
         with unit.problems.gathered():
-            _check_free(piece.name, piece.key)
+            names.check_free(piece.name, piece.key)
             if piece.section == "words":
                 _declare_words(piece, unit)
+    declare_dice(unit)
     for piece in unit.values.values():
         with unit.problems.gathered():
             if piece.section == "params":
                 names.parameter(piece, piece.key, root_scope(unit, piece.title))
             elif piece.section == "state":
                 names.state_variable(piece, piece.key, root_scope(unit, piece.title))
-
-
-def _check_free(name: str, where: Snippet) -> None:
-    if not NAME.fullmatch(name) or name in _RESERVED or is_keyword(name):
-        hint = "Pick another: letters, digits and _, and not a word of the language."
-        raise error(where, f"'{name}' cannot be a name", hint)
 
 
 def _declare_words(piece: Piece, unit: Unit) -> None:
@@ -41,7 +34,7 @@ def _declare_words(piece: Piece, unit: Unit) -> None:
     type = Type(piece.name, tuple(word.text for word in words))
     unit.word_lists[piece.name] = type
     for position, word in enumerate(words):
-        _check_free(word.text, word)
+        names.check_free(word.text, word)
         if word.text in unit.words or word.text in unit.values:
             raise error(word, f"'{word.text}' already means something else", "Pick another word.")
         unit.words[word.text] = Typed(Const(position), type)

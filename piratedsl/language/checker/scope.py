@@ -1,15 +1,15 @@
 """What an expression may see where it stands, and asking for a value of a certain type."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from attrs import evolve, field, frozen
 
 from piratedsl.diagnostics import GameError, RuleError, Span, Where, error
 from piratedsl.ir import dice, limits
 from piratedsl.ir.build import NO_DICE, let, op
-from piratedsl.ir.code import DICE, NUMBER, PLAYER, TRUTH, Check, Const, Expr, Site, Type
+from piratedsl.ir.code import DICE, DIE, FACE, NUMBER, PLAYER, TRUTH, Check, Const, Expr, Site, Type
 from piratedsl.ir.evaluate import TOP_FACE, NotConstant
-from piratedsl.language.checker.unit import Unit
+from piratedsl.language.checker.unit import MoreDice, Unit
 from piratedsl.language.checker.values import Bind, Seq, Typed, Value, describe, over_dice, staged
 from piratedsl.language.parsing import syntax
 
@@ -58,10 +58,14 @@ class Scope:
         """One value. A list of numbers counts as dice."""
         if isinstance(value, Typed):
             return value
-        if value.element.type != NUMBER:
+        if not self.are_dice(value):
             hint = "Pick one item with [...], go through it with 'for each', or name it as a term."
             raise error(where, "this is a list, but one value is needed", hint)
         return Typed(self.as_type(value, DICE, where), DICE)
+
+    def are_dice(self, seq: Seq) -> bool:
+        """Whether a list always serves as dice. A list of words does only where dice are needed."""
+        return seq.element.type in (NUMBER, DIE, FACE)
 
     def of_type(self, node: syntax.Expression, wanted: Type) -> Expr:
         return self.as_type(self.value(node), wanted, node.span)
@@ -69,9 +73,34 @@ class Scope:
     def as_type(self, value: Value, wanted: Type, where: Where) -> Expr:
         if isinstance(value, Typed) and value.type == wanted:
             return value.expr
-        if isinstance(value, Seq) and wanted == DICE and value.element.type == NUMBER:
-            return self._as_dice(value, where)
+        faces = self.unit.faces
+        if isinstance(value, Seq) and wanted == DICE:
+            if faces and faces.names_dice(value.element.type):
+                return self._as_dice_with_kinds(value, where)
+            if value.element.type == NUMBER:
+                return self._as_dice(value, where)
+        if isinstance(value, Typed) and faces and (found := faces.converted(value, wanted)):
+            if wanted.words:
+                site = self.site(where, f"this face is not {wanted}", "Test it first, with 'in'.")
+                return self.within(found, 0, len(wanted.words), site)
+            return self.unit.folded(found)
         raise mismatch(value, wanted, where)
+
+    def alike(self, values: Sequence[Typed], places: Sequence[Where]) -> Sequence[Typed]:
+        """Values that stand side by side, as one type."""
+        type = self.unit.faces.common_type([*values]) if self.unit.faces else values[0].type
+        return [
+            Typed(self.as_type(v, type, at), type) for v, at in zip(values, places, strict=True)
+        ]
+
+    def same(self, first: Typed, second: Value, first_at: Where, second_at: Where) -> Expr:
+        """Whether two values are equal. A die is compared by its face, or with a kind by kind."""
+        faces, type = self.unit.faces, first.type
+        if faces and isinstance(second, Typed):
+            type = faces.compared_as(first.type, second.type) or type
+        return op(
+            "equal", self.as_type(first, type, first_at), self.as_type(second, type, second_at)
+        )
 
     def number(self, node: syntax.Expression) -> Expr:
         return self.of_type(node, NUMBER)
@@ -96,7 +125,9 @@ class Scope:
 
         def each_die(bag: Expr) -> Seq:
             positions = Seq.counting(1, self.unit.folded(op("size", bag)))
-            return positions.mapped(lambda position: op("nth", bag, position), NUMBER)
+            return positions.mapped(
+                lambda at: op("nth", bag, at), DIE if self.unit.faces else NUMBER
+            )
 
         return over_dice(value.expr, each_die)
 
@@ -160,9 +191,13 @@ class Scope:
             lambda bag: Check(op("less", op("size", bag), limits.DICE + 1), site, bag),
         )
 
-    def die(self, face: Expr, where: Where) -> Expr:
-        site = self.site(where, "no die has this face", "Faces run from 1 to the most sides.")
-        return op("die", self.within(face, 1, TOP_FACE, site))
+    def place_of(self, value: Typed, where: Where) -> Expr:
+        """Where a bag counts the die that a value stands for."""
+        faces = self.unit.faces
+        hint = "Use a face of one of the dice." if faces else "Faces run from 1 to the most sides."
+        place = self.as_type(value, DIE if faces else NUMBER, where)
+        top = self.unit.top_face if faces else TOP_FACE
+        return self.within(place, 1, top, self.site(where, "no die has this face", hint))
 
     def _list_hint(self, where: Where) -> str:
         name = where.text if isinstance(where, Span) else ""
@@ -187,9 +222,26 @@ class Scope:
         if self.constant_items(seq) is not None:
             hint = f"Up to {limits.DICE} dice, with faces from 1 to {limits.SIDES}, are allowed."
             raise error(where, "this list cannot be used as dice", hint)
-        return self.fold(
-            seq, NO_DICE, lambda bag, x: self.merged_dice(bag, self.die(x, where), where), where
-        )
+        return self._gathered(seq, where)
+
+    def _as_dice_with_kinds(self, seq: Seq, where: Where) -> Expr:
+        """A constant number that is on no die becomes a token."""
+        assert self.unit.faces
+        items = self.constant_items(seq) if seq.element.type == NUMBER else None
+        if new := sorted({*(items or ())} - self.unit.faces.dice_set.faces.keys()):
+            if len(new) > limits.DICE or max(map(abs, new)) > limits.SIDES:
+                hint = f"Each must be on some die, or from -{limits.SIDES} to {limits.SIDES}."
+                raise error(where, "this list cannot be used as dice", hint)
+            more = self.unit.more_dice
+            raise MoreDice(evolve(more, tokens=(*more.tokens, *new), where=where))
+        return self.unit.folded(self._gathered(seq, where), is_dice=True)
+
+    def _gathered(self, seq: Seq, where: Where) -> Expr:
+        def add(bag: Expr, item: Expr) -> Expr:
+            die = op("die", self.place_of(Typed(item, seq.element.type), where))
+            return self.merged_dice(bag, die, where)
+
+        return self.fold(seq, NO_DICE, add, where)
 
 
 def mismatch(value: Value, wanted: Type, where: Where) -> RuleError:

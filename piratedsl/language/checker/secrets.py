@@ -7,7 +7,7 @@ from attrs import evolve
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir import limits
 from piratedsl.ir.build import op
-from piratedsl.ir.code import Const, Decide, Expr, Read, Set, Site, Step, Variable
+from piratedsl.ir.code import Const, Decide, Expr, Read, Roll, Set, Site, Step, Variable
 from piratedsl.ir.game import Game
 from piratedsl.ir.history import HistoryWriter, all_but
 from piratedsl.ir.rewrite import GameEditor
@@ -25,6 +25,10 @@ def with_secrets(game: Game, unit: Unit, blocks: BlockBuilder) -> Game:
     """A game that has none is given back as it is."""
     if not unit.hidden_from and not blocks.secret_moves:
         return game
+    is_blind = any(isinstance(b.exit, Roll) and b.exit.one_by_one for b in game.program)
+    if is_blind or unit.faces or any(secret.height for secret in unit.hidden_from):
+        message = "a game with secrets cannot yet have special dice, blind draws or a secret pile"
+        raise error(_room(unit)[1], message, "Leave out one or the other.")
     hidden_from, moves = unit.hidden_from, frozenset(blocks.secret_moves)
     secret_of = {flags: variable for variable, flags in hidden_from.items()}
     sets = (step for block in game.program for step in block.steps if isinstance(step, Set))

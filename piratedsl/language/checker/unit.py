@@ -1,11 +1,12 @@
 """The symbol tables of one game while it is checked for one table."""
 
-from attrs import define, field, frozen
+from attrs import define, evolve, field, frozen
 
 from piratedsl.diagnostics import Problems, Where, problem
 from piratedsl.ir import dice, limits
-from piratedsl.ir.code import NUMBER, PLAYER, Const, Expr, Type, Variable
+from piratedsl.ir.code import DICE, DIE, FACE, NUMBER, PLAYER, Const, Expr, Type, Variable
 from piratedsl.ir.evaluate import Evaluator
+from piratedsl.language.checker.faces import Faces
 from piratedsl.language.checker.values import Typed, Value
 from piratedsl.language.document import Piece
 from piratedsl.language.merge import Merged
@@ -13,6 +14,23 @@ from piratedsl.language.merge import Merged
 
 class TooLarge(Exception):
     """Ends checking at once with a `Problem`, where a `RuleError` would only be gathered."""
+
+
+@frozen
+class DiceInUse:
+    """The dice that a game turns out to use, besides those under `dice`."""
+
+    mixed: bool = False  # whether plain dice of several sizes share a bag
+    sides: tuple[int, ...] = ()  # of plain dice
+    tokens: tuple[int, ...] = ()
+    where: Where | None = None  # the use that was found last
+
+
+class MoreDice(Exception):
+    """Starts checking afresh, since a bag needs more places than it was given."""
+
+    def __init__(self, dice: DiceInUse) -> None:
+        self.dice = dice
 
 
 @frozen
@@ -32,6 +50,8 @@ class Unit:
     merged: Merged
     seating: Seating
     problems: Problems
+    more_dice: DiceInUse = field(factory=DiceInUse)
+    faces: Faces | None = None  # if dice have kinds
     top_face: int = 1
     size: int = 0
     listed: int = 0  # items of constant lists worked out so far
@@ -58,6 +78,12 @@ class Unit:
     @property
     def seats(self) -> int:
         return self.seating.seats
+
+    def for_python(self, type: Type) -> Type:
+        """The type of state, an argument or a probe, whose values Python must be able to read."""
+        if self.faces and type in (DICE, DIE, FACE):
+            return evolve(type, dice_set=self.faces.dice_set)
+        return type
 
     def grow(self, amount: int, where: Where) -> None:
         self.size += amount

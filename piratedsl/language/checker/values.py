@@ -42,6 +42,7 @@ class Seq:
     stages: tuple[Bind | Keep, ...] = ()
     key: Type | None = None
     is_table: bool = False
+    is_pile: bool = False
 
     @staticmethod
     def counting(low: Expr | int, high: Expr | int, type: Type = NUMBER) -> "Seq":

@@ -29,12 +29,17 @@ def view_contents(unit: Unit, anywhere: Where) -> tuple[dict[str, object], dict[
                 declared = [names.declared_type(binder, scope) for binder in binders]
                 probes.update(_term_with_arguments(piece, declared, seat, scope))
                 continue
+            if piece and piece.section == "dice":
+                constants[name] = unit.faces.dice_set.sides[name] if unit.faces else ()
+                continue
             value = names.look_up(name, where, scope)
             if isinstance(value, Typed) and isinstance(value.expr, Const):
-                constants[name] = to_python(value.type, value.expr.value)
+                constants[name] = to_python(unit.for_python(value.type), value.expr.value)
             elif isinstance(value, Seq) and (items := scope.constant_items(value)) is not None:
                 keys = _keys(value, where, scope)
-                constants[name] = list_to_python(value.element.type, keys, list(items))
+                constants[name] = list_to_python(
+                    unit.for_python(value.element.type), keys, list(items)
+                )
             else:
                 probes[name] = _probe(name, value, seat, (), where, scope)
     return constants, probes
@@ -48,7 +53,7 @@ def _term_with_arguments(
     guesses = (NUMBER, DICE, PLAYER, *scope.unit.word_lists.values())
     failures = []
     for types in [used] if used else [[t or guess for t in declared] for guess in guesses]:
-        arguments = tuple((Local(), type) for type in types)
+        arguments = tuple((Local(), scope.unit.for_python(type)) for type in types)
         given = [(Typed(local, type), piece.key) for local, type in arguments]
         try:
             value = names.expand_term(piece, given, piece.key, scope)
@@ -75,11 +80,13 @@ def _probe(
     scope: Scope,
 ) -> Probe:
     if isinstance(value, Typed):
-        return Probe(name, value.type, value.expr, seat, arguments)
+        return Probe(name, scope.unit.for_python(value.type), value.expr, seat, arguments)
     site = scope.site(where, f"the list has more than {limits.LIST_LENGTH:,} items", "Shorten it.")
     items = scope.fold(value, ZERO, lambda _, item: Emit((item,), site), where)
     keys = _keys(value, where, scope)
-    return Probe(name, value.element.type, items, seat, arguments, is_list=True, keys=keys)
+    type, pile = scope.unit.for_python(value.element.type), scope.unit.state.get(name)
+    room = pile.length if pile and pile.height else 0
+    return Probe(name, type, items, seat, arguments, is_list=True, keys=keys, room=room)
 
 
 def _keys(seq: Seq, where: Where, scope: Scope) -> Keys | None:

@@ -21,6 +21,7 @@ from piratedsl.language.parsing import syntax
 from piratedsl.language.parsing.else_binding import ElseLine, Grid, disputed_elses, regrouped
 from piratedsl.language.parsing.indentation import with_blocks, without_line_breaks
 from piratedsl.language.parsing.secret_words import with_secret_words
+from piratedsl.language.parsing.soft_keywords import with_soft_keywords
 from piratedsl.language.parsing.syntax_errors import explain_character, explain_token
 from piratedsl.language.yaml_tree import ListNode, MappingNode, Node
 
@@ -126,7 +127,7 @@ def _parse(snippet: Snippet, start: str, skip: int = 0) -> syntax.Syntax:
     session = _lark().parse_interactive(start=start)
     seen: list[Token] = []
     try:
-        for token in tokens:
+        for token in with_soft_keywords(tokens, start):
             session.feed_token(token)
             seen.append(token)
         tree = session.feed_eof(seen[-1] if seen else None)  # type: ignore[no-untyped-call]

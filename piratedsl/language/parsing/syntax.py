@@ -96,6 +96,43 @@ class Unrolled(Expression):
 
 
 @frozen
+class DiceOf(Expression):
+    """`6 green`, or `3 skull`."""
+
+    count: Expression
+    kind: Span
+
+
+@frozen
+class MixedDice(Expression):
+    """A sum of dice in which one side is written with `d`, as in `2 d 6 + 1 green`."""
+
+    left: Expression
+    right: Expression
+
+
+@frozen
+class Die(Expression):
+    """`kind:face`."""
+
+    words: Span
+
+
+@frozen
+class AllOf(Expression):
+    """`all face`, in a step that names the dice to look among."""
+
+    sought: Expression
+
+
+@frozen
+class Pile(Expression):
+    words: Span
+    items: Expression | None
+    room: Expression | None
+
+
+@frozen
 class Conditional(Expression):
     then: Expression
     condition: Expression
@@ -168,6 +205,19 @@ class Collect(Step):
     source: Expression
     target: Expression
     in_order: Span | None
+
+
+@frozen
+class Draw(Step):
+    count: Expression
+    source: Expression
+    target: Expression | None
+
+
+@frozen
+class Put(Step):
+    item: Expression
+    target: Expression
 
 
 @frozen

@@ -9,7 +9,10 @@ from piratedsl.text import closest
 _EVENTS = (
     "A rule starts with its moment: 'at turn start,', 'at round end,', 'after roll,' and so on."
 )
-_STEPS = "A step is 'name = value', or starts with roll, move, collect, pay, reset, end or decide."
+_STEPS = (
+    "A step is 'name = value', "
+    "or starts with roll, move, collect, draw, put, pay, reset, end or decide."
+)
 _STEP_WORDS = ("roll", "move", "collect", "pay", "reset", "decide", "while", "for", "if", "end")
 _CHARACTER_HINTS = {
     "/": "Numbers are whole. Write // to divide and round down.",
@@ -40,6 +43,8 @@ _SPELLINGS = {
 }
 _FORMS = {
     "pay": "pay NUMBER from STATE to STATE",
+    "draw": "draw NUMBER from STATE into STATE",
+    "put": "put VALUE on PILE",
     "move": "move DICE from STATE to STATE",
     "collect": "collect LIST from STATE into STATE",
 }
@@ -52,6 +57,12 @@ def explain_character(snippet: Snippet, position: int) -> RuleError:
     hint = plain_english(as_typed(snippet.text), position, in_steps=False)
     hint = hint or _CHARACTER_HINTS.get(found, "Remove it.")
     return error(Span(snippet, position, position + 1), f"unexpected {found!r}", hint)
+
+
+def explain_stray_name(name: Span, hint: str) -> RuleError:
+    """For a name right after a value, which parses as in `6 green` but names no dice."""
+    known = plain_english(as_typed(name.snippet.text).rstrip(), name.start, in_steps=True)
+    return error(name, f"unexpected '{name.text}'", known or f"Expected an operator. {hint}")
 
 
 def explain_token(
@@ -95,6 +106,8 @@ def _step_hint(token: Token, seen: list[Token], wanted: set[str], rest: str) -> 
             return "Write = to set a value; == only compares."
         if token in ("+", "-", "*"):
             return f"Write {token}= to change a value."
+        if before in ("draw", "put"):
+            return f"Write '{_FORMS[before]}'."
         meant = closest(before, _STEP_WORDS) if before.type == "NAME" else None
         if meant and len(before) <= len(meant):
             return f"Did you mean '{meant}'? {_STEPS}"
@@ -109,7 +122,7 @@ def _step_hint(token: Token, seen: list[Token], wanted: set[str], rest: str) -> 
     if token.type in ("D", "D_SIDES") and "roll" in seen[-3:]:
         return "Keep the dice in the state, as in 'cup: 2 d 6', and then write 'roll cup'."
     if wanted & {"FROM", "TO", "INTO"}:
-        verb = next(earlier for earlier in reversed(seen) if earlier in _FORMS)
+        verb = next(e for e in reversed(seen) if e in _FORMS and e.type != "NAME")
         return f"Write '{_FORMS[verb]}'."
     return _STEPS if "ROLL" in wanted else None
 

@@ -1,12 +1,11 @@
 """The weights of a graph's edges: each distinct list of chances is kept once."""
 
-import math
 from array import array
-from collections.abc import Iterator
 
 import numpy as np
 
 from piratedsl.engine.state import to_words
+from piratedsl.ir import dice
 from piratedsl.ir import limits as language_limits
 from piratedsl.ir.code import Roll
 from piratedsl.ir.game import Game
@@ -31,7 +30,7 @@ class Chances:
         for number, block in enumerate(game.program):
             if isinstance(roll := block.exit, Roll):
                 self.rolls[number] = roll.target, roll.sides * _COUNTS * (roll.label != TURN_TAKEN)
-        self.throw_at = np.zeros(((language_limits.SIDES + 1) * _COUNTS, 2), np.int64)
+        self.throw_at = np.zeros(((dice.PICK + 1) * _COUNTS, 2), np.int64)
         self.throw_at[1] = TURN, 1  # one die with no sides
         self.throws: Integers = np.zeros((len(self._weights), game.move_words), np.int64)
 
@@ -45,10 +44,10 @@ class Chances:
     def add_throws(self, block: int, count: int) -> None:
         game, entry = self._game, int(self.rolls[block, 1])
         sides = entry // _COUNTS
-        if math.comb(count + sides - 1, count) > limits.OUTCOMES:
+        if dice.count_throws(count, sides) > limits.OUTCOMES:
             reason = f"{count} dice of {sides} sides fall in more than {limits.OUTCOMES:,} ways"
             raise limits.too_large(game.name, reason)
-        bags, ways = zip(*_throws(count, 1, sides), strict=True)
+        bags, ways = zip(*dice.throws(count, sides), strict=True)
         role = self._add(ways)
         self.throw_at[entry + count] = role, len(ways)
         throws = np.zeros((len(self._weights), game.move_words), np.int64)
@@ -61,15 +60,3 @@ class Chances:
         self.ways[role] = ways
         self._weights.extend(way / total for way in ways)
         return role
-
-
-def _throws(count: int, face: int, sides: int) -> Iterator[tuple[int, int]]:
-    """Each multiset of the faces from `face` up, packed, and the orders in which it can fall."""
-    shift = 8 * (face - 1)
-    if face == sides or not count:
-        yield count << shift, 1
-        return
-    for alike in range(count, -1, -1):
-        places = math.comb(count, alike)
-        for rest, ways in _throws(count - alike, face + 1, sides):
-            yield rest | alike << shift, ways * places

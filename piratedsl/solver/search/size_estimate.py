@@ -1,12 +1,12 @@
 """Estimates the size of a game's graph, to refuse one that is too large before memory fills."""
 
-import math
 from array import array
 
 import numpy as np
 
 from piratedsl.engine.compiler.program import COUNT, ROWS
 from piratedsl.engine.state import Stop
+from piratedsl.ir import dice
 from piratedsl.ir.code import NUMBER, Roll
 from piratedsl.solver import limits
 from piratedsl.solver.graph.positions import Integers, Positions
@@ -61,7 +61,7 @@ def work_ahead(positions: Positions, expanded: int, bots: int, perfect: int) -> 
             edges = 1 if actor & (bots | perfect) else output[COUNT]
             memoryview(state)[: game.move_words] = output[ROWS : ROWS + game.move_words]
         elif stop == Stop.ROLL and isinstance(roll := game.program[state[0]].exit, Roll):
-            edges = min(math.comb(output[COUNT] + roll.sides - 1, output[COUNT]), limits.OUTCOMES)
+            edges = min(dice.count_throws(output[COUNT], roll.sides), limits.OUTCOMES)
             state[0], state[1] = roll.target, output[COUNT]  # all ones
         lists = edges and positions.advance(state) == Stop.DECISION
         found.append((edges, edges * output[COUNT] * lists, bool(actor & bots)))

@@ -1,6 +1,7 @@
 """What can be said about a position in a game's own words, as numbers."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +11,7 @@ from piratedsl.engine.factory import native_engine
 from piratedsl.engine.state import from_words
 from piratedsl.ir import code
 from piratedsl.ir.code import DICE, NOBODY, NUMBER, PLAYER, TRUTH, Type, Variable
+from piratedsl.ir.dice_set import Die
 from piratedsl.ir.game import Game, Probe, to_python
 from piratedsl.ir.liveness import variables_in
 from piratedsl.records.action_text import word
@@ -38,7 +40,7 @@ class Feature:
 
     def shown(self, value: int) -> str:
         if self.type == DICE:
-            return f"[{word(to_python(DICE, self.bags[value]))}]"
+            return f"[{word(to_python(self.type, self.bags[value]))}]"
         return word(to_python(self.type, value))
 
 
@@ -112,12 +114,16 @@ def _reader(game: Game, variable: Variable, offset: int, at: int) -> Callable[[I
 
 
 def _of_table(game: Game, variable: Variable, offset: int) -> Iterator[Feature]:
-    if (keys := variable.keys) and variable.type not in (DICE, PLAYER):
+    if (keys := variable.keys) and variable.type not in (DICE, PLAYER) and not variable.height:
         for entry in range(min(keys.count, _MOST_ENTRIES)):
             key = word(to_python(keys.type, keys.low + entry))
             name = _owned(game, offset, f"{variable.name}[{key}]")
             read = _reader(game, variable, offset, entry)
             yield Feature(name, variable.type, read, frozenset([variable]), is_named=True)
+
+
+def _is(face_or_kind: object, die: Die) -> bool:
+    return face_or_kind in (die.face, die.kind)
 
 
 def _of_dice(game: Game, variable: Variable, offset: int) -> Iterator[Feature]:
@@ -144,8 +150,19 @@ def _of_dice(game: Game, variable: Variable, offset: int) -> Iterator[Feature]:
 
         return Feature(title, NUMBER, read, variables)
 
-    yield Feature(name, DICE, digests, variables, is_named=True, bags=bags)
+    yield Feature(name, variable.type, digests, variables, is_named=True, bags=bags)
     yield weighted(f"count({name})", np.ones_like(faces))
+    if dice_set := game.dice_set:
+
+        def by_place(weight: Callable[[Die], int]) -> Integers:
+            return np.array([*map(weight, dice_set.dice), *[0] * len(faces)][: len(faces)])
+
+        yield weighted(f"sum({name})", by_place(dice_set.worth))
+        rolled = (face for face in dice_set.faces if face not in dice_set.sides)
+        for sought in (*dice_set.sides, *rolled)[:_MOST_FACES]:
+            counted = by_place(partial(_is, sought))
+            yield weighted(f"count({name}, {sought})", counted)
+        return
     yield weighted(f"sum({name})", faces)
     for face in range(1, min(game.top_face, _MOST_FACES) + 1):
         yield weighted(f"count({name}, {face})", 1 * (faces == face))

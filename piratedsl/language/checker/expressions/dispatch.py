@@ -11,8 +11,9 @@ from piratedsl.ir import limits
 from piratedsl.ir.build import NO_DICE
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const
 from piratedsl.ir.walk import descendants
-from piratedsl.language.checker.expressions import lists, names, operators
+from piratedsl.language.checker.expressions import dice_kinds, lists, names, operators
 from piratedsl.language.checker.expressions.functions import FUNCTIONS
+from piratedsl.language.checker.expressions.initial_values import unrolled_dice
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.unit import Unit
 from piratedsl.language.checker.values import Bind, Seq, Typed, Value, named, under
@@ -79,8 +80,14 @@ def _attribute(node: syntax.Attribute, scope: Scope) -> Value:
 
 
 def _unrolled(node: syntax.Unrolled, scope: Scope) -> Value:
+    if scope.unit.faces:
+        return unrolled_dice(node, scope)[0]
     hint = "Keep them in the state, as in 'cup: 2 d 6', and then 'roll cup'."
     raise error(node.span, "these dice have not been rolled", hint)
+
+
+def _pile(node: syntax.Pile, scope: Scope) -> Value:
+    raise error(node.span, "only state can be a pile", "Define it under 'state'.")
 
 
 _CHECKS: dict[type, Callable[[Any, Scope], Value]] = {
@@ -90,6 +97,10 @@ _CHECKS: dict[type, Callable[[Any, Scope], Value]] = {
     syntax.Call: _call,
     syntax.Attribute: _attribute,
     syntax.Unrolled: _unrolled,
+    syntax.Pile: _pile,
+    syntax.Die: dice_kinds.one_die,
+    syntax.DiceOf: dice_kinds.dice_of,
+    syntax.MixedDice: dice_kinds.mixed_dice,
     syntax.Unary: operators.unary,
     syntax.Binary: operators.binary,
     syntax.Conditional: operators.conditional,

@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from functools import reduce
 
+from attrs import evolve
+
 from piratedsl.diagnostics import error
 from piratedsl.ir.build import ONE, ZERO, let, op
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, TRUTH, Expr, Type
-from piratedsl.language.checker.expressions.lists import distinct_faces, extreme_of
+from piratedsl.ir.dice_set import TOKEN
+from piratedsl.language.checker.expressions import dice_kinds, piles
+from piratedsl.language.checker.expressions.lists import extreme_of
 from piratedsl.language.checker.expressions.operators import occurrences
 from piratedsl.language.checker.scope import Scope, mismatch
 from piratedsl.language.checker.values import Seq, Typed, Value, over_dice, unordered
@@ -22,6 +26,8 @@ def _only_argument(call: syntax.Call) -> syntax.Expression:
 
 def _items(value: Value, type: Type, call: syntax.Call, scope: Scope) -> Seq:
     seq = scope.as_list(value, call.arguments[0].span)
+    if type == NUMBER and scope.are_dice(seq):
+        return evolve(seq, element=Typed(scope.as_type(seq.element, type, call.span), type))
     if seq.element.type != type:
         raise mismatch(seq.element, type, call.arguments[0].span)
     return seq
@@ -30,7 +36,8 @@ def _items(value: Value, type: Type, call: syntax.Call, scope: Scope) -> Seq:
 def _sum(call: syntax.Call, scope: Scope) -> Value:
     value = unordered(scope.value(_only_argument(call)))
     if isinstance(value, Typed) and value.type == DICE:
-        return Typed(op("pips", value.expr), NUMBER)
+        faces = scope.unit.faces
+        return Typed(faces.total(value.expr) if faces else op("pips", value.expr), NUMBER)
     numbers = _items(value, NUMBER, call, scope)
     total = scope.fold(numbers, ZERO, lambda so_far, item: op("add", so_far, item), call.span)
     return Typed(scope.not_too_big(total, call.span), NUMBER)
@@ -43,11 +50,16 @@ def _count(call: syntax.Call, scope: Scope) -> Value:
     counted, *sought = call.arguments
     value = unordered(scope.value(counted))
     if isinstance(value, Typed) and value.type == DICE:
+        if sought and scope.unit.faces:
+            found = dice_kinds.only(value.expr, scope.value(sought[0]), sought[0].span, scope)
+            return Typed(op("size", found), NUMBER)
         faces = [scope.number(face) for face in sought]
         return Typed(op("count" if faces else "size", value.expr, *faces), NUMBER)
     seq = scope.as_list(value, counted.span)
     if sought or seq.element.type == TRUTH:
-        item = scope.of_type(sought[0], seq.element.type) if sought else ONE
+        item = (
+            (scope.value(sought[0]), sought[0].span) if sought else (Typed(ONE, TRUTH), call.span)
+        )
         return Typed(occurrences(seq, item, call.span, scope), NUMBER)
     return Typed(scope.fold(seq, ZERO, lambda n, _: op("add", n, 1), call.span), NUMBER)
 
@@ -73,7 +85,41 @@ def _abs(call: syntax.Call, scope: Scope) -> Value:
 
 
 def _faces(call: syntax.Call, scope: Scope) -> Value:
-    return distinct_faces(scope.of_type(_only_argument(call), DICE))
+    dice = _only_argument(call)
+    return dice_kinds.different_faces(scope.value(dice), dice.span, scope)
+
+
+def _kinds(call: syntax.Call, scope: Scope) -> Value:
+    return dice_kinds.different_kinds(scope.of_type(_only_argument(call), DICE), call.span, scope)
+
+
+def _only(call: syntax.Call, scope: Scope) -> Value:
+    if len(call.arguments) != 2:
+        raise error(
+            call.span, "'only' takes 2 in its brackets", "Write only(cup, 6) for the sixes."
+        )
+    bag, sought = scope.of_type(call.arguments[0], DICE), call.arguments[1]
+    return Typed(dice_kinds.only(bag, scope.value(sought), sought.span, scope), DICE)
+
+
+def _unrolled(call: syntax.Call, scope: Scope) -> Value:
+    bag, faces = scope.of_type(_only_argument(call), DICE), scope.unit.faces
+    if not faces:
+        return Typed(op("ones", op("size", bag)), DICE)
+    tokens = faces.of_kind(TOKEN)
+    return Typed(let(bag, lambda x: op("merge", faces.unrolled(x), op("common", x, tokens))), DICE)
+
+
+def _sides(call: syntax.Call, scope: Scope) -> Value:
+    die, faces = scope.single(_only_argument(call)), scope.unit.faces
+    if not faces or (sides := faces.sides(die)) is None:
+        hint = "It takes one die, or a kind of dice, in a game whose dice have kinds."
+        raise error(call.span, f"'sides' cannot take {die.type}", hint)
+    return Typed(sides, NUMBER)
+
+
+def _top(call: syntax.Call, scope: Scope) -> Value:
+    return piles.top(scope.list(_only_argument(call)), call.span, scope)
 
 
 def _subsets(call: syntax.Call, scope: Scope) -> Value:
@@ -108,6 +154,11 @@ FUNCTIONS: dict[str, Callable[[syntax.Call, Scope], Value]] = {
     "all": _any_or_all,
     "abs": _abs,
     "faces": _faces,
+    "kinds": _kinds,
+    "sides": _sides,
+    "only": _only,
+    "unrolled": _unrolled,
+    "top": _top,
     "subsets": _subsets,
     "next": _neighbour,
     "previous": _neighbour,

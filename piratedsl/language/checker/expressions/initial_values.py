@@ -1,10 +1,15 @@
 """Checks a variable's starting value, which may also be unrolled dice (`2 d 6`) or a table."""
 
+from attrs import evolve
+
 from piratedsl.diagnostics import Span, Where, error
 from piratedsl.ir import limits
 from piratedsl.ir.build import op
 from piratedsl.ir.code import DICE, Const, Keys
+from piratedsl.ir.dice_set import plain_kind
+from piratedsl.language.checker.expressions.dice_kinds import alike, dice_count
 from piratedsl.language.checker.scope import Scope
+from piratedsl.language.checker.unit import MoreDice
 from piratedsl.language.checker.values import Seq, Typed, Value
 from piratedsl.language.parsing import syntax
 
@@ -28,14 +33,15 @@ def unrolled_dice(node: syntax.Unrolled, scope: Scope) -> tuple[Typed, int]:
     if not 1 <= sides <= limits.SIDES:
         hint = f"A die has 1 to {limits.SIDES} sides."
         raise error(where, f"a die cannot have {sides} sides", hint)
-    scope.unit.top_face = max(scope.unit.top_face, sides)
-    count = scope.number(node.count)
-    hint = f"Use 0 to {limits.DICE} dice."
-    if isinstance(count, Const) and not 0 <= count.value <= limits.DICE:
-        raise error(node.count.span, f"there cannot be {count.value} dice", hint)
-    site = scope.site(node.count.span, "there cannot be this many dice", hint)
-    ones = op("ones", scope.within(count, 0, limits.DICE, site))
-    return Typed(scope.unit.folded(ones, is_dice=True), DICE), sides
+    unit = scope.unit
+    if unit.faces:
+        if (place := unit.faces.dice_set.place(plain_kind(sides))) is None:
+            more = unit.more_dice
+            raise MoreDice(evolve(more, sides=(*more.sides, sides), where=node.span))
+        return alike(Const(place), node.count, scope), 0
+    unit.top_face = max(unit.top_face, sides)
+    ones = op("ones", dice_count(node.count, scope))
+    return Typed(unit.folded(ones, is_dice=True), DICE), sides
 
 
 def table_keys(table: Seq, where: Where, scope: Scope) -> Keys:

@@ -4,12 +4,11 @@ from attrs import evolve
 
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir import limits
-from piratedsl.ir.build import ZERO, choose, let, op, positive
+from piratedsl.ir.build import ZERO, choose, let, op
 from piratedsl.ir.code import NOBODY, NUMBER, PLAYER, Const, Expr, Local, Type
-from piratedsl.ir.evaluate import TOP_FACE
 from piratedsl.language.checker.expressions.names import check_not_built_in
 from piratedsl.language.checker.scope import Scope
-from piratedsl.language.checker.values import Bind, Keep, Seq, Typed, Value, over_dice
+from piratedsl.language.checker.values import Bind, Keep, Seq, Typed, Value
 from piratedsl.language.parsing import syntax
 
 
@@ -17,9 +16,7 @@ def written_list(node: syntax.ListLiteral, scope: Scope) -> Value:
     if len(node.items) == 1 and isinstance(node.items[0], syntax.Comprehension | syntax.Each):
         return evolve(scope.list(node.items[0]), is_table=False)
     items = [scope.single(item) for item in node.items]
-    for item, written in zip(items, node.items, strict=True):
-        scope.as_type(item, items[0].type, written.span)
-    return Seq.of(items)
+    return Seq.of(items and scope.alike(items, [item.span for item in node.items]))
 
 
 def range_list(node: syntax.Range, scope: Scope) -> Value:
@@ -126,11 +123,3 @@ def key_of(node: syntax.Expression, type: Type, scope: Scope) -> Expr:
 def checked_key(key: Expr, low: Expr, high: Expr, where: Where, scope: Scope) -> Expr:
     site = scope.site(where, "there is no such entry", "Test the index first, with 'if ... in'.")
     return scope.within(key, low, high, site)
-
-
-def distinct_faces(bag: Expr) -> Seq:
-    def faces(dice: Expr) -> Seq:
-        seq = Seq.counting(1, TOP_FACE)
-        return seq.then(Keep(positive(op("count", dice, seq.cursor))))
-
-    return over_dice(bag, faces)

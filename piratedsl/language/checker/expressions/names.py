@@ -8,12 +8,18 @@ from piratedsl.diagnostics import RuleError, Span, Where, error
 from piratedsl.ir import code, limits
 from piratedsl.ir.build import ONE, ZERO, op
 from piratedsl.ir.code import DICE, NOBODY, NUMBER, PLAYER, TRUTH, Const, Expr, Read, Type, Variable
+from piratedsl.language.checker.expressions import piles
 from piratedsl.language.checker.expressions.initial_values import initial_value, table_keys
 from piratedsl.language.checker.scope import IN_ROUND, IN_TURN, LASTING, Scope
 from piratedsl.language.checker.values import Bind, Seq, Typed, Value, describe, named, under
-from piratedsl.language.document import Piece
+from piratedsl.language.document import NAME, Piece
 from piratedsl.language.parsing import syntax
-from piratedsl.language.parsing.parser import parse_arguments, parse_expression, parse_start
+from piratedsl.language.parsing.parser import (
+    is_keyword,
+    parse_arguments,
+    parse_expression,
+    parse_start,
+)
 from piratedsl.text import closest
 
 SHOWN_BUILT_INS = (
@@ -21,6 +27,7 @@ SHOWN_BUILT_INS = (
     *("players", "all_players", "table", "tables"),
 )
 BUILT_INS = (*SHOWN_BUILT_INS, "me", "everyone", "others", "nobody", "true", "false")
+_RESERVED = (*BUILT_INS, "player", "remove", "rng", "fork")
 _TRUTHS = {"true": ONE, "yes": ONE, "on": ONE, "false": ZERO, "no": ZERO, "off": ZERO}
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _NOT_NAMES = {
@@ -42,13 +49,15 @@ def look_up(name: str, where: Where, scope: Scope) -> Value:
         words = unit.word_lists[name]
         return Seq.counting(0, len(words.words) - 1, words)
     piece = unit.values.get(name)
-    if piece is None or piece.section == "words":
+    if piece is None or piece.section in ("words", "dice"):
         return _built_in(name, where, scope)
     if piece.section == "params":
         return parameter(piece, where, scope)
     if piece.section == "terms":
         return expand_term(piece, (), where, scope)
     variable = state_variable(piece, where, scope)
+    if variable.height:
+        return piles.as_list(*(cell(v, ZERO, where, scope) for v in (variable, variable.height)))
     if not variable.keys:
         return Typed(cell(variable, ZERO, where, scope), variable.type)
     keys, setup = variable.keys, list[Bind]()
@@ -106,11 +115,7 @@ def state_variable(piece: Piece, where: Where, scope: Scope) -> Variable:
     if piece.name not in unit.state:
         inner = starting_scope(piece, code.Local(), definition_scope(piece, where, scope))
         secrecy, node = parse_start(piece.value, unit.values)
-        value, sides = initial_value(node, inner)
-        keys = table_keys(value, node.span, inner) if isinstance(value, Seq) else None
-        type = value.element.type if isinstance(value, Seq) else value.type
-        copies = unit.seats if piece.part == "player" else 1
-        variable = Variable(piece.name, type, piece.part, keys, copies, sides)
+        variable = _variable(piece, node, inner)
         if variable.size + sum(other.size for other in unit.state.values()) > limits.STATE_VALUES:
             message = f"the state holds more than {limits.STATE_VALUES:,} values"
             raise error(piece.key, message, "Use smaller tables.")
@@ -118,6 +123,20 @@ def state_variable(piece: Piece, where: Where, scope: Scope) -> Variable:
         if secrecy:
             unit.keep_secret(variable, from_owner=secrecy == "hidden")
     return unit.state[piece.name]
+
+
+def _variable(piece: Piece, node: syntax.Expression, scope: Scope) -> Variable:
+    name, unit = piece.name, scope.unit
+    copies = unit.seats if piece.part == "player" else 1
+    if isinstance(node, syntax.Pile):
+        pile = piles.pile_start(node, scope)
+        height = Variable(f"count({name})", NUMBER, piece.part, copies=copies)
+        cells = code.Keys(NUMBER, 1, pile.room)
+        return Variable(name, unit.for_python(pile.type), piece.part, cells, copies, height=height)
+    value, sides = initial_value(node, scope)
+    keys = table_keys(value, node.span, scope) if isinstance(value, Seq) else None
+    type = value.element.type if isinstance(value, Seq) else value.type
+    return Variable(name, unit.for_python(type), piece.part, keys, copies, sides)
 
 
 def starting_scope(piece: Piece, seat: Expr | None, scope: Scope) -> Scope:
@@ -169,6 +188,12 @@ def unknown_name(name: str, where: Where, scope: Scope, more: Sequence[str] = ()
     else:
         hint = f"Did you mean '{meant}'?" if meant else "Define it under params, state or terms."
     return error(where, f"unknown name '{name}'", hint)
+
+
+def check_free(name: str, where: Where) -> None:
+    if not NAME.fullmatch(name) or name in _RESERVED or is_keyword(name):
+        hint = "Pick another: letters, digits and _, and not a word of the language."
+        raise error(where, f"'{name}' cannot be a name", hint)
 
 
 def check_not_built_in(name: Span) -> None:

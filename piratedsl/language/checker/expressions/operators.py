@@ -4,9 +4,9 @@ from attrs import evolve
 
 from piratedsl.diagnostics import RuleError, Where, error
 from piratedsl.ir.build import ONE, ZERO, choose, let, op, positive
-from piratedsl.ir.code import DICE, NUMBER, TRUTH, Check, Const, Expr
+from piratedsl.ir.code import DICE, DIE, FACE, NUMBER, TRUTH, Check, Const, Expr
 from piratedsl.ir.evaluate import TOP_FACE
-from piratedsl.language.checker.expressions import joined_lists
+from piratedsl.language.checker.expressions import dice_kinds, joined_lists, piles
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.values import Seq, Typed, Value, staged, unordered
 from piratedsl.language.parsing import syntax
@@ -32,7 +32,7 @@ def binary(node: syntax.Binary, scope: Scope) -> Value:
         return Typed(choose(first, then, otherwise), TRUTH)
     left = scope.value(node.left), node.left.span
     right = scope.value(node.right), node.right.span
-    if operator in ("+", "-") and (_is_list_of_others(left[0]) or _is_list_of_others(right[0])):
+    if operator in ("+", "-") and _has_list_of_others(left[0], right[0], scope):
         return _list_arithmetic(operator, left, right, scope)
     if operator == "+" and (numbers := _joined_numbers(left[0], right[0])):
         try:
@@ -57,6 +57,9 @@ def arithmetic(operator: str, left: Operand, right: Operand, where: Where, scope
             return Typed(scope.merged_dice(bag, other, where), DICE)
         if isinstance(right[0], Typed):
             scope.as_type(right[0], DICE, right[1])  # "cup - 1" could mean a face or a count
+        if scope.unit.faces:
+            rest = let(bag, lambda x: op("split", x, dice_kinds.matched(x, *right, scope)))
+            return Typed(rest, DICE)
         return Typed(op("without", bag, scope.dice_to_take(*right)), DICE)
     first, second = (scope.as_type(value, NUMBER, at) for value, at in (left, right))
     if operator in ("//", "%"):
@@ -66,15 +69,25 @@ def arithmetic(operator: str, left: Operand, right: Operand, where: Where, scope
     return Typed(scope.not_too_big(op(_ARITHMETIC[operator], first, second), where), NUMBER)
 
 
-def _is_list_of_others(value: Value) -> bool:
-    """Whether it is a list of something other than numbers, and so cannot serve as dice."""
-    return isinstance(value, Seq) and value.element.type != NUMBER
+def _is_list_of_others(value: Value, beside: Value, scope: Scope) -> bool:
+    """Whether it is a list that does not serve as dice. Beside dice, faces and kinds do."""
+    if isinstance(value, Typed) or scope.are_dice(value):
+        return False
+    is_dice = beside.type == DICE if isinstance(beside, Typed) else scope.are_dice(beside)
+    faces = scope.unit.faces
+    is_empty = isinstance(beside, Seq) and joined_lists.is_empty(beside)
+    return not (faces and is_dice and not is_empty and faces.names_dice(value.element.type))
+
+
+def _has_list_of_others(first: Value, second: Value, scope: Scope) -> bool:
+    return _is_list_of_others(first, second, scope) or _is_list_of_others(second, first, scope)
 
 
 def _joined_numbers(left: Value, right: Value) -> Seq | None:
     first, second = unordered(left), unordered(right)
     if isinstance(first, Seq) and isinstance(second, Seq):
-        return joined_lists.joined(first, second)
+        is_alike = first.element.type == second.element.type
+        return joined_lists.joined(first, second) if is_alike else None
     return None
 
 
@@ -82,8 +95,12 @@ def _list_arithmetic(operator: str, left: Operand, right: Operand, scope: Scope)
     first, second = _lists_alike(left, right)
     if operator == "+":
         return joined_lists.joined(first, second)
-    kept = first.where(lambda item: op("not", positive(occurrences(second, item, right[1], scope))))
-    return evolve(kept, is_table=False)
+
+    def is_absent(item: Expr) -> Expr:
+        sought = Typed(item, first.element.type), left[1]
+        return op("not", positive(occurrences(second, sought, right[1], scope)))
+
+    return evolve(first.where(is_absent), is_table=False)
 
 
 def _lists_alike(left: Operand, right: Operand) -> tuple[Seq, Seq]:
@@ -114,34 +131,56 @@ def conditional(node: syntax.Conditional, scope: Scope) -> Value:
     first, second = scope.value(node.then), scope.value(node.otherwise)
     if isinstance(first, Seq) and isinstance(second, Seq) and isinstance(condition, Const):
         return first if condition.value else second
-    if _is_list_of_others(first) or _is_list_of_others(second):
+    if _has_list_of_others(first, second, scope):
         lists = _lists_alike((first, node.then.span), (second, node.otherwise.span))
         return joined_lists.either(condition, *lists)
     then = scope.as_single(first, node.then.span)
+    if isinstance(second, Typed):
+        then, second = scope.alike([then, second], [node.then.span, node.otherwise.span])
     otherwise = scope.as_type(second, then.type, node.otherwise.span)
     return Typed(choose(condition, then.expr, otherwise), then.type)
 
 
 def _comparison(operator: str, left: Operand, right: Operand, scope: Scope) -> Expr:
-    for value, where in (left, right):
-        if _is_list_of_others(value):
-            hint = "Compare their items, with 'in', all(...), any(...) or count(...)."
-            raise error(where, "a list cannot be compared as a whole", hint)
-    single = scope.as_single(*left)
-    type = single.type if operator in ("==", "!=") or single.type.words else NUMBER
-    first, second = scope.as_type(single, type, left[1]), scope.as_type(right[0], type, right[1])
     if operator in ("==", "!="):
-        holds = op("equal", first, second)
-    elif operator in ("<", ">="):
+        equal = _equal(left, right, scope)
+        return equal if operator == "==" else op("not", equal)
+    _refuse_lists(left, right, scope)
+    single = scope.as_single(*left)
+    type = single.type if single.type.words else NUMBER
+    first, second = scope.as_type(single, type, left[1]), scope.as_type(right[0], type, right[1])
+    if operator in ("<", ">="):
         holds = op("less", first, second)
     else:
         holds = let(first, lambda value: op("less", second, value))
-    return holds if operator in ("==", "<", ">") else op("not", holds)
+    return holds if operator in ("<", ">") else op("not", holds)
+
+
+def _equal(left: Operand, right: Operand, scope: Scope) -> Expr:
+    first, second = left[0], right[0]
+    if isinstance(first, Seq) and isinstance(second, Seq) and (first.is_pile or second.is_pile):
+        if joined_lists.is_empty(second):
+            return op("equal", dice_kinds.size(first, left[1], scope), 0)
+        if not first.filtered and not second.filtered:
+            return piles.same_order(first, second, right[1], scope)
+    _refuse_lists(left, right, scope)
+    if scope.unit.faces:
+        for (dice, dice_at), (listed, at) in ((left, right), (right, left)):
+            if isinstance(faces := unordered(listed), Seq):
+                return dice_kinds.are_just(scope.as_type(dice, DICE, dice_at), faces, at, scope)
+    return scope.same(scope.as_single(*left), second, left[1], right[1])
+
+
+def _refuse_lists(left: Operand, right: Operand, scope: Scope) -> None:
+    for (value, where), (beside, _) in ((left, right), (right, left)):
+        if _is_list_of_others(value, beside, scope):
+            hint = "Compare their items, with 'in', all(...), any(...) or count(...)."
+            raise error(where, "a list cannot be compared as a whole", hint)
 
 
 def _contains(whole: Operand, part: Operand, scope: Scope) -> Expr:
     holder, sought = whole[0], part[0]
-    if isinstance(sought, Seq) and _is_list_of_others(sought):
+    if _is_list_of_others(sought, holder, scope):
         hint = "To look for several, write 'all(x in ... for each x in ...)'."
         raise error(part[1], "this is a list, but one value is needed", hint)
     if isinstance(sought, Typed) and sought.type == NUMBER:
@@ -150,23 +189,32 @@ def _contains(whole: Operand, part: Operand, scope: Scope) -> Expr:
     if not holds_dice and (isinstance(sought, Seq) or sought.type == DICE):
         return _has_dice(scope.as_type(holder, DICE, whole[1]), part, scope)
     if isinstance(holder, Typed) and holder.type == DICE:
+        if scope.unit.faces:
+            return positive(op("size", dice_kinds.only(holder.expr, sought, part[1], scope)))
         return positive(op("count", holder.expr, scope.as_type(sought, NUMBER, part[1])))
     seq = scope.as_list(holder, whole[1])
-    item = scope.as_type(sought, seq.element.type, part[1])
-    if seq.is_range:
+    if seq.is_range and not (isinstance(sought, Typed) and sought.type in (DIE, FACE)):
+        item = scope.as_type(sought, seq.element.type, part[1])
         return staged(seq.setup, op("within", item, seq.low, seq.high))
-    return positive(occurrences(seq, item, whole[1], scope))
+    return positive(occurrences(seq, part, whole[1], scope))
 
 
-def occurrences(seq: Seq, item: Expr, where: Where, scope: Scope) -> Expr:
+def occurrences(seq: Seq, item: Operand, where: Where, scope: Scope) -> Expr:
+    (value, at), type, faces = item, seq.element.type, scope.unit.faces
+    if faces and isinstance(value, Typed):
+        type = faces.compared_as(type, value.type) or type
+    items = evolve(seq, element=Typed(scope.as_type(seq.element, type, where), type))
+
     def count(sought: Expr) -> Expr:
-        return scope.fold(seq, ZERO, lambda n, x: op("add", n, op("equal", x, sought)), where)
+        return scope.fold(items, ZERO, lambda n, x: op("add", n, op("equal", x, sought)), where)
 
-    return let(item, count)
+    return let(scope.as_type(value, type, at), count)
 
 
 def _has_dice(bag: Expr, part: Operand, scope: Scope) -> Expr:
     sought, where = part
+    if scope.unit.faces and isinstance(listed := unordered(sought), Seq):
+        return dice_kinds.has_all(bag, listed, where, scope)
     wanted = scope.dice_to_take(sought, where)
     if isinstance(sought, Typed) or isinstance(wanted, Const):
         return op("has", bag, wanted)

@@ -9,7 +9,7 @@ from piratedsl.ir import limits
 from piratedsl.ir.build import ONE, ZERO, choose
 from piratedsl.ir.code import DICE, TRUTH, Const, Decide, Emit, Expr, Read, Site, Type, Variable
 from piratedsl.ir.game import ActionKind
-from piratedsl.language.checker.expressions import lists
+from piratedsl.language.checker.expressions import dice_kinds, lists
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.steps.context import Context
 from piratedsl.language.checker.unit import Unit
@@ -88,7 +88,7 @@ def ask(decision: str, where: Where, context: Context, secretly: bool) -> dict[i
                 target = blocks.label()
                 moves, types = _moves(action, target, context.piece(action.piece).scope)
                 names = tuple(binder.name.text for binder in action.binders)
-                arguments = tuple(map(Variable, names, types))
+                arguments = tuple(map(Variable, names, map(unit.for_python, types)))
                 blocks.actions[target] = ActionKind(action.piece.name, arguments)
                 offered[target] = action
                 offers.append(moves)
@@ -107,7 +107,7 @@ def _moves(action: WrittenAction, target: int, scope: Scope) -> tuple[Expr, list
     for binder in action.binders:
         source = lists.source_of(binder, scope)
         if isinstance(source, Typed) and source.type == DICE:
-            source = lists.distinct_faces(source.expr)
+            source = dice_kinds.different_dice(source.expr, scope)
         seq = scope.as_list(source, (binder.source or binder).span).with_named_element()
         scope = scope.binding(binder.name.text, seq.element)
         loops.append(lists.filtered(seq, binder, scope))

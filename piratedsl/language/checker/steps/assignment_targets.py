@@ -9,7 +9,7 @@ from piratedsl.diagnostics import error
 from piratedsl.ir.build import ZERO, op
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const, Expr, Read, Type, Variable
 from piratedsl.ir.walk import descendants
-from piratedsl.language.checker.expressions import names
+from piratedsl.language.checker.expressions import names, piles
 from piratedsl.language.checker.expressions.initial_values import initial_value
 from piratedsl.language.checker.expressions.lists import checked_key, key_of
 from piratedsl.language.checker.scope import Scope, mismatch
@@ -62,6 +62,10 @@ def place(node: syntax.Expression, context: Context, wanted: Type | None = None)
 
 def _place(node: syntax.Expression, scope: Scope) -> Read:
     variable, owner = variable_of(node.table if isinstance(node, syntax.Index) else node, scope)
+    if variable.height:
+        name = variable.name
+        hint = f"Write 'put ... on {name}', 'draw 1 from {name} into ...' or 'reset {name}'."
+        raise error(node.span, f"'{name}' is a pile", hint)
     keys = variable.keys
     if keys and isinstance(node, syntax.Index):
         key = key_of(node.key, keys.type, scope)
@@ -85,7 +89,16 @@ def restart(variable: Variable, seat: Expr | None, context: Context, fresh: bool
     piece = unit.values[variable.name]
     fresh = fresh and variable not in unit.hidden_from  # writing a secret is what hides it
     scope = names.starting_scope(piece, seat, context.scope)
-    value = initial_value(parse_start(piece.value, unit.values)[1], scope)[0]
+    node = parse_start(piece.value, unit.values)[1]
+    if isinstance(node, syntax.Pile) and variable.height:
+        items = piles.pile_start(node, scope).items
+        unit.grow(variable.length, piece.key)
+        for offset, item in enumerate(items if fresh else (*items, *[0] * variable.length)):
+            if offset < variable.length:
+                context.blocks.set(names.cell(variable, Const(offset), piece.key, scope), item)
+        context.blocks.set(names.cell(variable.height, ZERO, piece.key, scope), len(items))
+        return
+    value = initial_value(node, scope)[0]
     for offset in range(variable.length):
         if isinstance(value, Seq):
             assert variable.keys

@@ -27,6 +27,7 @@ class BlockBuilder:
         self.closing = Variable("closing", NUMBER)
         self.again = Variable("again", NUMBER)
         self.outcome = Variable("outcome", DICE)
+        self.pick = Variable("pick", NUMBER)
         self._blocks: dict[int, code.BasicBlock] = {}
         self._labels = 1
         self._current: int | None = 0

@@ -11,7 +11,7 @@ from piratedsl.ir import limits
 from piratedsl.ir.build import op
 from piratedsl.ir.code import NUMBER, PLAYER, Expr, Local, Note, Read
 from piratedsl.language.checker.expressions import lists
-from piratedsl.language.checker.steps import actions, effects, secrecy
+from piratedsl.language.checker.steps import actions, drawing, effects, secrecy
 from piratedsl.language.checker.steps.context import Closing, Context
 from piratedsl.language.checker.values import Bind, Typed, staged
 from piratedsl.language.parsing import syntax
@@ -141,6 +141,8 @@ _EFFECTS: dict[type, _Lowering] = {
     syntax.Roll: effects.roll,
     syntax.Move: effects.move,
     syntax.Collect: effects.collect,
+    syntax.Draw: drawing.draw,
+    syntax.Put: drawing.put,
     syntax.Pay: effects.pay,
     syntax.Reset: effects.reset,
     syntax.Decide: _decide,

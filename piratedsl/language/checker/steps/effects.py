@@ -5,10 +5,11 @@ from attrs import evolve
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir.build import NO_DICE, ZERO, choose, op
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, Expr, Read, Roll
-from piratedsl.language.checker.expressions import names
+from piratedsl.language.checker.expressions import dice_kinds, names
 from piratedsl.language.checker.expressions.initial_values import unrolled_dice
 from piratedsl.language.checker.expressions.operators import arithmetic
 from piratedsl.language.checker.scope import Scope
+from piratedsl.language.checker.steps import drawing
 from piratedsl.language.checker.steps.assignment_targets import place, restart, variable_of
 from piratedsl.language.checker.steps.context import Context
 from piratedsl.language.checker.values import Seq, Typed, Value
@@ -31,7 +32,8 @@ def assign(step: syntax.Assign, context: Context) -> None:
 
 
 def _assigned_value(step: syntax.Assign, target: Read, scope: Scope) -> Value:
-    if not isinstance(step.value, syntax.Unrolled) or target.variable.type != DICE:
+    is_plain = target.variable.type == DICE and not scope.unit.faces
+    if not isinstance(step.value, syntax.Unrolled) or not is_plain:
         return scope.value(step.value)
     dice, sides = unrolled_dice(step.value, scope)
     if sides != target.variable.sides or step.operator.text == "-=":
@@ -49,48 +51,67 @@ def roll(step: syntax.Roll, context: Context) -> None:
             hint = "Roll state that starts as dice, as in 'cup: 2 d 6' and then 'roll cup'."
             raise error(holder.span, "this is a number, but dice are needed", hint)
     with place(holder, context, DICE) as bag:
-        name, sides = bag.variable.name, bag.variable.sides
-        if not sides:
-            hint = f"Define it under 'state' with its sides, as in '{name}: 0 d 6'."
-            raise error(holder.span, f"the dice in '{name}' have no number of sides", hint)
-        picked: Expr = bag
-        if step.within:
-            scope.unit.note_size(bag.variable)
-            picked = op("common", bag, scope.dice_to_take(scope.value(step.dice), step.dice.span))
-        with blocks.temporary(NUMBER, op("size", picked)) as count:
-            blocks.set(bag, op("split", bag, picked) if step.within else NO_DICE)
-            blocks.pause(Roll(count, sides, blocks.outcome, rolled := blocks.label(), name))
-        blocks.start(rolled)
-        blocks.set(
-            bag, op("merge", bag, Read(blocks.outcome)) if step.within else Read(blocks.outcome)
-        )
+        picked = _picked(step.dice, bag, scope) if step.within else None
+        if scope.unit.faces:
+            drawing.roll_by_kind(bag, picked, context)
+        else:
+            _roll_plain(bag, picked, holder.span, context)
     # A roll that an "after roll" rule makes does not set those rules off again.
     if "turn" in scope.visible and "after roll" not in context.within:
         roller = evolve(context, scope=scope.for_player(Read(blocks.turn_seat)))
-        roller.fire("after roll", f"after roll of {name}")
+        roller.fire("after roll", f"after roll of {bag.variable.name}")
+
+
+def _roll_plain(bag: Read, picked: Expr | None, where: Where, context: Context) -> None:
+    blocks, name, sides = context.blocks, bag.variable.name, bag.variable.sides
+    if not sides:
+        hint = f"Define it under 'state' with its sides, as in '{name}: 0 d 6'."
+        raise error(where, f"the dice in '{name}' have no number of sides", hint)
+    if picked:
+        context.scope.unit.note_size(bag.variable)
+    with blocks.temporary(NUMBER, op("size", picked or bag)) as count:
+        blocks.set(bag, op("split", bag, picked) if picked else NO_DICE)
+        blocks.pause(Roll(count, sides, blocks.outcome, rolled := blocks.label(), name))
+    blocks.start(rolled)
+    blocks.set(bag, op("merge", bag, Read(blocks.outcome)) if picked else Read(blocks.outcome))
+
+
+def _picked(node: syntax.Expression, bag: Read, scope: Scope) -> Expr:
+    """The dice of a bag that a step names."""
+    if isinstance(node, syntax.AllOf):
+        return dice_kinds.only(bag, scope.value(node.sought), node.sought.span, scope)
+    return dice_kinds.matched(bag, scope.value(node), node.span, scope)
 
 
 def move(step: syntax.Move, context: Context) -> None:
-    wanted = context.scope.dice_to_take(context.scope.value(step.dice), step.dice.span)
-    with place(step.source, context, DICE) as source, place(step.target, context, DICE) as target:
-        _move_dice(op("common", source, wanted), source, target, step.span, context)
+    with place(step.source, context, DICE) as source:
+        moved = _picked(step.dice, source, context.scope)
+        if drawing.is_pile(step.target, context):
+            drawing.move_to_pile(moved, source, step, context)
+            return
+        with place(step.target, context, DICE) as target:
+            _move_dice(moved, source, target, step.span, context)
 
 
 def collect(step: syntax.Collect, context: Context) -> None:
-    scope = context.scope
+    scope, where = context.scope, step.wanted.span
     listed = scope.value(step.wanted)
-    wanted = scope.dice_to_take(listed, step.wanted.span)
-    with place(step.source, context, DICE) as source, place(step.target, context, DICE) as target:
-        if step.in_order:
-            wanted = _leading_run(listed, op("merge", source, target), step.wanted.span, scope)
-        missing = op("without", wanted, target)
-        _move_dice(op("common", source, missing), source, target, step.span, context)
-
-
-def _leading_run(listed: Value, pool: Expr, where: Where, scope: Scope) -> Expr:
-    """The longest start of the list that the pool can supply."""
-    if not isinstance(listed, Seq) or listed.filtered:
+    if step.in_order and (not isinstance(listed, Seq) or listed.filtered):
         raise error(where, "'in order' needs a plain list", "Write one, such as [6, 5, 4].")
+    with place(step.source, context, DICE) as source, place(step.target, context, DICE) as target:
+        if scope.unit.faces and not (isinstance(listed, Typed) and listed.type == DICE):
+            faces = listed if isinstance(listed, Seq) else Seq.of([listed])
+            moved = dice_kinds.lacking(faces, source, target, bool(step.in_order), where, scope)
+        else:
+            wanted = scope.dice_to_take(listed, where)
+            if step.in_order and isinstance(listed, Seq):
+                wanted = _leading_run(listed, op("merge", source, target), where, scope)
+            moved = op("common", source, op("without", wanted, target))
+        _move_dice(moved, source, target, step.span, context)
+
+
+def _leading_run(listed: Seq, pool: Expr, where: Where, scope: Scope) -> Expr:
+    """The longest start of the list that the pool can supply."""
 
     def extend(run: Expr, face: Expr) -> Expr:
         unbroken = op("equal", op("size", run), op("subtract", listed.cursor, listed.low))

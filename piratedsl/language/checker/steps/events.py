@@ -1,6 +1,7 @@
 """The rules in the order in which they run, each with its event."""
 
 from piratedsl.diagnostics import error
+from piratedsl.ir.code import DICE
 from piratedsl.language.checker.steps.context import EventRule
 from piratedsl.language.checker.unit import Unit
 from piratedsl.language.document import rule_name
@@ -28,7 +29,7 @@ def ordered_rules(unit: Unit) -> tuple[EventRule, ...]:
 
 def _event(rule: syntax.Rule, unit: Unit) -> str:
     event = " ".join(rule.event.text.split()).removeprefix("at ")
-    rollable = (name for name, variable in unit.state.items() if variable.sides)
+    rollable = (n for n, v in unit.state.items() if v.sides or (unit.faces and v.type == DICE))
     known = (
         *(*MOMENTS, "after roll"),
         *(f"after roll of {name}" for name in rollable),

@@ -1,0 +1,79 @@
+name: Sushizock
+about: Roll for a tile from the rows, or steal one. Your sushi scores only as high as your fishbones reach.
+language: 2
+players: 2..5
+
+dice:
+  die: [sushi, sushi, bone, bone, blue, red]   # blue and red are chopsticks
+
+state:
+  game:
+    sushi_tiles: (1..6) + (1..6)
+    bone_tiles: [-1, -1, -1, -1, -1, -2, -2, -2, -2, -3, -3, -4]
+    sushi_row: empty pile, at most 12
+    bone_row: empty pile, at most 12
+  player:
+    sushis: empty pile, at most 12
+    bones: empty pile, at most 12
+  turn:
+    cup: 5 die
+    kept: no dice
+    rolls_left: 3
+
+terms:
+  shown: cup + kept
+  can_take(face, row): count(shown, face) in 1..count(row)
+  # Three chopsticks reach the top of a stack, and more reach any tile of it.
+  reaches(sticks, stack, height): count(shown, sticks) >= (3 if height == count(stack) else 4)
+  can_steal: any(count(shown, blue) >= 3 and count(p.sushis) > 0 or count(shown, red) >= 3 and count(p.bones) > 0 for each p in others)
+  can_roll: rolls_left > 0 and count(cup) > 1
+  worst(row): min(each n in 1..count(row) with row[n] == min(row))
+  points: sum(bones) + sum(sushis[n] for each n in 1..min(count(sushis), count(bones)))
+
+rules:
+  lay out: at game start, draw 12 from sushi_tiles into sushi_row, draw 12 from bone_tiles into bone_row
+  first throw: at turn start, roll cup
+  count rolls: after roll, rolls_left -= 1
+  last tile: at turn end, if count(sushi_row) + count(bone_row) == 0 then end game
+
+actions:
+  keep(some in subsets(cup)):
+    when: can_roll and some != cup
+    do: move some from cup to kept, roll cup
+  take_sushi:
+    when: can_take(sushi, sushi_row)
+    do: draw 1 from sushi_row[count(shown, sushi)] into sushis, end turn
+  take_bone:
+    when: can_take(bone, bone_row)
+    do: draw 1 from bone_row[count(shown, bone)] into bones, end turn
+  steal_sushi(rival in others, height in 1..count(rival.sushis)):
+    when: reaches(blue, rival.sushis, height)
+    do: draw 1 from rival.sushis[height] into sushis, end turn
+  steal_bone(rival in others, height in 1..count(rival.bones)):
+    when: reaches(red, rival.bones, height)
+    do: draw 1 from rival.bones[height] into bones, end turn
+  take_worst:
+    when: not (can_roll or can_steal or can_take(sushi, sushi_row) or can_take(bone, bone_row))
+    do: |
+      if count(bone_row) > 0 then draw 1 from bone_row[worst(bone_row)] into bones
+      else draw 1 from sushi_row[worst(sushi_row)] into sushis
+      end turn
+
+ends: count(sushi_row) + count(bone_row) == 0
+ranking: highest points
+
+examples:
+  sushi needs a fishbone: |
+    draw 1 2 3 4 5 6 6 5 4 3 2 1
+    draw -4 -1 -1 -1 -1 -1 -2 -2 -2 -2 -3 -3
+    roll sushi sushi sushi bone red
+    take_sushi
+    expect sushis == [3] and sushi_row[3] == 4 and points == 0
+    roll blue blue blue bone bone
+    steal_sushi 0 1
+    expect sushis == [3]
+    roll red red blue blue sushi
+    take_sushi
+    roll bone bone red red blue
+    take_bone
+    expect points == 2

@@ -1,0 +1,209 @@
+"""The steps that take dice one at a time: blind draws, rolls of dice with kinds, and piles."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from piratedsl.diagnostics import Where, error
+from piratedsl.ir import dice
+from piratedsl.ir.build import NO_DICE, ONE, ZERO, op, positive
+from piratedsl.ir.code import DICE, DIE, NUMBER, Check, Expr, OneByOne, Read, Roll
+from piratedsl.ir.dice_set import TOKEN
+from piratedsl.language.checker.expressions import names
+from piratedsl.language.checker.expressions.lists import checked_key
+from piratedsl.language.checker.steps.assignment_targets import place, variable_of
+from piratedsl.language.checker.steps.context import Context
+from piratedsl.language.checker.values import Typed
+from piratedsl.language.parsing import syntax
+
+_Put = Callable[[Typed], None]
+
+
+def roll_by_kind(bag: Read, picked: Expr | None, context: Context) -> None:
+    """Rolls the picked dice of a bag, or all of them. Each is a draw from its own sides."""
+    blocks, faces = context.blocks, context.scope.unit.faces
+    assert faces
+    with blocks.temporary(DICE, picked or bag) as left:
+        lifted = op("without", left, faces.of_kind(TOKEN))
+        with blocks.temporary(DICE, op("split", bag, lifted)) as table:
+            blocks.set(left, faces.unrolled(left))
+            with blocks.temporary(DICE, faces.sides_of_first(left)) as sides:
+
+                def land(die: Expr) -> None:
+                    blocks.set(table, op("merge", table, die))
+                    blocks.set(left, op("split", left, op("die", op("nth", left, 1))))
+                    blocks.set(sides, faces.sides_of_first(left))
+
+                blocks.set(bag, table)
+                _pick_each(OneByOne(sides, left), op("size", left), bag, land, context)
+            blocks.set(bag, table)
+
+
+def draw(step: syntax.Draw, context: Context) -> None:
+    count = op("max", context.scope.number(step.count), 0)
+    whole = step.source.table if isinstance(step.source, syntax.Index) else step.source
+    from_pile = is_pile(whole, context)
+    if not from_pile and not (step.target and is_pile(step.target, context)):
+        with place(step.source, context, DICE) as source:
+            if step.target is None:
+                _draw_blind(count, source, lambda _: None, context)
+                return
+            with place(step.target, context, DICE) as target:
+                _draw_blind(count, source, lambda x: _add(x, target, step.span, context), context)
+        return
+    with _receiver(step.target, step.span, context) as put:
+        if from_pile:
+            _draw_from_pile(count, step.source, put, context)
+        else:
+            with (
+                place(step.source, context, DICE) as source,
+                _repeated(op("min", count, op("size", source)), context),
+            ):
+                _draw_blind(ONE, source, lambda one: put(_first(one, context)), context)
+
+
+def put(step: syntax.Put, context: Context) -> None:
+    if not is_pile(step.target, context):
+        hint = "Define it under 'state' as 'empty pile'. To add to dice, use += or 'move'."
+        raise error(step.target.span, "this is not a pile", hint)
+    item = context.scope.single(step.item)
+    with _receiver(step.target, step.item.span, context) as put_on:
+        put_on(item)
+
+
+def move_to_pile(moved: Expr, source: Read, step: syntax.Move, context: Context) -> None:
+    """The lowest die goes on first."""
+    blocks = context.blocks
+    context.scope.unit.note_size(source.variable)
+    with (
+        _receiver(step.target, step.span, context) as put_on,
+        blocks.temporary(DICE, moved) as left,
+    ):
+        blocks.set(source, op("split", source, left))
+        with _repeated(op("size", left), context):
+            put_on(first := _first(left, context))
+            blocks.set(left, op("split", left, op("die", first.expr)))
+
+
+def is_pile(node: syntax.Expression, context: Context) -> bool:
+    return not isinstance(node, syntax.Index) and bool(variable_of(node, context.scope)[0].height)
+
+
+def _draw_blind(count: Expr, source: Read, keep: Callable[[Expr], None], context: Context) -> None:
+    blocks = context.blocks
+    context.scope.unit.note_size(source.variable)
+    with (
+        blocks.temporary(NUMBER, op("min", count, op("size", source))) as left,
+        blocks.temporary(DICE, source) as rest,
+        blocks.temporary(DICE, NO_DICE) as drawn,
+    ):
+
+        def take_out(die: Expr) -> None:
+            blocks.set(drawn, op("merge", drawn, die))
+            blocks.set(rest, op("split", rest, die))
+            blocks.set(left, op("subtract", left, 1))
+
+        blocks.set(source, rest)
+        _pick_each(OneByOne(rest, left), left, source, take_out, context)
+        blocks.set(source, rest)
+        keep(drawn)
+
+
+def _draw_from_pile(count: Expr, node: syntax.Expression, put: _Put, context: Context) -> None:
+    """From the top down, or with `pile[n]` from item n down. Those above close the gap."""
+    scope, blocks = context.scope, context.blocks
+    with _pile(node.table if isinstance(node, syntax.Index) else node, context) as (bottom, height):
+
+        def cell(position: Expr) -> Read:
+            return Read(bottom.variable, op("add", bottom.index, op("subtract", position, 1)))
+
+        first: Expr = height
+        if isinstance(node, syntax.Index):
+            first = checked_key(scope.number(node.key), ONE, height, node.key.span, scope)
+        with (
+            blocks.temporary(NUMBER, first) as position,
+            _repeated(op("min", count, position), context),
+            blocks.temporary(NUMBER, cell(position)) as item,
+        ):
+            with _repeated(op("subtract", height, position), context) as still_above:
+                gap = op("subtract", height, op("add", still_above, 1))
+                blocks.set(cell(gap), cell(op("add", gap, 1)))
+            blocks.set(cell(height), ZERO)
+            blocks.set(height, op("subtract", height, 1))
+            blocks.set(position, op("subtract", position, 1))
+            put(Typed(item, bottom.variable.type))
+
+
+def _pick_each(
+    how: OneByOne, left: Expr, bag: Read, picked: Callable[[Expr], None], context: Context
+) -> None:
+    """The last state written before this must be the bag: it tells listeners whose dice fall."""
+    blocks = context.blocks
+    again, landed, done = blocks.label(), blocks.label(), blocks.label()
+    blocks.start(again)
+    blocks.leave_unless(positive(left), done)
+    blocks.pause(Roll(op("size", how.pool), dice.PICK, blocks.pick, landed, bag.variable.name, how))
+    blocks.start(landed)
+    picked(op("die", op("nth", how.pool, Read(blocks.pick))))
+    blocks.jump(again)
+    blocks.start(done)
+
+
+def _first(bag: Expr, context: Context) -> Typed:
+    return Typed(op("nth", bag, 1), DIE if context.scope.unit.faces else NUMBER)
+
+
+def _add(dice: Expr, target: Read, where: Where, context: Context) -> None:
+    context.scope.unit.note_size(target.variable)
+    context.blocks.set(target, context.scope.merged_dice(target, dice, where))
+
+
+@contextmanager
+def _repeated(times: Expr, context: Context) -> Iterator[Read]:
+    """Gives how many passes follow this one."""
+    blocks = context.blocks
+    again, done = blocks.label(), blocks.label()
+    with blocks.temporary(NUMBER, times) as left:
+        blocks.start(again)
+        blocks.leave_unless(positive(left), done)
+        blocks.set(left, op("subtract", left, 1))
+        yield left
+        blocks.jump(again)
+    blocks.start(done)
+
+
+@contextmanager
+def _pile(node: syntax.Expression, context: Context) -> Iterator[tuple[Read, Read]]:
+    """The lowest cell of a pile, and its height. Whose they are is settled now."""
+    variable, owner = variable_of(node, context.scope)
+    assert variable.height
+    names.cell(variable, ZERO, node.span, owner)
+    seat = names.cell(variable.height, ZERO, node.span, owner).index
+    if (isinstance(seat, Read) and seat.variable.scope == "engine") or seat == ZERO:
+        yield Read(variable, op("multiply", seat, variable.length)), Read(variable.height, seat)
+        return
+    with context.blocks.temporary(NUMBER, seat) as seat:
+        yield Read(variable, op("multiply", seat, variable.length)), Read(variable.height, seat)
+
+
+@contextmanager
+def _receiver(node: syntax.Expression | None, where: Where, context: Context) -> Iterator[_Put]:
+    """Gives the means to put one item on a pile, among dice, or nowhere."""
+    scope, blocks = context.scope, context.blocks
+    if node is None:
+        yield lambda _: None
+    elif not is_pile(node, context):
+        with place(node, context, DICE) as bag:
+            yield lambda item: _add(op("die", scope.place_of(item, where)), bag, where, context)
+    else:
+        with _pile(node, context) as (bottom, height):
+            variable = bottom.variable
+            hint = f"Give it more room, as in 'empty pile, at most {2 * variable.length}'."
+            full = scope.site(where, f"the pile '{variable.name}' is full", hint)
+            free = Check(op("less", height, variable.length), full, height)
+
+            def put_on(item: Typed) -> None:
+                value = scope.as_type(item, variable.type, where)
+                blocks.set(Read(variable, op("add", bottom.index, free)), value)
+                blocks.set(height, op("add", height, 1))
+
+            yield put_on

@@ -29,6 +29,7 @@ MEMBERS = {
     "Solution": f"{RESULT} values states",
     "Standings": f"{RESULT} __getitem__ rows games seed verdict head_to_head faults to_html "
     "stand_offs stand_off_record",
+    "Training": f"{RESULT} bot verdict standings",
     "View": "others rng fork",
 }
 

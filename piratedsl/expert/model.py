@@ -90,11 +90,13 @@ class Model:
                 networks = (_network(arrays, *table) for table in enumerate(header["tables"]))
                 kinds = {"name": str, "rules_digest": str, "players": int, "effort": float}
                 kinds |= {"seed": int, "games": int}
+                if not header["tables"]:
+                    raise ValueError
                 facts = {name: kind(header[name]) for name, kind in kinds.items()}
                 return cls(**facts, networks=tuple(networks))
         except InputError:
             raise
-        except (*_DAMAGE, MemoryError, NotImplementedError, RuntimeError):
+        except (*_DAMAGE, MemoryError, OverflowError, NotImplementedError, RuntimeError):
             message = f"{origin} is not a model that 'pirate-sim train' wrote, or it is damaged"
             raise InputError(message) from None
 

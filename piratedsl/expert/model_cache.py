@@ -4,6 +4,7 @@ import hashlib
 import sys
 
 from piratedsl import cache
+from piratedsl.errors import InputError
 from piratedsl.expert.model import VERSION, Model
 from piratedsl.expert.train import DEFAULT_EFFORT, DEFAULT_SEED, check_training, train_model
 from piratedsl.language.rules import Rules
@@ -16,8 +17,11 @@ def cached_model(
     rules: Rules, players: int, effort: float = DEFAULT_EFFORT, seed: int = DEFAULT_SEED
 ) -> Model | None:
     check_training(effort, seed)
-    data = cache.read(name := _name(rules, players, effort, seed))
-    return None if data is None else Model.from_bytes(data, str(cache.folder() / name))
+    name = _name(rules, players, effort, seed)
+    try:
+        return Model.from_bytes(cache.read(name) or b"", name)
+    except InputError:  # it is absent, or of no use
+        return None
 
 
 def trained_model(

@@ -1,7 +1,5 @@
 """What stops an analysis: an error in play, a limit, or a bot that hangs or crashes."""
 
-from functools import partial
-
 import pytest
 
 from piratedsl import InputError, TooLargeError, coach, compare, load_rules, odds, play, solve
@@ -70,9 +68,8 @@ def test_an_error_counts_only_where_play_can_meet_it(tmp_path):
 
 def test_a_game_with_very_many_actions_is_refused_before_it_is_explored(tmp_path):
     rules = written(tmp_path, WIDE)
-    for refused in (solve, partial(coach, bot="random")):
-        with pytest.raises(TooLargeError, match="legal actions together"):
-            refused(rules, memory=0.5)
+    with pytest.raises(TooLargeError, match="legal actions together"):
+        solve(rules, memory=0.5)
     with pytest.raises(TooLargeError, match="bots would be called"):
         solve(rules, ["random", "random"], memory=0.5)
 

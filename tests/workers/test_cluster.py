@@ -7,10 +7,11 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
-from piratedsl import InputError, run_tournament
+from piratedsl import InputError, run_tournament, train
 
 distributed = pytest.importorskip("distributed")
 DASK = [sys.executable, "-m", "dask"]
@@ -55,6 +56,14 @@ def test_a_cluster_gives_the_local_results_without_shared_files(cluster, sim, tm
     there = sim(*command, "--scheduler", cluster[0])
     assert there.stdout == sim(*command).stdout
     assert "crasher was withdrawn" in there.stderr
+
+
+def test_a_cluster_trains_and_plays_the_local_expert(cluster, tmp_path):
+    rules = Path(__file__).parents[1] / "expert/climb.yaml"
+    there = train(rules, effort=0.001, out=tmp_path / "there", scheduler=cluster[0])
+    here = train(rules, effort=0.001, out=tmp_path / "here", jobs=1)
+    assert (tmp_path / "there").read_bytes() == (tmp_path / "here").read_bytes()
+    assert there.standings.to_json() == here.standings.to_json()
 
 
 def test_a_worker_with_another_version_is_named(cluster):

@@ -203,11 +203,12 @@ class Position:
         return tuple(((1 / won.sum(axis=1)) @ won / count).tolist())
 
     def _plan(self, worth: Callable[[View], float]) -> Mapping[Action, float]:
-        from piratedsl.engine.turns.plan import planner_for  # most bots never plan
+        from piratedsl.engine.turns.plan import plan_over_deals, planner_for  # most bots never plan
 
         if not self.actions:
             raise InputError("there is nothing to plan: " + self._why_no_actions())
-        self._engine.game.refuse_secrets("view.plan")
+        if self._engine.game.secrets:
+            return plan_over_deals(self._engine, self._state, self.actions, worth, self._rng)
         return planner_for(self._engine.game).plan(self._state, self.actions, worth, self._rng)
 
     def _why_no_actions(self) -> str:

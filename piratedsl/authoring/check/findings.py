@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve, frozen
 
 from piratedsl.authoring.check.examples import run_examples
+from piratedsl.authoring.check.leaks import leaks
 from piratedsl.authoring.check.lints import pitfalls
 from piratedsl.authoring.check.playtest import Playtest
 from piratedsl.diagnostics import Place, Problem, RuleError, in_order
@@ -153,7 +154,8 @@ def _check_rules(
     except InputError as failure:
         return FileCheck(label, _refusal(failure))
     examples, failed = (0, []) if playtest.endless else run_examples(rules)
-    found = () if problems else (*pitfalls(rules), *playtest.warnings())
+    several = next((count for count in counts if count > 1), counts[0])
+    found = () if problems else (*pitfalls(rules), *playtest.warnings(), *leaks(rules, several))
     warnings = {warning.place: warning for warning in found}
     errors = {problem.place: problem for problem in (*failed, *problems)}
     cautions = in_order([*rules.misleading, *rules.warnings, *warnings.values()])

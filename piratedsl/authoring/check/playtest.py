@@ -6,7 +6,11 @@ from textwrap import indent
 
 from attrs import define, evolve, field
 
-from piratedsl.authoring.check.undefined_terms import fallible_terms, undefined_terms
+from piratedsl.authoring.check.undefined_terms import (
+    fallible_terms,
+    is_used_by_the_rules,
+    undefined_terms,
+)
 from piratedsl.diagnostics import GameError, Problem, problem
 from piratedsl.engine import dice_streams
 from piratedsl.engine.base import Engine
@@ -18,7 +22,6 @@ from piratedsl.ir.build import ONE, op, sum_of
 from piratedsl.ir.code import NUMBER, Note, Read, Variable
 from piratedsl.ir.game import STEPS, Game
 from piratedsl.ir.rewrite import GameEditor
-from piratedsl.language.document import NAME
 from piratedsl.language.rules import Rules
 from piratedsl.records.narrator import Narrator
 
@@ -58,7 +61,7 @@ class Playtest:
             if problems := list(self._play(game, engine, watched, first == 0)):
                 return problems
         for name, found in undefined_terms(self.rules, engine):
-            if _is_used_by_the_rules(self.rules, name):
+            if is_used_by_the_rules(self.rules, name):
                 self._undefined.setdefault(name, found)
             else:
                 problems.append(found)
@@ -100,13 +103,6 @@ class Playtest:
                 steps += sum(result >> _FLAGS for result in results)
             if steps > _STEPS // share or failures >= _FAILED_BATCHES:
                 return
-
-
-def _is_used_by_the_rules(rules: Rules, term: str) -> bool:
-    """Then they may well test it first, and it is only bots that must take care."""
-    pieces = rules.merged.pieces.values()
-    others = (p for p in pieces if (p.section, p.name) != ("terms", term))
-    return any(term in NAME.findall(piece.text) for piece in others)
 
 
 def _watching(game: Game, watched: Sequence[Watched]) -> Game:

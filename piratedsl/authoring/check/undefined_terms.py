@@ -14,6 +14,7 @@ from piratedsl.engine.state import State, Stop, read
 from piratedsl.ir.code import Check, Fold
 from piratedsl.ir.game import STEPS, Game, Probe
 from piratedsl.ir.walk import descendants
+from piratedsl.language.document import NAME
 from piratedsl.language.rules import Rules
 
 # For each table. The budget is not in seconds, so that every run says the same.
@@ -37,7 +38,7 @@ def undefined_terms(rules: Rules, engine: Engine) -> Iterator[tuple[str, Problem
     game, waiting = engine.game, fallible_terms(rules, engine.game)
     share = _INTERPRETER_SHARE if isinstance(engine, Interpreter) else 1
     budget = _READINGS // share
-    for state in _decisions(engine, _STEPS // share) if waiting else ():
+    for state in random_decisions(engine, _STEPS // share) if waiting else ():
         for name, probe in list(waiting.items()):
             for seat in range(game.seats):
                 try:
@@ -54,7 +55,14 @@ def undefined_terms(rules: Rules, engine: Engine) -> Iterator[tuple[str, Problem
             return
 
 
-def _decisions(engine: Engine, most_steps: int) -> Iterator[State]:
+def is_used_by_the_rules(rules: Rules, term: str) -> bool:
+    """Then they may well test it first, and it is only bots that must take care."""
+    pieces = rules.merged.pieces.values()
+    others = (p for p in pieces if (p.section, p.name) != ("terms", term))
+    return any(term in NAME.findall(piece.text) for piece in others)
+
+
+def random_decisions(engine: Engine, most_steps: int) -> Iterator[State]:
     steps = 0
     with suppress(GameError):  # the playtest reports errors in play
         for deal in range(_GAMES):

@@ -11,17 +11,20 @@ from typing import Any, NoReturn
 import numpy as np
 
 from piratedsl.engine.actions import Action, IllegalAnswer, chosen
+from piratedsl.engine.dealing import deal_unknown
 from piratedsl.engine.native.engine import NativeEngine
 from piratedsl.engine.native.runners import BotRunner
 from piratedsl.engine.state import State
+from piratedsl.engine.stepper import Stepper
 from piratedsl.engine.turns.chooser import Chooser
 from piratedsl.engine.turns.evaluator import TurnEvaluator
 from piratedsl.engine.view import View, ViewSource, views_around
 from piratedsl.errors import InputError
-from piratedsl.ir.game import Game
+from piratedsl.ir.game import STEPS, Game
 from piratedsl.ir.liveness import variables_in
 
 BUDGET = 10_000  # positions, at which a wide turn is cut
+DEALS = 32  # of what is hidden, in a game with secrets
 _MEMORY = 2**27  # well within what a league gives a bot
 
 Worth = Callable[[View], float]
@@ -54,9 +57,24 @@ class Plan(Mapping[Action, float]):
         return f"Plan({listed})"
 
 
+def plan_over_deals(
+    engine: Stepper, state: State, actions: Sequence[Action], worth: Worth, rng: Random
+) -> Plan:
+    """For a game with secrets: the mean of the plans for several deals of what is hidden."""
+    assert engine.game.secrets
+    seen, planner = engine.mask(state, 1 << engine.actor(state)), planner_for(engine.game)
+    kept, plans = engine.game.secrets.bare.state_words + STEPS, []
+    for _ in range(DEALS):
+        deal = deal_unknown(engine, seen, rng)
+        del deal[kept:STEPS]  # the history
+        plans.append(planner.plan(deal, actions, worth, rng)._worths)
+    worths = np.mean(plans, axis=0)
+    return Plan(actions, worths.tolist(), int(worths.argmax()))
+
+
 def planner_for(game: Game) -> "Planner":
     """Making one takes a second or two, which should not count as a bot's time to think."""
-    return _planner(game, threading.get_ident())
+    return _planner(game.secrets.bare if game.secrets else game, threading.get_ident())
 
 
 @lru_cache(maxsize=8)

@@ -78,7 +78,8 @@ def _from_what_is_seen(decision: Decide, unit: Unit, game: Game) -> Decide:
         return actor if is_temporary and is_ours else with_operands(expr, without_temporaries)
 
     for offer, target in zip(decision.offers, decision.targets, strict=True):
-        piece, moves = unit.merged.section("actions")[game.actions[target].name], offer
+        name, pieces, moves = game.actions[target].name, unit.merged.pieces, offer
+        piece = pieces.get(("actions", name, "when")) or pieces["actions", name, ""]
         for secret in unit.hidden_from:
             what = f"whether {piece.title} is legal rests on '{secret.name}'"
             hint = "Offering it would give the secret away. Reveal it first, or test it under 'do'."

@@ -11,8 +11,8 @@ from attrs import frozen
 from piratedsl.engine.actions import Action, move_of
 from piratedsl.ir import dice, limits
 from piratedsl.ir.argument_ranges import ArgumentRanges
-from piratedsl.ir.code import DICE, NUMBER, PLAYER, Type
-from piratedsl.ir.game import ActionKind, Game
+from piratedsl.ir.code import DICE, FACE, NUMBER, PLAYER, Type
+from piratedsl.ir.game import ActionKind, Game, to_python
 from piratedsl.ir.ranges import OPEN, Bags, Numbers, Range, joined
 
 SPARE = 128
@@ -101,6 +101,12 @@ def _domain(type: Type, values: Range, seats: int) -> list[Any]:
         most = [(face, n) for face, n in enumerate(dice.counts(values.most), 1) if n]
         sizes = range(values.size + 1)
         every = (some for size in sizes for some in handfuls(most, size) if len(some) == size)
+        every = map(type.dice_set.at, every) if type.dice_set else every
+    elif type.dice_set:
+        places = (
+            type.dice_set.faces.values() if type == FACE else range(1, len(type.dice_set.dice) + 1)
+        )
+        every = (to_python(type, place) for place in sorted(places))
     elif type == NUMBER and isinstance(values, Numbers):
         every = sorted(values.listed) if values.listed else _outwards(values.low, values.high)
     return list(islice(every, _longest(type) + 1))

@@ -43,7 +43,7 @@ def _digests(game: Game, numbering: Numbering) -> Iterator[tuple[int, int]]:
                     continue
                 values = (
                     dice.pack(x)
-                    if t == DICE
+                    if t == DICE and not t.dice_set
                     else from_python(game, t, seats[x] if t == PLAYER else x)
                     for t, x in zip(types, action.args, strict=True)
                 )

@@ -1,6 +1,7 @@
 """What a seat sees, as a row of numbers. Every environment's observations come from here.
 
 A row holds only readings of the view's probes, so it can show nothing that a view does not.
+Native code must be given a masked state.
 """
 
 import warnings
@@ -14,11 +15,13 @@ from numpy.typing import NDArray
 from piratedsl.codegen.builder import Memory, Module, Word
 from piratedsl.diagnostics import GameError
 from piratedsl.encoding.values import face_counts, seats_on
-from piratedsl.engine.compiler.expressions import Expressions
-from piratedsl.engine.compiler.program import DIGEST, ROWS, has_rows
+from piratedsl.engine.compiler.expressions import Expressions, Sites
+from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS, has_rows
 from piratedsl.engine.view import View
-from piratedsl.ir.code import DICE, PLAYER, Expr, Local, Type
+from piratedsl.ir.code import DICE, PLAYER, Check, Expr, Local, Type
 from piratedsl.ir.game import Game, Probe, to_python
+from piratedsl.ir.secrets import HiddenSite
+from piratedsl.ir.walk import descendants
 
 
 @frozen
@@ -30,6 +33,11 @@ class _Reading:
     offset: int
     keys: tuple[object, ...] | None  # of a table
     room: int  # of a pile
+    can_be_hidden: bool  # so that a last number says whether it is
+
+    @property
+    def path(self) -> str:
+        return f"others[{self.offset - 1}].{self.name}" if self.offset else self.name
 
 
 @frozen
@@ -41,9 +49,10 @@ class Observations:
 
     @classmethod
     def of(cls, game: Game) -> Self:
-        game.refuse_secrets("the learning environment")
         readings = (
-            _Reading(probe.name, probe.type, offset, _keys(probe), probe.room)
+            _Reading(
+                probe.name, probe.type, offset, _keys(probe), probe.room, _can_be_hidden(probe)
+            )
             for offset in range(game.seats)
             for probe in game.probes.values()
             if _has_fixed_size(probe) and (offset == 0 or probe.has_subject)
@@ -64,15 +73,19 @@ class Observations:
                 self.warn(reading.name, failure)
                 numbers += (0 for _ in self._names(reading))
                 continue
+            if reading.can_be_hidden and value is None:
+                numbers += (*(0 for _ in self._value_names(reading)), 1)
+                continue
             if reading.room:
                 items = [n for item in value[::-1] for n in self._numbers(reading.type, item, seat)]
                 numbers += (len(value), *items, *[0] * (reading.room - len(items)))
-                continue
-            for item in (value,) if reading.keys is None else value.values():
-                numbers += self._numbers(reading.type, item, seat)
+            else:
+                for item in (value,) if reading.keys is None else value.values():
+                    numbers += self._numbers(reading.type, item, seat)
+            numbers += [0] * reading.can_be_hidden
         return np.array(numbers, np.float32)
 
-    def write(self, module: Module, game: Game) -> None:
+    def write(self, module: Module, game: Game, sites: Sites) -> None:
         """`encode` as native code: observation(state, output, row, failures, seat).
 
         A reading that has no value leaves its site in its place among the `failures`.
@@ -83,13 +96,20 @@ class Observations:
             probe, size = game.probes[reading.name], len([*self._names(reading)])
             subject = (seat + reading.offset).apply("urem", game.seats)
             which, done = [*game.probes].index(reading.name), function.label()
-            with function.when(site := function.call("observe", state, output, which, subject, 0)):
-                failures[number] = site
+            site = function.call("observe", state, output, which, subject, 0)
+            with function.when(site):
                 with function.counting(first, first + size) as column:
                     row[column] = 0
+                if game.secrets and game.secrets.unseen in sites:
+                    with function.when(site.equals(sites[game.secrets.unseen])):
+                        is_nobody = probe.type == PLAYER and not reading.can_be_hidden
+                        row[first + size - 1] = -1 if is_nobody else int(reading.can_be_hidden)
+                        function.jump(done)
+                failures[number] = site
                 function.jump(done)
-            items = output.at(ROWS if has_rows(game, probe) else DIGEST)
-            _write_items(game, probe, items, row.at(first), seat)
+            _write_items(game, probe, output, row.at(first), seat)
+            if reading.can_be_hidden:
+                row[first + size - 1] = 0
             function.start(done)
             first += size
         function.give(0)
@@ -114,7 +134,12 @@ class Observations:
         return [type.words.index(value) if type.words else value]
 
     def _names(self, reading: _Reading) -> Iterator[str]:
-        name = f"others[{reading.offset - 1}].{reading.name}" if reading.offset else reading.name
+        yield from self._value_names(reading)
+        if reading.can_be_hidden:
+            yield f"{reading.path} is None"
+
+    def _value_names(self, reading: _Reading) -> Iterator[str]:
+        name = reading.path
         if reading.room:
             yield from (f"len({name})", *(f"{name}[-{n + 1}]" for n in range(reading.room)))
             return
@@ -127,12 +152,21 @@ class Observations:
                 yield entry
 
 
-def _write_items(game: Game, probe: Probe, items: Memory, row: Memory, seat: Word) -> None:
+def _write_items(game: Game, probe: Probe, output: Memory, row: Memory, seat: Word) -> None:
     function, width, item, viewer = row.function, game.width(probe.type), Local(), Local()
     numbers: list[Expr] = [seats_on(game, item, viewer) if probe.type == PLAYER else item]
     if probe.type == DICE:
         numbers = face_counts(game, item)
+    items = output.at(ROWS if has_rows(game, probe) else DIGEST)
     code = Expressions(function, game, items, {}, function.cell(0))
+    if probe.room:  # its height, and then its items from the top down
+        row[0] = height = output[COUNT]
+        with function.counting(0, probe.room) as depth:
+            row[depth + 1] = 0
+            with function.when(depth < height):
+                top_down = {item: [items[height - depth - 1]], viewer: [seat]}
+                row[depth + 1] = code.word(numbers[0], top_down)
+        return
     with function.counting(0, probe.keys.count if probe.keys else 1) as index:
         bound = {item: [items[index * width + word] for word in range(width)], viewer: [seat]}
         for column, number in enumerate(numbers):
@@ -141,6 +175,14 @@ def _write_items(game: Game, probe: Probe, items: Memory, row: Memory, seat: Wor
 
 def _has_fixed_size(probe: Probe) -> bool:
     return not probe.arguments and (not probe.is_list or probe.keys is not None or probe.room > 0)
+
+
+def _can_be_hidden(probe: Probe) -> bool:
+    """A player or a die is `None` to a view also where there is none, so it counts as none."""
+    can_be_none = probe.type == PLAYER or (probe.type.dice_set and probe.type != DICE)
+    checks = (part for part, _ in descendants(probe.expr) if isinstance(part, Check))
+    is_guarded = any(isinstance(check.site, HiddenSite) for check in checks)
+    return is_guarded and (probe.is_list or not can_be_none)
 
 
 def _keys(probe: Probe) -> tuple[object, ...] | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from operator import itemgetter
 
+from piratedsl.engine.secrets.mask import event_words
 from piratedsl.engine.state import State
 from piratedsl.ir.failing_steps import risky_steps
 from piratedsl.ir.game import Game
@@ -18,6 +19,7 @@ class Identity:
         stops = {number: shown for number, block in enumerate(game.program) if is_stop(block)}
         self._live = Liveness(game, stops, risky_steps(game, range(len(game.program)))).live
         self._turn_seat = game.slots[game.turn_seat]
+        self._game = game
         self._pickers: dict[tuple[int, int], Callable[[State], object]] = {}
 
     def of(self, state: State) -> object:
@@ -27,6 +29,14 @@ class Identity:
             live = self._live[block][seat]
             words = (word for word in range(live.bit_length()) if live >> word & 1)
             self._pickers[place] = itemgetter(0, *words)
+        if secrets := self._game.secrets:  # a view shows the history too
+            history = secrets.history
+            firsts = [*event_words(self._game, state)][
+                state[self._game.slots[history.round_start]] :
+            ]
+            return self._pickers[place](state), *(
+                bytes(state[w : w + history.width]) for w in firsts
+            )
         return self._pickers[place](state)
 
 

@@ -11,7 +11,7 @@ from attrs import frozen
 
 from piratedsl.engine.state import read
 from piratedsl.ir import dice
-from piratedsl.ir.code import DICE, Roll
+from piratedsl.ir.code import Roll
 from piratedsl.ir.dice_set import DiceSet, read_die
 from piratedsl.ir.game import Game
 
@@ -38,7 +38,7 @@ class WaitingRoll:
         how, dice_set = roll.one_by_one, game.dice_set
         assert how
         left = read(game, state, how.left.variable)
-        if how.left.variable.type != DICE:
+        if how.is_draw:
             return WaitingRoll(((read(game, state, how.pool.variable), left),), True, dice_set)
         assert dice_set
         counts = Counter(die.kind for die in dice_set.unpacked(left))

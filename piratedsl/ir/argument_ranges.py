@@ -55,7 +55,10 @@ class ArgumentRanges:
         match block.exit:
             case code.Roll(count, sides, outcome) if outcome in self._followed:
                 most = self._numbers(count, known).high
-                known[outcome] = Bags.of(most, [most] * sides)
+                is_pick = sides == dice.PICK
+                known[outcome] = (
+                    Numbers.between(1, most) if is_pick else Bags.of(most, [most] * sides)
+                )
             case code.Decide(offers, offered):
                 for offer, target in zip(offers, offered, strict=True):
                     self._range(offer, known)

@@ -222,6 +222,12 @@ class OneByOne:
 
     pool: Read
     left: Read
+    source: Read  # the dice that are rolled, or drawn from
+    into: Read | None  # where they land, unless they leave the game
+
+    @property
+    def is_draw(self) -> bool:
+        return self.left.variable.type != DICE
 
 
 @frozen

@@ -7,14 +7,20 @@ from piratedsl.ir.build import ZERO, choose, op
 from piratedsl.ir.code import NUMBER, Const, Expr, Read, Set, Site, Step, Variable
 from piratedsl.ir.game import STEPS, Game
 from piratedsl.ir.rewrite import GameEditor
-from piratedsl.ir.secrets import CHOICES_SEALED, CHOICES_SHOWN, Entry, History, owner
+from piratedsl.ir.secrets import (
+    CHOICES_SEALED,
+    CHOICES_SHOWN,
+    Entry,
+    History,
+    Secrets,
+    all_but,
+    owner,
+)
 
 
 class HistoryWriter:
-    def __init__(
-        self, game: Game, hidden_from: Mapping[Variable, Variable], room: int, *sites: Site
-    ) -> None:
-        self._game, self._hidden_from, self.editor = game, hidden_from, GameEditor(game)
+    def __init__(self, game: Game, room: int, *sites: Site) -> None:
+        self._game, self.editor = game, GameEditor(game)
         new, width = self.editor.variable, Entry.MOVE + game.move_words
         self._sealed_at, self._cursor = new("choices sealed at"), new("history cursor")
         self.history = History(
@@ -29,15 +35,16 @@ class HistoryWriter:
         self._words = Variable("words", NUMBER, copies=game.state_words + STEPS)
         self.editor.alias(self._words, 0)
 
-    def write(self, secret_moves: frozenset[int], reveals: Mapping[int, Variable]) -> None:
+    def write(self, secrets: Secrets, reveals: Mapping[int, Variable]) -> None:
         """`reveals` has the `id` of each step that reveals a value, and that value's variable."""
-        game, editor = self._game, self.editor
+        game, editor, secret_moves = self._game, self.editor, secrets.secret_moves
+        self._hidden_from = secrets.hidden_from
         editor.replace_steps(lambda step: (step, *self._after(step, reveals)))
         editor.surround(game.landmarks.round_start, self._at_round_start())
         actor = Read(game.actor)
         for number, block in enumerate(game.program):
             if isinstance(block.exit, code.Roll):
-                editor.surround(block.exit.target, self._roll(number, block.exit))
+                editor.surround(block.exit.target, self._roll(number, block.exit, secrets))
             for target in block.exit.targets if isinstance(block.exit, code.Decide) else ():
                 hidden = all_but(actor, game.seats) if target in secret_moves else ZERO
                 words = sum(game.width(each.type) for each in game.actions[target].arguments)
@@ -47,17 +54,13 @@ class HistoryWriter:
     def _move_values(self, words: int) -> list[Expr]:
         return [Read(self._words, Const(1 + word)) for word in range(words)]
 
-    def _roll(self, number: int, roll: code.Roll) -> Iterator[Step]:
-        """A roll is hidden from whoever the dice that it lands in are hidden from."""
-        game = self._game
-        steps = (step for step in game.program[roll.target].steps if isinstance(step, Set))
-        bag = next(step.target for step in steps if step.target.variable.name == roll.label)
-        flags = self._hidden_from.get(bag.variable)
-        hidden = Read(flags, bag.index) if flags else ZERO
-        seat = owner(bag.variable, bag.index, game.turn_seat)
-        return self._add(
-            hidden, number, seat, Const(roll.target), *self._move_values(game.dice_words)
-        )
+    def _roll(self, number: int, roll: code.Roll, secrets: Secrets) -> Iterator[Step]:
+        game, into = self._game, secrets.landing(roll)
+        fell = self._move_values(game.dice_words)
+        if roll.one_by_one:
+            fell = [op("nth", roll.one_by_one.pool, Read(roll.outcome))]
+        seat = owner(into.variable, into.index, game.turn_seat)
+        return self._add(secrets.roll_hidden_from(roll), number, seat, Const(roll.target), *fell)
 
     def _after(self, step: Step, reveals: Mapping[int, Variable]) -> Iterator[Step]:
         history = self.history
@@ -106,7 +109,3 @@ class HistoryWriter:
             yield Set(kept, choose(restarts, now, kept))
         yield Set(length, choose(restarts, ZERO, length))
         yield Set(Read(history.round_start), length)
-
-
-def all_but(seat: Expr, seats: int) -> Expr:
-    return op("subtract", (1 << seats) - 1, op("seat bit", seat))

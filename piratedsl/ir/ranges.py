@@ -79,6 +79,10 @@ def of_operation(name: str, operands: Sequence[Range], top_face: int) -> Range:
             return Bags.of(count, [limits.DICE])
         case "die", Numbers(low, high):
             return Bags.of(1, (low <= face <= high for face in range(1, top_face + 1)))
+        case "alike", Numbers(low, high), Numbers(high=count):
+            return Bags.of(count, (count * (low <= f <= high) for f in range(1, top_face + 1)))
+        case "both", _, _:
+            return ANY_NUMBER
         case _, Numbers() as first, Numbers() as second:
             return _of_arithmetic(name, first, second)
         case "merge", Bags() as one, Bags() as other:

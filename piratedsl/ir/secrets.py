@@ -12,8 +12,8 @@ from attrs import evolve, field, frozen
 
 from piratedsl.diagnostics import GameError
 from piratedsl.ir import code
-from piratedsl.ir.build import let, op
-from piratedsl.ir.code import Check, Expr, Op, Read, Site, Variable
+from piratedsl.ir.build import ZERO, let, op
+from piratedsl.ir.code import Check, Expr, Op, Read, Roll, Site, Variable
 from piratedsl.ir.walk import with_operands
 
 # The kinds of `Note` around the choices that several players make at once.
@@ -38,7 +38,9 @@ class Entry(IntEnum):
     HIDDEN_FROM = 0
     SOURCE = 1  # the block that rolled or decided, or for a reveal `~` the number of the secret
     SEAT = 2  # who rolled or chose, or for a reveal the owner times the length, plus the entry
-    MOVE = 3  # the first of `Game.move_words`; of a reveal, the value starts one word later
+    # The first of `Game.move_words`. One word later starts the value that was revealed, the faces
+    # that were rolled or, where dice come one by one, the die itself and not its place in the pool.
+    MOVE = 3
 
 
 @frozen(eq=False)
@@ -74,6 +76,22 @@ class Secrets:
         """The expression for a masked state. It raises `HiddenError` at what was masked."""
         return guarded(expr, self.hidden_from, Read(self.viewer), self.unseen)
 
+    def landing(self, roll: Roll) -> Read:
+        """Where the dice of a roll or a draw land. Those that leave the game count as staying."""
+        if how := roll.one_by_one:
+            return how.into or how.source
+        steps = (s for s in self.bare.program[roll.target].steps if isinstance(s, code.Set))
+        return next(step.target for step in steps if step.target.variable.name == roll.label)
+
+    def roll_hidden_from(self, roll: Roll) -> Expr:
+        """A die that is drawn is seen by those who see where it comes from, or where it goes."""
+        how, into, game = roll.one_by_one, self.landing(roll), self.bare
+        source = how.source if how else into
+        if not (source.variable in self.hidden_from and into.variable in self.hidden_from):
+            return ZERO
+        landed = hidden_once_written(into, into.variable in self.owned, game.turn_seat, game.seats)
+        return op("both", Read(self.hidden_from[source.variable], source.index), landed)
+
 
 def guarded(expr: Expr, hidden_from: Mapping[Variable, Variable], seats: Expr, site: Site) -> Expr:
     """The expression, which now stops at `site` rather than read what is hidden from the seats."""
@@ -98,3 +116,14 @@ def owner(variable: Variable, index: Expr, turn_seat: Variable) -> Expr:
     if variable.scope == "player":
         return op("divide", index, variable.length) if variable.keys else index
     return Read(turn_seat) if variable.scope == "turn" else code.Const(code.NOBODY)
+
+
+def all_but(seat: Expr, seats: int) -> Expr:
+    return op("subtract", (1 << seats) - 1, op("seat bit", seat))
+
+
+def hidden_once_written(secret: Read, is_owned: bool, turn_seat: Variable, seats: int) -> Expr:
+    """The seats that a secret value is hidden from after any change to it."""
+    if is_owned:
+        return all_but(owner(secret.variable, secret.index, turn_seat), seats)
+    return code.Const((1 << seats) - 1)

@@ -7,6 +7,7 @@ from piratedsl.encoding.numbering_code import NO_NUMBER, write_numbers
 from piratedsl.encoding.observations import Observations
 from piratedsl.engine.compiler import dice_code, program
 from piratedsl.engine.compiler.expressions import Sites
+from piratedsl.engine.compiler.mask_code import as_seen_by, write_mask
 from piratedsl.engine.compiler.program import COUNT, ROWS
 from piratedsl.engine.native.play_loop import store_outcome
 from piratedsl.engine.native.structs import Run
@@ -32,7 +33,8 @@ def write_vector(game: Game, observations: Observations) -> tuple[Module, Sites]
     module, sites = Module(), Sites()
     program.write_advance(module, game, sites)
     program.write_observe(module, game, sites)
-    observations.write(module, game)
+    write_mask(module, game)
+    observations.write(module, game, sites)
     write_numbers(module, game)
     _write_step_one(module, game)
     function, (call, run), _ = module.function("step", 2)
@@ -113,4 +115,5 @@ def _show(game: Game, call: Memory, state: Memory, moves: Memory, number: Word) 
             masks.store_byte(first + numbers[index], function.constant(1))
     call[Call.SEATS].memory()[number] = seat = state[game.slots[game.actor]]
     row = call[Call.OBSERVATIONS].memory().at(number * call[Call.OBSERVATION_SIZE])
-    function.call("observation", state, moves, row, call[Call.FAILURES].memory(), seat)
+    seen = as_seen_by(game, state, seat)
+    function.call("observation", seen, moves, row, call[Call.FAILURES].memory(), seat)

@@ -154,4 +154,18 @@ def game_text(random):
     return fill(frame, random, depth=3, more=WITH_KINDS if has_kinds else {})
 
 
+def with_secrets(random):
+    """A game in which some state is secret, with reveals and secret choices."""
+    text = game_text(random).replace("decides reply\n", "decides reply secretly\n")
+    for name in ("cup", "kept", *random.sample(["lanes", "stack", "paint", "pot"], 2)):
+        text = text.replace(f"    {name}: ", f"    {name}: secret ", 1)
+        text = text.replace(
+            "  rolled:", f"  show {name}: at turn end, reveal {name} to mark\n  rolled:"
+        )
+    vote = "  vote: at round end, everyone decides voting at once\nactions:\n"
+    vote += "  favour(who in everyone):\n    decides: voting\n    do: who.gold += 1, mark = who\n"
+    return text.replace("actions:\n", vote) + "history: 500\n"
+
+
+games_with_secrets = st.randoms(use_true_random=True).map(with_secrets)
 games = st.randoms(use_true_random=True).map(game_text)

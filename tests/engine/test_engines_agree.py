@@ -4,11 +4,12 @@ from random import Random
 
 import pytest
 from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from piratedsl import InputError, bundled, load_rules
 from piratedsl.engine.factory import make_engine
 from piratedsl.engine.seats import Seat
-from tests.engine.generated_games import games
+from tests.engine.generated_games import games, games_with_secrets
 
 ENGINES = ("native", "interpreter")
 SEATINGS = [
@@ -31,6 +32,7 @@ def transcript(engine, deals):
 
     def choose(view, actions):
         names = [name for name, probe in engine.game.probes.items() if not probe.arguments]
+        names += ["history"] * bool(engine.game.secrets)
         values = [shown(v, name) for v in (view, *view.others[:1]) for name in names]
         seen.append([repr((actions, values))])  # which tells the kinds of dice apart
         return view.rng.choice(actions)
@@ -54,7 +56,7 @@ def test_every_rule_file_at_every_table_size(name, players):
         assert not any(isinstance(event, str) for event in native)
 
 
-@given(text=games)
+@given(text=st.one_of(games, games, games_with_secrets))
 @settings(max_examples=30)
 def test_generated_games_errors_included(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "generated.yaml"

@@ -10,6 +10,7 @@ from piratedsl.encoding.numbering import Numbering
 from tests.engine.generated_games import game_text
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.yaml"))
+EXAMPLES = [path for path in EXAMPLES if path.stem != "button-men"]  # its attacks are too many
 
 
 def numbers_met(rules, numbering, decisions):

@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -176,13 +175,6 @@ def test_the_learner_meets_the_given_bots_from_every_seat():
     assert np.mean(rewards) > 0.37
     env.reset()
     assert pickle.loads(pickle.dumps(env)).step(99)[4]["illegal_action"]
-
-
-def test_a_game_with_secrets_is_refused():
-    liars = Path(__file__).parents[2] / "examples" / "liars-dice.yaml"
-    for make in (lambda: make_vector_env(liars, 1), lambda: make_gym_env(liars, "random")):
-        with pytest.raises(InputError, match="the learning environment"):
-            make()
 
 
 def test_a_policy_plays_in_a_tournament():

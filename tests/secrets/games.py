@@ -58,6 +58,39 @@ ends: round == 2
 ranking: highest gold
 """
 
+# Secrets beside dice with their own faces, blind draws and piles.
+WRECKERS = """
+name: Wreckers
+language: 2
+players: 2
+dice:
+  dull: [0, 1, rock]
+  bright: [1, 2, gem = 5]
+state:
+  round:
+    sack: hidden 3 dull + 3 bright
+    shore: no dice
+  player:
+    hand: secret no dice
+    chest: secret empty pile of dull, at most 4
+    gold: 0
+rules:
+  deal: at round start, for each player, draw 2 from sack into hand, roll hand
+  wash up: at round start, draw 1 from sack into shore
+  show: at round end, for each player, reveal hand, gold += sum(hand), hand = no dice
+  open: at game end, for each player, reveal chest, gold += sum(chest)
+actions:
+  bury:
+    do: draw 1 from hand into chest, end turn
+  boast:
+    when: count(chest) > 0
+    do: reveal chest[1] to next(me), end turn
+  lose(die in shore, some in subsets(shore)):
+    do: draw 1 from sack, end turn
+ends: round == 2
+ranking: highest gold
+"""
+
 
 @cache
 def rules_from(text, **settings):
@@ -68,8 +101,12 @@ def rules_from(text, **settings):
 
 @cache
 def game_of(name, players):
-    rules = rules_from(SMUGGLERS) if name == "smugglers" else load_rules(name)
-    return rules.table(players, 1)
+    return rules_of(name).table(players, 1)
 
 
-TABLES = [("smugglers", 3), ("liars-dice", 2), ("secret-bid", 2)]
+def rules_of(name):
+    text = {"smugglers": SMUGGLERS, "wreckers": WRECKERS}.get(name)
+    return rules_from(text) if text else load_rules(name)
+
+
+TABLES = [("smugglers", 3), ("wreckers", 2), ("liars-dice", 2), ("secret-bid", 2)]

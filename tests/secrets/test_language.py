@@ -3,7 +3,7 @@
 import pytest
 
 from piratedsl import InputError, Position, check, load_rules, odds
-from tests.secrets.games import SMUGGLERS, rules_from
+from tests.secrets.games import SMUGGLERS, WRECKERS, rules_from
 
 FRAME = "name: Test\nlanguage: 2\nplayers: 2\nends: round == 3\nranking: highest seat\n"
 
@@ -69,6 +69,43 @@ def test_a_secret_choice_stays_secret_and_a_reveal_reaches_only_its_audience(smu
     assert all(spy.fork().view(1).hand == (2, 2) for _ in range(5))
 
 
+def test_draws_kinds_of_dice_and_piles_can_be_secret():
+    position = Position(rules_from(WRECKERS), manual_dice=True)
+    take(position, ["dull", "bright"], ["rock", "gem"], ["dull", "dull"], [0, 1], ["bright"])
+    take(position, "bury", ["gem"])
+    own, other = position.view(0), position.view(1)
+    assert (own.hand, own.chest, own.sack) == (("rock",), ("gem",), None)
+    assert (other.others[0].chest, other.chest) == (None, ())
+    assert [(e.kind, e.seat, e.name, e.value) for e in other.history] == [
+        ("draw", 0, "sack", None),
+        ("roll", 0, "hand", None),
+        ("draw", 1, "sack", ("dull", "dull")),
+        ("roll", 1, "hand", (0, 1)),
+        ("draw", None, "sack", ("bright",)),
+        ("choice", 0, "", None),
+        ("draw", 0, "hand", None),
+    ]
+
+
+def test_a_fork_deals_hidden_draws_with_the_right_odds():
+    """Of one 1 and three 2s, a rival holds one and a 2 lies open: the rival has the 1 in three."""
+    state = "state:\n  round:\n    bag: hidden 1 d 2\n    own: hidden no dice\n    seen: no dice\n"
+    deal = "bag = [1, 2, 2, 2], draw 1 from bag into own, draw 1 from bag into seen"
+    rules = f"rules:\n  deal: at round start, {deal}\n"
+    actions = "actions:\n  look:\n    do: reveal own\n  wait:\n    do: end turn\n"
+    position = Position(rules_from(FRAME + state + rules + actions), seed=1, manual_dice=True)
+    view = take(position, [2], [2]).view()
+    ones = sum(take(view.fork(), "look").view().own == (1,) for _ in range(1500))
+    assert 450 < ones < 550  # and 375 if the open die told nothing
+
+
+def test_positions_with_other_histories_differ():
+    one, other = (Position("liars-dice", seed=1) for _ in range(2))
+    take(one, "bid(1, 1)", "bid(2, 2)")
+    assert take(other.copy(), "bid(1, 1)", "bid(2, 2)") == one
+    assert take(other, "bid(1, 2)", "bid(2, 2)") != one
+
+
 def test_a_round_of_liars_dice():
     position = Position(load_rules("liars-dice", {"dice": 2}), 3, manual_dice=True)
     take(position, [1, 6], [3, 3], [2, 5], "bid(1, 3)", "bid(2, 1)", "bid(2, 3)", "bid(3, 3)")
@@ -129,8 +166,8 @@ def test_work_that_would_see_through_a_secret_is_refused():
         odds("liars-dice", "bid_count")
 
 
-def findings(tmp_path, *changes):
-    text = SMUGGLERS.replace("2..3", "2").replace("  spied: sum(next(me).hand)\n", "")
+def findings(tmp_path, *changes, text=SMUGGLERS):
+    text = text.replace("2..3", "2").replace("  spied: sum(next(me).hand)\n", "")
     for old, new in changes:
         assert old in text
         text = text.replace(old, new)
@@ -140,6 +177,12 @@ def findings(tmp_path, *changes):
 
 def test_check_finds_no_leak_where_there_is_none(tmp_path):
     assert findings(tmp_path) == []
+
+
+def test_check_finds_that_an_open_bag_shows_what_was_drawn_from_it(tmp_path):
+    assert findings(tmp_path, text=WRECKERS) == []
+    (found,) = findings(tmp_path, ("hidden 3 dull", "3 dull"), text=WRECKERS)
+    assert found == "rule 'deal' gives away 'hand': it shows in 'sack', which everyone sees"
 
 
 def test_check_finds_leaks_through_terms_rules_and_secret_choices(tmp_path):

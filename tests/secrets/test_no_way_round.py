@@ -1,10 +1,14 @@
 """Two games that differ only in what a seat cannot see give that seat the same bytes."""
 
+import pickle
+from functools import cache
 from random import Random
 
 import numpy as np
 import pytest
 
+from piratedsl import Position, make_env, make_gym_env, make_vector_env
+from piratedsl.encoding.observations import Observations
 from piratedsl.engine.actions import move_of
 from piratedsl.engine.batch.games import Batch
 from piratedsl.engine.batch.loop import Slot
@@ -13,7 +17,9 @@ from piratedsl.engine.factory import make_engine
 from piratedsl.engine.seats import Seat
 from piratedsl.engine.secrets.mask import mask
 from piratedsl.engine.state import Stop
-from tests.secrets.games import TABLES, game_of
+from tests.secrets.games import TABLES, game_of, rules_of
+
+observations_of = cache(Observations.of)
 
 
 def decisions(engine, games):
@@ -28,7 +34,8 @@ def all_that_is_shown(engine, state, seat):
     view = engine.view(state, Random(7), seat)
     fork = view.fork()
     dealt = [repr(fork.view(other)) for other in range(engine.game.seats)]
-    return repr((view, view.others, view.history, dealt, fork.actions, fork.playouts(3)))
+    shown = repr((view, view.others, view.history, dealt, fork.actions, fork.playouts(3)))
+    return shown, pickle.dumps(fork._state), observations_of(engine.game).encode(view).tobytes()
 
 
 def scripted(engine, rolls, choices):
@@ -126,6 +133,40 @@ def test_a_remembered_answer_never_rests_on_a_hidden_value():
     first, second = (engine.play(seats, (5, 6), range(200)) for seats in tables)
     assert not first.faults
     assert first.results.tolist() == second.results.tolist()
+
+
+def test_a_pickled_fork_holds_nothing_of_the_real_deal():
+    def pickled(hand):
+        state = scripted(engine, (hand, (1, 1, 2, 2, 3)), [0])
+        return pickle.dumps(engine.view(state, Random(3)).fork())
+
+    engine = make_engine(game_of("liars-dice", 2))
+    assert pickled((5,) * 5) == pickled((1, 2, 3, 4, 6))
+
+
+@pytest.mark.parametrize("name", ["smugglers", "wreckers"])
+def test_the_vector_environment_shows_what_a_view_does(name):
+    env, position = make_vector_env(rules_of(name), 1), Position(rules_of(name), seed=5)
+    (shown, _), rng, wanted = env.reset(seed=5), Random(1), []
+    bot = env.as_bot(lambda observation: wanted.append(observation) or action)
+    while not position.over:
+        action = rng.choice(np.flatnonzero(shown["action_mask"][0]))
+        position.take(bot.choose(position.view(), position.actions))
+        assert np.array_equal(shown["observation"][0], wanted[-1]["observation"])
+        shown = env.step([action])[0]
+
+
+def test_every_environment_hides_the_other_cup():
+    aec, gym = make_env("liars-dice"), make_gym_env("liars-dice", "counter")
+    vector = make_vector_env("liars-dice", 1)
+    rows = aec.observe("player_1")["observation"], gym.reset(seed=1)[0]
+    for env, row in zip(
+        (aec, gym, vector), (*rows, vector.reset()[0]["observation"][0]), strict=True
+    ):
+        seen = dict(zip(env.observation_names, row, strict=True))
+        for hand, dice in (("hand", 5), ("others[0].hand", 0)):
+            assert sum(seen[f"{hand}.count({face})"] for face in range(1, 7)) == dice
+            assert seen[f"{hand} is None"] == (not dice)
 
 
 def test_forks_deal_a_hidden_die_evenly():

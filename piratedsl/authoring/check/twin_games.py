@@ -91,14 +91,17 @@ class _Game(Listener):
 
     def _roll(self) -> None:
         engine, state = self.engine, self.state
-        label, count = engine.pending_roll(state).label, engine.dice_to_roll(state)
-        if any(secret.name == label for secret in self._secrets.hidden_from):
+        roll, waiting = engine.pending_roll(state), engine.waiting_roll(state)
+        if self._secrets.landing(roll).variable in self._secrets.hidden_from:
+            self._see("secret roll", roll.target)  # the history tells that much
             faces = self._as_before()
-            fits = isinstance(faces, tuple) and len(faces) == count
+            fits = isinstance(faces, tuple) and waiting.places(faces) is not None
             self.private.append(engine.roll(state, faces if fits else None))
         else:
-            faces = self._repeated("roll", label, count)
-            self._see("roll", label, count, engine.roll(state, faces))
+            faces = self._repeated("roll", roll.label, waiting.count)
+            if faces is not None and waiting.places(faces) is None:
+                raise _Parted  # those dice are not in this game's bag
+            self._see("roll", roll.label, waiting.count, engine.roll(state, faces))
 
     def _choose(self) -> None:
         actions = self.engine.actions(self.state)

@@ -12,6 +12,7 @@ from piratedsl.codegen.jit import Compiled
 from piratedsl.codegen.structs import Struct, Words, address_of
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.batch.loop import (
+    ANSWERED,
     ASKING,
     FREE,
     MOST_CHOICES,
@@ -94,7 +95,15 @@ class Batch:
         self._run.words[Run.GAMES] = min(games, len(self._keys))
         self._sweep(self._run.address, self._batch.address)
         status = self.slots[:, Slot.STATUS]
-        return [self._collect(slot) for slot in np.flatnonzero(status & ~ASKING).tolist()]
+        stopped = status & ~ASKING
+        if self.game.secrets:
+            stopped[status == ANSWERED] = 0
+        return [self._collect(slot) for slot in np.flatnonzero(stopped).tolist()]
+
+    @property
+    def has_answers_waiting(self) -> bool:
+        """Whether `play_on` has work to do even if no seat is asking."""
+        return bool(self.game.secrets and (self.slots[:, Slot.STATUS] == ANSWERED).any())
 
     def state(self, slot: int) -> State:
         return array("q", self.slots[slot, Slot.STATE :].tobytes())

@@ -5,7 +5,7 @@ from enum import IntEnum
 from piratedsl.codegen.builder import Memory, Module, Word
 from piratedsl.engine.compiler import dice_code, program
 from piratedsl.engine.compiler.expressions import Sites
-from piratedsl.engine.compiler.mask_code import write_mask
+from piratedsl.engine.compiler.mask_code import as_seen_by, write_mask
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
 from piratedsl.engine.dice_streams import GOLDEN
 from piratedsl.engine.native import answer_cache, stand_off_watch
@@ -27,7 +27,9 @@ Slot = IntEnum(
 )
 # A status may also be the negative number of the site at which the game failed.
 # WATCHED: the watch for stand-offs has stopped the game, which goes on if it is made RESUMING.
-FREE, ASKING, KEPT, TOO_LONG, WATCHED, RESUMING = range(6)
+# ANSWERED: with secrets, a remembered answer waits a sweep as a fresh one does. Otherwise the order
+# of its questions would tell the next bot whether this one had held such dice before.
+FREE, ASKING, KEPT, TOO_LONG, WATCHED, RESUMING, ANSWERED = range(7)
 FORFEIT = -1  # in place of an answer
 MOST_CHOICES = 10_000
 SEATS_IN_A_LOG = limits.PLAYERS  # a log's entry is the answer times this, plus the seat
@@ -106,7 +108,13 @@ def _write_step(module: Module, game: Game) -> None:
             "recall", run, _seen(game, slot), dice_code.chain(root, moves[DIGEST])
         )
         index.value = recalled.below(moves[COUNT]).pick(recalled, UNKNOWN)
-        function.jump_if(index.value.differs(UNKNOWN) & _unchecked(batch), answered)
+        is_answered = index.value.differs(UNKNOWN) & _unchecked(batch)
+        if game.secrets:
+            with function.when(is_answered):
+                slot[Slot.ANSWER] = index.value
+                stop(ANSWERED)
+        else:
+            function.jump_if(is_answered, answered)
     slot[Slot.MENU], slot[Slot.OPTIONS] = moves[DIGEST], moves[COUNT]
     slot[Slot.RECALLED] = index.value
     stop(ASKING)
@@ -127,11 +135,7 @@ def _write_step(module: Module, game: Game) -> None:
 
 def _seen(game: Game, slot: Memory) -> Memory:
     """The state of a slot as the deciding seat sees it."""
-    if not game.secrets:
-        return slot.at(Slot.STATE)
-    function, seen = slot.function, slot.function.array(game.state_words)
-    function.call("mask", slot.at(Slot.STATE), seen, function.constant(1) << slot[Slot.SEAT])
-    return seen
+    return as_seen_by(game, slot.at(Slot.STATE), slot[Slot.SEAT])
 
 
 def _begin(game: Game, run: Memory, batch: Memory, slot: Memory) -> None:
@@ -156,7 +160,7 @@ def _unchecked(batch: Memory) -> Word:
 def _write_learn(module: Module, game: Game) -> None:
     """learn(run, slot, readings, count, root) remembers a slot's answer.
 
-    The bot says only what it read. The values are taken from the real state.
+    The bot says only what it read. The values are taken from the referee's state.
     """
     function, (run, slot, readings), (count, root) = module.function("learn", 3, 2)
     trail = run[Run.TRAIL].memory()

@@ -1,6 +1,6 @@
 """engine/secrets/mask.py as native code."""
 
-from piratedsl.codegen.builder import Module
+from piratedsl.codegen.builder import Memory, Module, Word
 from piratedsl.engine.compiler.operations import Operations
 from piratedsl.engine.secrets.mask import mask_layout
 from piratedsl.ir.game import Game
@@ -32,3 +32,12 @@ def write_mask(module: Module, game: Game) -> None:
             seen[at + offset] = real if offset < Entry.MOVE else hidden.pick(0, real)
     seen[game.slots[secrets.viewer]] = seats
     function.give(0)
+
+
+def as_seen_by(game: Game, state: Memory, seat: Word) -> Memory:
+    """A masked copy of the state or, with no secrets, the state itself."""
+    if not game.secrets:
+        return state
+    function, seen = state.function, state.function.array(game.state_words)
+    function.call("mask", state, seen, function.constant(1) << seat)
+    return seen

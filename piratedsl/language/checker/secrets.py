@@ -7,11 +7,11 @@ from attrs import evolve
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir import limits
 from piratedsl.ir.build import op
-from piratedsl.ir.code import Const, Decide, Expr, Read, Roll, Set, Site, Step, Variable
+from piratedsl.ir.code import Decide, Expr, Read, Set, Site, Step
 from piratedsl.ir.game import Game
-from piratedsl.ir.history import HistoryWriter, all_but
+from piratedsl.ir.history import HistoryWriter
 from piratedsl.ir.rewrite import GameEditor
-from piratedsl.ir.secrets import HiddenSite, Secrets, guarded, owner
+from piratedsl.ir.secrets import HiddenSite, Secrets, guarded, hidden_once_written
 from piratedsl.ir.walk import with_operands
 from piratedsl.language.checker.expressions.dispatch import root_scope
 from piratedsl.language.checker.steps.block_builder import BlockBuilder
@@ -25,10 +25,6 @@ def with_secrets(game: Game, unit: Unit, blocks: BlockBuilder) -> Game:
     """A game that has none is given back as it is."""
     if not unit.hidden_from and not blocks.secret_moves:
         return game
-    is_blind = any(isinstance(b.exit, Roll) and b.exit.one_by_one for b in game.program)
-    if is_blind or unit.faces or any(secret.height for secret in unit.hidden_from):
-        message = "a game with secrets cannot yet have special dice, blind draws or a secret pile"
-        raise error(_room(unit)[1], message, "Leave out one or the other.")
     hidden_from, moves = unit.hidden_from, frozenset(blocks.secret_moves)
     secret_of = {flags: variable for variable, flags in hidden_from.items()}
     sets = (step for block in game.program for step in block.steps if isinstance(step, Set))
@@ -50,20 +46,18 @@ def with_secrets(game: Game, unit: Unit, blocks: BlockBuilder) -> Game:
     full = Site(where, f"the history has over {room} events", f"{more}.")
     old = "a fork needs secrets that are older than the history"
     forgotten = Site(where, old, f"{more}, or reveal them when their round ends.")
-    writer = HistoryWriter(bare, hidden_from, room, full, forgotten)
-    writer.write(moves, reveals)
+    writer = HistoryWriter(bare, room, full, forgotten)
     owned = frozenset(unit.owned)
     secrets = Secrets(hidden_from, owned, moves, viewer, unseen, writer.history, bare)
+    writer.write(secrets, reveals)
     return writer.editor.game(secrets=secrets)
 
 
 def _hiding(step: Step, unit: Unit, game: Game) -> Iterator[Step]:
     """A secret that changes is hidden again, whoever had seen it."""
     if isinstance(step, Set) and (flags := unit.hidden_from.get(step.target.variable)):
-        variable: Variable = step.target.variable
-        seat = owner(variable, step.target.index, game.turn_seat)
-        everyone = Const((1 << game.seats) - 1)
-        hidden = all_but(seat, game.seats) if variable in unit.owned else everyone
+        is_owned = step.target.variable in unit.owned
+        hidden = hidden_once_written(step.target, is_owned, game.turn_seat, game.seats)
         yield Set(Read(flags, step.target.index), unit.folded(hidden))
 
 

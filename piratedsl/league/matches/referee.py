@@ -104,6 +104,7 @@ class _RefereedRotation:
             going = False
             for ended in batch.play_on(width, min(games, batch.begun + _GAMES_A_SWEEP)):
                 going |= self._close(ended)
+            going |= batch.has_answers_waiting
             for seat, slots in batch.asking():
                 self._ask(seat, slots)
                 going = True

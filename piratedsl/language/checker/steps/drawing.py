@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir import dice
@@ -34,7 +35,7 @@ def roll_by_kind(bag: Read, picked: Expr | None, context: Context) -> None:
                     blocks.set(sides, faces.sides_of_first(left))
 
                 blocks.set(bag, table)
-                _pick_each(OneByOne(sides, left), op("size", left), bag, land, context)
+                _pick_each(OneByOne(sides, left, bag, bag), op("size", left), land, context)
             blocks.set(bag, table)
 
 
@@ -45,20 +46,21 @@ def draw(step: syntax.Draw, context: Context) -> None:
     if not from_pile and not (step.target and is_pile(step.target, context)):
         with place(step.source, context, DICE) as source:
             if step.target is None:
-                _draw_blind(count, source, lambda _: None, context)
+                _draw_blind(count, source, None, lambda _: None, context)
                 return
             with place(step.target, context, DICE) as target:
-                _draw_blind(count, source, lambda x: _add(x, target, step.span, context), context)
+                add = partial(_add, target=target, where=step.span, context=context)
+                _draw_blind(count, source, target, add, context)
         return
-    with _receiver(step.target, step.span, context) as put:
+    with _receiver(step.target, step.span, context) as (into, put):
         if from_pile:
             _draw_from_pile(count, step.source, put, context)
         else:
             with (
                 place(step.source, context, DICE) as source,
-                _repeated(op("min", count, op("size", source)), context),
+                repeated(op("min", count, op("size", source)), context),
             ):
-                _draw_blind(ONE, source, lambda one: put(_first(one, context)), context)
+                _draw_blind(ONE, source, into, lambda one: put(_first(one, context)), context)
 
 
 def put(step: syntax.Put, context: Context) -> None:
@@ -66,7 +68,7 @@ def put(step: syntax.Put, context: Context) -> None:
         hint = "Define it under 'state' as 'empty pile'. To add to dice, use += or 'move'."
         raise error(step.target.span, "this is not a pile", hint)
     item = context.scope.single(step.item)
-    with _receiver(step.target, step.item.span, context) as put_on:
+    with _receiver(step.target, step.item.span, context) as (_, put_on):
         put_on(item)
 
 
@@ -75,11 +77,11 @@ def move_to_pile(moved: Expr, source: Read, step: syntax.Move, context: Context)
     blocks = context.blocks
     context.scope.unit.note_size(source.variable)
     with (
-        _receiver(step.target, step.span, context) as put_on,
+        _receiver(step.target, step.span, context) as (_, put_on),
         blocks.temporary(DICE, moved) as left,
     ):
         blocks.set(source, op("split", source, left))
-        with _repeated(op("size", left), context):
+        with repeated(op("size", left), context):
             put_on(first := _first(left, context))
             blocks.set(left, op("split", left, op("die", first.expr)))
 
@@ -88,7 +90,9 @@ def is_pile(node: syntax.Expression, context: Context) -> bool:
     return not isinstance(node, syntax.Index) and bool(variable_of(node, context.scope)[0].height)
 
 
-def _draw_blind(count: Expr, source: Read, keep: Callable[[Expr], None], context: Context) -> None:
+def _draw_blind(
+    count: Expr, source: Read, into: Read | None, keep: Callable[[Expr], None], context: Context
+) -> None:
     blocks = context.blocks
     context.scope.unit.note_size(source.variable)
     with (
@@ -103,7 +107,7 @@ def _draw_blind(count: Expr, source: Read, keep: Callable[[Expr], None], context
             blocks.set(left, op("subtract", left, 1))
 
         blocks.set(source, rest)
-        _pick_each(OneByOne(rest, left), left, source, take_out, context)
+        _pick_each(OneByOne(rest, left, source, into), left, take_out, context)
         blocks.set(source, rest)
         keep(drawn)
 
@@ -111,7 +115,7 @@ def _draw_blind(count: Expr, source: Read, keep: Callable[[Expr], None], context
 def _draw_from_pile(count: Expr, node: syntax.Expression, put: _Put, context: Context) -> None:
     """From the top down, or with `pile[n]` from item n down. Those above close the gap."""
     scope, blocks = context.scope, context.blocks
-    with _pile(node.table if isinstance(node, syntax.Index) else node, context) as (bottom, height):
+    with pile(node.table if isinstance(node, syntax.Index) else node, context) as (bottom, height):
 
         def cell(position: Expr) -> Read:
             return Read(bottom.variable, op("add", bottom.index, op("subtract", position, 1)))
@@ -121,10 +125,10 @@ def _draw_from_pile(count: Expr, node: syntax.Expression, put: _Put, context: Co
             first = checked_key(scope.number(node.key), ONE, height, node.key.span, scope)
         with (
             blocks.temporary(NUMBER, first) as position,
-            _repeated(op("min", count, position), context),
+            repeated(op("min", count, position), context),
             blocks.temporary(NUMBER, cell(position)) as item,
         ):
-            with _repeated(op("subtract", height, position), context) as still_above:
+            with repeated(op("subtract", height, position), context) as still_above:
                 gap = op("subtract", height, op("add", still_above, 1))
                 blocks.set(cell(gap), cell(op("add", gap, 1)))
             blocks.set(cell(height), ZERO)
@@ -133,15 +137,14 @@ def _draw_from_pile(count: Expr, node: syntax.Expression, put: _Put, context: Co
             put(Typed(item, bottom.variable.type))
 
 
-def _pick_each(
-    how: OneByOne, left: Expr, bag: Read, picked: Callable[[Expr], None], context: Context
-) -> None:
+def _pick_each(how: OneByOne, left: Expr, picked: Callable[[Expr], None], context: Context) -> None:
     """The last state written before this must be the bag: it tells listeners whose dice fall."""
     blocks = context.blocks
     again, landed, done = blocks.label(), blocks.label(), blocks.label()
     blocks.start(again)
     blocks.leave_unless(positive(left), done)
-    blocks.pause(Roll(op("size", how.pool), dice.PICK, blocks.pick, landed, bag.variable.name, how))
+    label = how.source.variable.name
+    blocks.pause(Roll(op("size", how.pool), dice.PICK, blocks.pick, landed, label, how))
     blocks.start(landed)
     picked(op("die", op("nth", how.pool, Read(blocks.pick))))
     blocks.jump(again)
@@ -158,7 +161,7 @@ def _add(dice: Expr, target: Read, where: Where, context: Context) -> None:
 
 
 @contextmanager
-def _repeated(times: Expr, context: Context) -> Iterator[Read]:
+def repeated(times: Expr, context: Context) -> Iterator[Read]:
     """Gives how many passes follow this one."""
     blocks = context.blocks
     again, done = blocks.label(), blocks.label()
@@ -172,7 +175,7 @@ def _repeated(times: Expr, context: Context) -> Iterator[Read]:
 
 
 @contextmanager
-def _pile(node: syntax.Expression, context: Context) -> Iterator[tuple[Read, Read]]:
+def pile(node: syntax.Expression, context: Context) -> Iterator[tuple[Read, Read]]:
     """The lowest cell of a pile, and its height. Whose they are is settled now."""
     variable, owner = variable_of(node, context.scope)
     assert variable.height
@@ -186,16 +189,18 @@ def _pile(node: syntax.Expression, context: Context) -> Iterator[tuple[Read, Rea
 
 
 @contextmanager
-def _receiver(node: syntax.Expression | None, where: Where, context: Context) -> Iterator[_Put]:
-    """Gives the means to put one item on a pile, among dice, or nowhere."""
+def _receiver(
+    node: syntax.Expression | None, where: Where, context: Context
+) -> Iterator[tuple[Read | None, _Put]]:
+    """A pile, some dice or nowhere, and the means to put one item there."""
     scope, blocks = context.scope, context.blocks
     if node is None:
-        yield lambda _: None
+        yield None, lambda _: None
     elif not is_pile(node, context):
         with place(node, context, DICE) as bag:
-            yield lambda item: _add(op("die", scope.place_of(item, where)), bag, where, context)
+            yield bag, lambda x: _add(op("die", scope.place_of(x, where)), bag, where, context)
     else:
-        with _pile(node, context) as (bottom, height):
+        with pile(node, context) as (bottom, height):
             variable = bottom.variable
             hint = f"Give it more room, as in 'empty pile, at most {2 * variable.length}'."
             full = scope.site(where, f"the pile '{variable.name}' is full", hint)
@@ -206,4 +211,4 @@ def _receiver(node: syntax.Expression | None, where: Where, context: Context) ->
                 blocks.set(Read(variable, op("add", bottom.index, free)), value)
                 blocks.set(height, op("add", height, 1))
 
-            yield put_on
+            yield bottom, put_on

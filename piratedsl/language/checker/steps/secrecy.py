@@ -6,14 +6,16 @@ from contextlib import contextmanager
 from attrs import evolve
 
 from piratedsl.diagnostics import error
-from piratedsl.ir.build import ZERO, op
+from piratedsl.ir.build import ONE, ZERO, op
 from piratedsl.ir.code import NUMBER, PLAYER, Const, Expr, Note, Read, Variable
 from piratedsl.ir.secrets import CHOICES_SEALED, CHOICES_SHOWN
 from piratedsl.language.checker.expressions import names
+from piratedsl.language.checker.expressions.lists import checked_key
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.steps import actions
 from piratedsl.language.checker.steps.assignment_targets import place, variable_of
 from piratedsl.language.checker.steps.context import Context
+from piratedsl.language.checker.steps.drawing import pile, repeated
 from piratedsl.language.checker.values import Seq, Typed
 from piratedsl.language.parsing import syntax
 
@@ -21,7 +23,8 @@ from piratedsl.language.parsing import syntax
 def reveal(step: syntax.Reveal, context: Context) -> None:
     scope, blocks = context.scope, context.blocks
     node = step.secret
-    variable, owner = variable_of(node.table if isinstance(node, syntax.Index) else node, scope)
+    whole = node.table if isinstance(node, syntax.Index) else node
+    variable, owner = variable_of(whole, scope)
     if (flags := scope.unit.hidden_from.get(variable)) is None:
         hint = "Put 'secret' before its starting value under 'state'."
         raise error(node.span, f"'{variable.name}' is no secret", hint)
@@ -31,17 +34,26 @@ def reveal(step: syntax.Reveal, context: Context) -> None:
         hidden = Read(flags, index)
         blocks.set(hidden, op("subtract", hidden, op("both", hidden, audience)))
 
+    def show_each(first: Expr, count: Expr) -> None:
+        with (
+            blocks.temporary(NUMBER, op("add", first, op("subtract", count, 1))) as last,
+            repeated(count, context) as still_to_come,
+        ):
+            show(op("subtract", last, still_to_come))
+
     with blocks.temporary(NUMBER, seats) as audience:
-        if isinstance(node, syntax.Index) or not variable.keys:
+        if variable.height:
+            with pile(whole, context) as (bottom, height):
+                if isinstance(node, syntax.Index):
+                    at = checked_key(scope.number(node.key), ONE, height, node.key.span, scope)
+                    show_each(op("add", bottom.index, op("subtract", at, 1)), ONE)
+                else:
+                    show_each(bottom.index, height)
+        elif variable.keys and node is whole:
+            show_each(names.cell(variable, ZERO, node.span, owner).index, Const(variable.length))
+        else:
             with place(node, context) as value:
                 show(value.index)
-            return
-        start = names.cell(variable, ZERO, node.span, owner).index
-        with (
-            blocks.temporary(NUMBER, start) as first,
-            _counting(Const(variable.length), context) as (offset, _),
-        ):
-            show(op("add", first, offset))
 
 
 def decide_at_once(step: syntax.AskAtOnce, context: Context) -> None:

@@ -1,0 +1,71 @@
+"""All that a league sends to a bot's process, as bytes."""
+
+import json
+from collections import defaultdict
+
+import attrs
+
+from piratedsl.league.isolation.channel import Channel
+from piratedsl.league.matches.context import MatchConfig, context_for
+from piratedsl.league.matches.jobs import dice_keys
+from piratedsl.league.matches.referee import Referee, RotationBudget
+from piratedsl.league.settings import Limits
+from piratedsl.ratings.deals import DealBlock
+from tests.league.helpers import entry
+from tests.secrets.games import rules_from
+
+# The guesser sees none of the dice, nor what the other does with them, until the game is over.
+SHELLS = """
+language: 2
+players: 2
+state:
+  player:
+    cup: secret 2 d 6
+    pea: secret 0
+    guessed: 0
+rules:
+  hide: at turn start, if seat == 0 then roll cup, decide hiding secretly
+actions:
+  under(shell in 1..3):
+    decides: hiding
+    do: pea = shell + sum(cup)
+  guess(n in 1..2):
+    when: seat == 1
+    do: guessed += n, end turn
+  wait:
+    when: seat == 0
+    do: end turn
+ends: round == 3
+ranking: highest pea + 4 * guessed
+"""
+GUESSER = "def choose(view, actions):\n    return view.rng.choice(actions)\n"
+PURE = "from piratedsl import pure\n@pure\n"
+HIDER = "def choose(view, actions):\n    return actions[sum(view.cup) % {}]\n"
+
+
+def test_a_bot_is_sent_the_same_bytes_whatever_it_cannot_see(monkeypatch):
+    """The dice differ, and the secret choices, and whether the rival's answers are remembered."""
+    sent, send = defaultdict(list), Channel.send
+    monkeypatch.setattr(Channel, "send", lambda to, x: (sent[to].append(x), send(to, x)))
+    bundle = json.dumps(rules_from(SHELLS).bundle())
+    context = context_for(MatchConfig(bundle, 2, Limits(), False))
+    block = DealBlock.seeded(1, 0, [1, 2], range(60))
+
+    def play(hider, dice_key):
+        sent.clear()
+        dealt, entries = (
+            attrs.evolve(block, dice_key=dice_key),
+            {1: entry(hider), 2: entry(GUESSER, 2)},
+        )
+        budget = RotationBudget(seconds=60, seconds_on_reserve=60, strikes=1, check_bits=11)
+        played = Referee(context, dealt, entries, budget).play(0, dice_keys(dealt))
+        assert not played.problems and len(played.results) == 60
+        (to_guesser,) = (each for each in sent.values() if b"rng.choice" in each[0])
+        return to_guesser, played.results[:, 0].tolist()
+
+    (first, peas), (second, other_peas) = (
+        play(HIDER.format(3), (1, 2)),
+        play(PURE + HIDER.format(2), (3, 4)),
+    )
+    assert peas != other_peas
+    assert len(first) > 10 and first == second

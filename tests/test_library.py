@@ -24,13 +24,13 @@ MEMBERS = {
     "back_up",
     "Odds": f"{RESULT} mean distribution exact_mean fractions",
     "Position": "__init__ over seat actions dice_to_roll view take roll copy playouts shares "
-    "places results",
+    "places results teams",
     "Replay": RESULT,
     "Solution": f"{RESULT} values states",
     "Standings": f"{RESULT} __getitem__ rows games seed verdict head_to_head faults to_html "
     "stand_offs stand_off_record",
     "Training": f"{RESULT} bot verdict standings",
-    "View": "others rng fork",
+    "View": "others rng fork team partner partners opponents",
 }
 
 

@@ -20,6 +20,13 @@ _PATH = click.Path(path_type=Path)
 @options.settings
 @options.bots
 @options.players
+@click.option(
+    "--partners",
+    type=click.Choice(["same", "mixed"]),
+    default="same",
+    help="In a game with teams, whether a bot partners copies of itself, or every bot in turn."
+    "  [default: same]",
+)
 @click.option("--games", type=int, help="Games in all.  [default: a few seconds' worth]")
 @options.seed
 @options.jobs

@@ -68,7 +68,7 @@ class Engine(Stepper):
             elif seats and watch.sample(state):
                 trace.stand_off = bots.stand_off(watch, state)
             if trace.stand_off:
-                trace.places = shared_places(len(seats), trace.faults)
+                trace.places = shared_places(self.game.teams, trace.faults)
                 trace.results = (0,) * len(seats)
                 return trace
             actor, actions = self.actor(state), self.actions(state)

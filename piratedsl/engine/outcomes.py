@@ -7,8 +7,9 @@ from attrs import define, field, frozen
 from numpy.typing import NDArray
 
 from piratedsl.engine.actions import Action
-
-FAULTED = -1  # in place of a place
+from piratedsl.ir.ranking import FAULTED as FAULTED
+from piratedsl.ir.ranking import with_faults
+from piratedsl.ir.teams import Teams
 
 
 @frozen
@@ -21,7 +22,7 @@ class Fault:
 class Outcomes:
     """How a run of games ended, with a row for each game and a column for each seat.
 
-    A place counts the seats that did better. A seat whose bot faulted has `FAULTED`.
+    A place counts the teams that did better. A seat whose bot faulted has `FAULTED`.
     """
 
     places: NDArray[np.int8]
@@ -48,6 +49,6 @@ class Trace:
     stand_off: bool = False
 
 
-def shared_places(seats: int, faulted: Collection[int]) -> tuple[int, ...]:
+def shared_places(teams: Teams, faulted: Collection[int]) -> tuple[int, ...]:
     """The places after a stand-off."""
-    return tuple(FAULTED if seat in faulted else 0 for seat in range(seats))
+    return with_faults([0] * len(teams.numbers), teams, faulted)

@@ -24,6 +24,7 @@ from piratedsl.engine.waiting_roll import MOST_OUTCOMES, Faces, WaitingRoll, out
 from piratedsl.errors import InputError
 from piratedsl.ir import ranking
 from piratedsl.ir.game import KEY0, KEY1, Game
+from piratedsl.ir.teams import Teams
 from piratedsl.version import __version__
 
 if TYPE_CHECKING:
@@ -174,7 +175,7 @@ class Position:
 
     @property
     def places(self) -> tuple[int, ...]:
-        """For each seat, how many seats did better."""
+        """For each seat, how many seats did better or, with teams, how many teams."""
         return self._engine.places(self._finished())
 
     @property
@@ -184,8 +185,13 @@ class Position:
 
     @property
     def shares(self) -> tuple[float, ...]:
-        """Each seat's share of the win."""
-        return _shares(self.places)
+        """Each seat's share of the win. Partners each have the whole of their team's."""
+        return _shares(self.places, self._engine.game.teams)
+
+    @property
+    def teams(self) -> tuple[tuple[int, ...], ...]:
+        """The seats of each team. In a game without teams, each seat is alone."""
+        return self._engine.game.teams.members
 
     def playouts(self, count: int) -> tuple[float, ...]:
         """How well each seat does from here, over `count` games finished with random choices.
@@ -200,7 +206,7 @@ class Position:
         if game.solo:
             return (float(played.results.mean()) * (-1 if game.lower_is_better else 1),)
         won = played.places == 0
-        return tuple(((1 / won.sum(axis=1)) @ won / count).tolist())
+        return tuple(((1 / won[:, game.teams.firsts].sum(axis=1)) @ won / count).tolist())
 
     def _plan(self, worth: Callable[[View], float]) -> Mapping[Action, float]:
         from piratedsl.engine.turns.plan import plan_over_deals, planner_for  # most bots never plan
@@ -226,8 +232,8 @@ class Position:
 
 
 @lru_cache(maxsize=1024)
-def _shares(places: tuple[int, ...]) -> tuple[float, ...]:
-    return tuple(ranking.shares(np.equal(places, 0)).tolist())
+def _shares(places: tuple[int, ...], teams: Teams) -> tuple[float, ...]:
+    return tuple(ranking.shares(np.equal(places, 0), teams).tolist())
 
 
 def fork(engine: Stepper, state: State, rng: Random, manual_dice: bool = False) -> Position:

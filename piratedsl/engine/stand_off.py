@@ -87,7 +87,7 @@ class Ruling:
 def judge(engine: Stepper, state: State, seats: Iterable[int], ask: Ask, repeated: bool) -> Ruling:
     """Plays copies of a stuck game on, with other dice. `seats` are those with a bot in play.
 
-    It is a stand-off if random play soon ends it, and no bot alone can prevent that.
+    It is a stand-off if random play soon ends it, and no bot or team alone can prevent that.
     """
     game, origin = engine.game, state[:]
     if game.secrets and repeated:
@@ -100,13 +100,19 @@ def judge(engine: Stepper, state: State, seats: Iterable[int], ask: Ask, repeate
         engine.playouts(origin, key, PLAYOUTS)
     except GameError:
         return Ruling()  # the rules are slow or broken here, whatever the bots do
-    seats = tuple(seats)
-    if len(seats) < 2:
-        return Ruling(stallers=seats)
-    stallers = tuple(
-        seat for seat in seats if not _ends(engine, engine.start(key, seat, origin), seat, ask)
-    )
-    return Ruling(not stallers, stallers)
+    playing = set(seats)
+    teams = [left for team in game.teams if (left := sorted(playing.intersection(team)))]
+    if len(teams) < 2:
+        return Ruling(stallers=tuple(sorted(playing)))
+
+    def stalls(team: list[int]) -> bool:
+        return not _ends(engine, engine.start(key, team[0], origin), team, ask)
+
+    stallers: list[int] = []
+    for team in filter(stalls, teams):
+        # A partner is blamed only if the stalling takes more than one of them.
+        stallers += [seat for seat in team if len(team) > 1 and stalls([seat])] or team
+    return Ruling(not stallers, tuple(stallers))
 
 
 def _turn_back(game: Game, state: State, rounds: int) -> None:
@@ -116,12 +122,12 @@ def _turn_back(game: Game, state: State, rounds: int) -> None:
             write(game, state, count, index, max(read(game, state, count, index) - rounds, 0))
 
 
-def _ends(engine: Stepper, state: State, seat: int, ask: Ask) -> bool:
-    """Whether the game ends with one seat's bot against random play."""
+def _ends(engine: Stepper, state: State, team: list[int], ask: Ask) -> bool:
+    """Whether the game ends with one team's bots against random play."""
     try:
         while engine.advance(state) != Stop.OVER:
             actions = engine.actions(state)
-            if engine.actor(state) != seat:
+            if engine.actor(state) not in team:
                 index = dice_streams.random_choice(state, len(actions))
             elif (answer := ask(state, actions)) is None:
                 return False

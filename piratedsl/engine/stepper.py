@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from random import Random
 from typing import Any, TypeAlias
 
@@ -11,7 +11,7 @@ from attrs import frozen
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, Move
 from piratedsl.engine.dice_streams import Key
-from piratedsl.engine.outcomes import FAULTED, Outcomes
+from piratedsl.engine.outcomes import Outcomes
 from piratedsl.engine.secrets.events import Event, round_events
 from piratedsl.engine.secrets.mask import mask
 from piratedsl.engine.state import State, Stop, blank, read, to_words
@@ -19,7 +19,6 @@ from piratedsl.engine.view import View, ViewSource, argument_values, view_class,
 from piratedsl.engine.waiting_roll import Faces, WaitingRoll
 from piratedsl.ir import dice, ranking
 from piratedsl.ir.code import Roll, Variable
-from piratedsl.ir.evaluate import Evaluator
 from piratedsl.ir.game import Game, Probe
 
 # Makes the `Position` of `view.fork()`. Engines are handed it, since a position picks its engine.
@@ -113,7 +112,8 @@ class Stepper(ABC):
         return waiting.shown(picked)
 
     def places(self, state: State, faulted: Collection[int] = ()) -> tuple[int, ...]:
-        return _places(self.game.lowest_first, tuple(self.scores(state)), frozenset(faulted))
+        game, scores = self.game, tuple(self.scores(state))
+        return ranking.places(game.lowest_first, game.teams, scores, frozenset(faulted))
 
     def view(self, state: State, rng: Random, seat: int | None = None) -> View:
         """The view of a seat, or of whoever is deciding, which follows the state as it changes."""
@@ -125,20 +125,6 @@ class Stepper(ABC):
             return lambda probe: lambda view, *given: view._source.observe(probe, offset, given)
 
         return [view_class(self.game, shifted(offset)) for offset in range(self.game.seats)]
-
-
-@lru_cache(maxsize=4096)  # a bot that searches ranks the same few scores over and over
-def _places(
-    lowest_first: tuple[bool, ...], scores: tuple[tuple[int, ...], ...], faulted: frozenset[int]
-) -> tuple[int, ...]:
-    beats, ones, others = ranking.comparison(lowest_first)
-    rivals = [row for seat, row in enumerate(scores) if seat not in faulted]
-
-    def place(own: tuple[int, ...]) -> int:
-        pairs = (dict(zip(ones + others, rival + own, strict=True)) for rival in rivals)
-        return sum(Evaluator().value(beats, bound) for bound in pairs)
-
-    return tuple(FAULTED if seat in faulted else place(own) for seat, own in enumerate(scores))
 
 
 @frozen

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from random import Random
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.secrets.events import Event
@@ -31,6 +31,31 @@ class View(metaclass=_ReadOnlyClass):
     __setattr__ = __delattr__ = _refuse
     others: tuple["View", ...]
     _source: "ViewSource"
+    _partner_offsets: ClassVar[tuple[frozenset[int], ...]]  # by seat, or once if alike for all
+
+    @property
+    def partners(self) -> tuple["View", ...]:
+        """Those of `others` who win together with this player."""
+        offsets = _offsets(self)
+        return tuple(view for offset, view in enumerate(self.others, 1) if offset in offsets)
+
+    @property
+    def opponents(self) -> tuple["View", ...]:
+        """Those of `others` who are not partners."""
+        offsets = _offsets(self)
+        return tuple(view for offset, view in enumerate(self.others, 1) if offset not in offsets)
+
+    @property
+    def team(self) -> tuple["View", ...]:
+        """This view, and then the partners'."""
+        return self, *View.partners.__get__(self)
+
+    @property
+    def partner(self) -> "View":
+        partners: tuple[View, ...] = View.partners.__get__(self)
+        if len(partners) != 1:
+            raise AttributeError(f"this player has {len(partners)} partners: use view.partners")
+        return partners[0]
 
     @property
     def rng(self) -> Random:
@@ -64,6 +89,12 @@ class View(metaclass=_ReadOnlyClass):
         def __getattr__(self, name: str) -> Any: ...
 
 
+def _offsets(view: View) -> frozenset[int]:
+    """The seat is read only where it matters, so that a pure bot's answers serve every seat."""
+    by_seat = view._partner_offsets
+    return by_seat[view.seat if len(by_seat) > 1 else 0]
+
+
 def _spelt(view: View, name: str) -> str:
     try:
         return repr(getattr(view, name))
@@ -95,7 +126,12 @@ def view_class(game: Game, reader: Callable[[Probe], Callable[..., object]]) -> 
         for name, probe in game.probes.items()
     }
     history = {"history": property(_history)} if game.secrets else {}
-    return type("View", (View,), {"__slots__": (), **history, **game.constants, **shown})
+    offsets = tuple(
+        frozenset((partner - seat) % game.seats for partner in game.teams.of(seat))
+        for seat in range(game.seats)
+    )
+    fixed = {"__slots__": (), "_partner_offsets": offsets if len({*offsets}) > 1 else offsets[:1]}
+    return type("View", (View,), {**fixed, **history, **game.constants, **shown})
 
 
 def _history(view: View) -> tuple[Event, ...]:

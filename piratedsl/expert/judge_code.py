@@ -21,6 +21,7 @@ from piratedsl.expert.network import HIDDEN
 from piratedsl.ir.code import Expr
 from piratedsl.ir.game import Game
 from piratedsl.ir.ranking import beaten_seats
+from piratedsl.ir.teams import Teams
 
 _SUMS = 4  # kept apart, so that the processor need not wait for one to go on with the next
 
@@ -75,6 +76,7 @@ def write_judge(game: Game, split: Split, inputs: list[Expr]) -> Module:
             Reals(worth)[0] = Reals(worth)[0] * scaling[1] + scaling[0] + result
         else:
             _store_shares(outputs, game.seats, states.seat(state), Reals(worth))
+            _pool_shares(game.teams, Reals(worth))
         function.start(judged)
     function.give(0)
     return module
@@ -109,8 +111,9 @@ def _write_ranking(module: Module, game: Game) -> None:
     else:
         beaten = code.word(beaten_seats(game), {})
         wins = [(beaten >> seat) & 1 ^ 1 for seat in range(game.seats)]
+        winners = reduce(add, (wins[seat] for seat in game.teams.firsts))
         for seat, has_won in enumerate(wins):
-            Reals(worth)[seat] = real(has_won) / real(reduce(add, wins))
+            Reals(worth)[seat] = real(has_won) / real(winners)
     function.give(0)
 
 
@@ -138,6 +141,14 @@ def _layer(before: Vector, weights: Memory, width: int) -> Vector:
             weight = lanes.load(weights, unit * width)
             cell.value = weight.times_plus(lanes.load_one(signals, unit), cell.value)
     return sum((cell.value for cell in sums), lanes.load(weights, count * width))
+
+
+def _pool_shares(teams: Teams, worth: Reals) -> None:
+    """The network splits a team's share among its seats, and each partner is worth the whole."""
+    for team in teams if teams.have_partners else ():
+        pooled = reduce(add, (worth[seat] for seat in team))
+        for seat in team:
+            worth[seat] = pooled
 
 
 def _store_shares(logits: Vector, seats: int, mover: Word, worth: Reals) -> None:

@@ -16,8 +16,8 @@ class Network:
     """What a position between turns is worth.
 
     With rivals, the outputs are the logits of each seat's share of the win, counted from the player
-    to move. Alone, the one output is what is still to come of the result, less `centre` and
-    divided by `spread`.
+    to move; partners split their team's. Alone, the one output is what is still to come of the
+    result, less `centre` and divided by `spread`.
     """
 
     inputs: tuple[str, ...]

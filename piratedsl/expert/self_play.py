@@ -91,21 +91,21 @@ def play_session(game: Game, session: Session) -> Experience:
     is_between_turns = np.isin(positions[:, 0], list(evaluator.split.resume))
     traces = np.where(is_between_turns, session.trace, 1.0)  # a cut's value is no guide
     pulls = (np.array(returns) >= _RETURNS_BEFORE_DOUBT) * _PULL * (not game.solo)
-    targets = _targets(own, reached, np.roll(traces, -1) * goes_on, pulls)
+    targets = _targets(own, reached, np.roll(traces, -1) * goes_on, pulls, 1 / len(game.teams))
     kept = is_between_turns & np.isfinite(targets).all(axis=1)
     inputs, targets = _as_the_network_sees(code, positions[kept], targets[kept])
     return Experience(inputs, targets, games, (position.tobytes(), turns))
 
 
 def _targets(
-    own: np.ndarray, reached: np.ndarray, traces: np.ndarray, pulls: np.ndarray
+    own: np.ndarray, reached: np.ndarray, traces: np.ndarray, pulls: np.ndarray, even: float
 ) -> np.ndarray:
     """Solves `target[t] = own[t] + trace[t] * (target[t + 1] - reached[t])`, by doubling."""
     is_known = np.isfinite(own).all(axis=1)
     links = traces * np.append(is_known[1:], False)[: len(own)] * is_known
     with np.errstate(invalid="ignore"):
         base = np.where(is_known[:, None], own - np.nan_to_num(links[:, None] * reached), 0)
-    base += pulls[:, None] * (1 / own.shape[1] - base)
+    base += pulls[:, None] * (even - base)
     links, span = links * (1 - pulls), 1
     while span < len(base) and links.any():
         base[:-span] += links[:-span, None] * base[span:]
@@ -123,5 +123,6 @@ def _as_the_network_sees(
         targets = targets - results[:, None]
     else:
         seats = (positions[:, [game.slots[game.turn_seat]]] + np.arange(game.seats)) % game.seats
-        targets = np.take_along_axis(targets, seats, axis=1)
+        sizes = [len(game.teams.of(seat)) for seat in range(game.seats)]
+        targets = np.take_along_axis(targets / sizes, seats, axis=1)
     return inputs.astype(np.int32), targets.astype(np.float32)

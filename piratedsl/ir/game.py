@@ -10,6 +10,7 @@ from piratedsl.ir import code, dice
 from piratedsl.ir.code import DICE, DIE, NOBODY, PLAYER, TRUTH, Expr, Keys, Local, Type, Variable
 from piratedsl.ir.dice_set import DiceSet
 from piratedsl.ir.secrets import Secrets
+from piratedsl.ir.teams import Teams
 from piratedsl.ir.walk import descendants
 
 # A state is a flat array of 64-bit words: the block to run, the values of the last move, the
@@ -65,6 +66,7 @@ class Game:
 
     name: str
     seats: int
+    teams: Teams
     program: tuple[code.BasicBlock, ...]  # play starts at block 0
     landmarks: Landmarks
     actions: Mapping[int, ActionKind]  # by the block that carries them out

@@ -1,17 +1,22 @@
 """Ranking seats and splitting a win: the one definition that the engines and the solver share.
 
 A seat has one value for each line of the rule file's `ranking`. Later values break ties.
+Partners have the same values, so they have the same place.
 """
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from piratedsl.ir.build import ZERO, op, positive, sum_of
 from piratedsl.ir.code import Expr, Let, Local
+from piratedsl.ir.evaluate import Evaluator
 from piratedsl.ir.game import Game
+from piratedsl.ir.teams import Teams
+
+FAULTED = -1  # in place of a place
 
 
 def beats(lowest_first: Sequence[bool], one: Sequence[Expr], other: Sequence[Expr]) -> Expr:
@@ -45,6 +50,36 @@ def beaten_seats(game: Game) -> Expr:
     return mask
 
 
-def shares(won: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """Each seat's share of the win, which the winners split evenly. Seats are the last axis."""
-    return np.asarray(won / won.sum(axis=-1, keepdims=True))
+@lru_cache(maxsize=4096)  # a bot that searches ranks the same few scores over and over
+def places(
+    lowest_first: tuple[bool, ...],
+    teams: Teams,
+    scores: tuple[tuple[int, ...], ...],
+    faulted: frozenset[int],
+) -> tuple[int, ...]:
+    """For each seat, how many teams did better. A team in which a bot faulted beats nobody."""
+    ahead, ones, others = comparison(lowest_first)
+    forfeited = teams.with_partners(faulted)
+    rivals = [scores[seat] for seat in teams.firsts if seat not in forfeited]
+
+    def place(own: tuple[int, ...]) -> int:
+        pairs = (dict(zip(ones + others, rival + own, strict=True)) for rival in rivals)
+        return sum(Evaluator().value(ahead, bound) for bound in pairs)
+
+    return with_faults([place(own) for own in scores], teams, faulted)
+
+
+def with_faults(places: Sequence[int], teams: Teams, faulted: Collection[int]) -> tuple[int, ...]:
+    """A seat whose bot faulted has no place, and its partners come last."""
+    lost = dict.fromkeys(teams.with_partners(faulted), len(teams) - 1)
+    lost |= dict.fromkeys(faulted, FAULTED)
+    return tuple(lost.get(seat, place) for seat, place in enumerate(places))
+
+
+def shares(won: NDArray[np.bool_], teams: Teams | None = None) -> NDArray[np.float64]:
+    """Each seat's share of the win. Seats are the last axis.
+
+    Teams that tie split the win evenly, and every partner has the whole of the team's share.
+    """
+    winners = won[..., teams.firsts] if teams and teams.have_partners else won
+    return np.asarray(won / winners.sum(axis=-1, keepdims=True))

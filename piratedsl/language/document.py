@@ -11,7 +11,7 @@ from piratedsl.text import closest, suggestion
 
 LANGUAGE_VERSIONS = ("1", "2")
 SETTINGS = (
-    *("players", "table_size", "plays", "round_ends", "ends"),
+    *("players", "table_size", "teams", "plays", "round_ends", "ends"),
     *("ranking", "solo_ranking", "history"),
 )
 SCOPES = ("game", "round", "player", "turn")

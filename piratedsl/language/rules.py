@@ -16,6 +16,7 @@ from piratedsl.errors import InputError
 from piratedsl.ir import limits
 from piratedsl.ir.game import Game
 from piratedsl.language.checker.check import check_game
+from piratedsl.language.checker.expressions import team_names
 from piratedsl.language.checker.unit import Seating
 from piratedsl.language.document import Piece, read_document
 from piratedsl.language.files import RuleFile, read_files
@@ -110,7 +111,9 @@ class Rules:
         """What a view shows, and the actions."""
         game = self.tables()[0]
         actions = (kind.name for kind in game.actions.values())
-        return frozenset({*game.constants, *game.probes, *actions, "others", "rng", "fork", "plan"})
+        members = ("others", "rng", "fork", "plan")
+        teams = team_names.NAMES if "teams" in self.merged.section("settings") else ()
+        return frozenset({*game.constants, *game.probes, *actions, *members, *teams})
 
     @cached_property
     def digest(self) -> str:

@@ -127,9 +127,9 @@ class Repository:
     def _missing(
         self, listed: list[Version], played: Played, games: int | None
     ) -> list[ScheduledBlock]:
-        seats = [game.seats for game in self.rules.tables(self.settings.players)]
+        teams = [game.teams for game in self.rules.tables(self.settings.players)]
         bots = sorted(version.id for version in listed if version.state is State.ACTIVE)
-        return schedule.missing(self._seed, bots, seats, played, self.settings.lineup_games, games)
+        return schedule.missing(self._seed, bots, teams, played, self.settings.lineup_games, games)
 
     def _rank(self, db: Connection, listed: list[Version]) -> Standings:
         active = {version.id for version in listed if version.state is State.ACTIVE}

@@ -8,6 +8,7 @@ from itertools import combinations, count, islice, permutations
 
 import attrs
 
+from piratedsl.ir.teams import Teams
 from piratedsl.league.store.results import Played
 from piratedsl.ratings.deals import DealBlock, Lineup, derive
 from piratedsl.tournament.schedule import lineups, seat_orders
@@ -30,20 +31,21 @@ class ScheduledBlock:
 def missing(
     seed: int,
     bots: Sequence[int],
-    tables: Sequence[int],
+    tables: Sequence[Teams],
     played: Played,
     lineup_games: int,
     total_games: int | None,
 ) -> list[ScheduledBlock]:
     """Early blocks come first, and they are small, so that every bot soon has a rating."""
     blocks: list[ScheduledBlock] = []
-    for table, seats in enumerate(tables):
+    for table, teams in enumerate(tables):
+        seats = len(teams)  # a bot fills a team, so that no entrant can spoil another's games
         earlier = [lineup for at, lineup in played if at == table]
         chosen = _lineups(seed, bots, seats, earlier)
         games = lineup_games if total_games is None else total_games / len(tables) / len(chosen)
         deals = math.ceil(games / seats)
         for lineup in chosen:
-            blocks += _blocks(seed, table, lineup, played.get((table, lineup), {}), deals)
+            blocks += _blocks(seed, table, teams, lineup, played.get((table, lineup), {}), deals)
     return sorted(blocks, key=lambda scheduled: scheduled.number)
 
 
@@ -74,7 +76,7 @@ def _lineups(seed: int, bots: Sequence[int], seats: int, earlier: list[Lineup]) 
 
 
 def _blocks(
-    seed: int, table: int, lineup: Lineup, played: Mapping[int, int], deals: int
+    seed: int, table: int, teams: Teams, lineup: Lineup, played: Mapping[int, int], deals: int
 ) -> Iterator[ScheduledBlock]:
     """Blocks come in sets of one for each order round the table, and each set is larger."""
     left = deals - sum(played.values())
@@ -88,6 +90,7 @@ def _blocks(
         games = min(_FIRST_GAMES * _GROWTH ** min(level, 8), _MOST_GAMES * orders)
         size = min(math.ceil(games / seats / orders), math.ceil(left / (orders - place)))
         block_seed = derive("block", seed, number)
-        yield ScheduledBlock(number, DealBlock.seeded(block_seed, table, cycle[place], range(size)))
+        block = DealBlock.seeded(block_seed, table, cycle[place], range(size), teams)
+        yield ScheduledBlock(number, block)
         if not (left := left - size):
             return

@@ -34,12 +34,12 @@ def payoffs(game: Game, places: ArrayLike, results: ArrayLike) -> NDArray[Any]:
     """By seat, for one game or a row each: the share of the win or, alone, the result."""
     if game.solo:
         return np.multiply(results, -1.0 if game.lower_is_better else 1.0)
-    return ranking.shares(np.equal(places, 0))
+    return ranking.shares(np.equal(places, 0), game.teams)
 
 
 def stand_off_payoff(game: Game) -> float:
     """What each seat gets from a game that is cut short."""
-    return 0.0 if game.solo else 1 / game.seats
+    return 0.0 if game.solo else 1 / len(game.teams)
 
 
 def positive(name: str, value: object) -> int:

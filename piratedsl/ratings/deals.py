@@ -6,7 +6,10 @@ from typing import TypeAlias
 
 import attrs
 
-Lineup: TypeAlias = tuple[int, ...]  # the bots at a table, sorted, a copy as a repeat
+from piratedsl.ir.teams import Teams
+
+Lineup: TypeAlias = tuple[int, ...]  # the bots at a table, sorted by team, a copy as a repeat
+Partnership: TypeAlias = tuple[int, ...]  # a team's bots, sorted; a lone one takes all its seats
 
 
 def derive(*parts: object) -> int:
@@ -14,28 +17,54 @@ def derive(*parts: object) -> int:
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=16).digest())
 
 
+def partnerships(bots: Sequence[int], width: int) -> list[Partnership]:
+    """From bots that are listed team by team, `width` to a team."""
+    return [tuple(sorted(bots[at : at + width])) for at in range(0, len(bots), width)]
+
+
+def lineup_of(bots: Sequence[int], width: int) -> Lineup:
+    return tuple(bot for team in sorted(partnerships(bots, width)) for bot in team)
+
+
 @attrs.frozen
 class DealBlock:
     """Deals that one line-up plays in every rotation. It is safe to play twice."""
 
     table: int
-    bots: tuple[int, ...]  # by seat, in rotation 0
+    bots: tuple[int, ...]  # team by team, in rotation 0
     deals: range
     dice_key: tuple[int, int] = attrs.field(repr=False)
     bot_seed: int = attrs.field(repr=False)
+    teams: Teams = attrs.field(repr=False)
 
     @classmethod
-    def seeded(cls, seed: int, table: int, bots: Sequence[int], deals: range) -> "DealBlock":
-        dice_key = divmod(derive("dice", seed, table, sorted(bots)), 2**64)
-        bot_seed = derive("bots", seed, table, sorted(bots), deals.start)
-        return cls(table, tuple(bots), deals, dice_key, bot_seed)
+    def seeded(
+        cls, seed: int, table: int, bots: Sequence[int], deals: range, teams: Teams | None = None
+    ) -> "DealBlock":
+        """Each line-up has dice of its own, so that ratings can treat line-ups as independent."""
+        teams = teams or Teams.alone(len(bots))
+        lineup = list(lineup_of(bots, len(bots) // len(teams)))
+        dice_key = divmod(derive("dice", seed, table, lineup), 2**64)
+        bot_seed = derive("bots", seed, table, lineup, deals.start)
+        return cls(table, tuple(bots), deals, dice_key, bot_seed, teams)
+
+    @property
+    def width(self) -> int:
+        """The bots listed for each team."""
+        return len(self.bots) // len(self.teams)
 
     @property
     def games(self) -> int:
         return len(self.deals) * len(self.bots)
 
     def seating(self, rotation: int) -> tuple[int, ...]:
-        return self.bots[rotation:] + self.bots[:rotation]
+        """The bots by seat. Teams move on by one place, and after each lap partners do."""
+        (laps, shift), width = divmod(rotation, len(self.teams)), self.width
+        listed = self.bots[shift * width :] + self.bots[: shift * width]
+        return tuple(
+            listed[team * width + (self.teams.of(seat).index(seat) + laps) % width]
+            for seat, team in enumerate(self.teams.numbers)
+        )
 
     def seed_for(self, rotation: int, seat: int | None = None) -> int:
         """The seed of a seat's `view.rng`, or with no seat that of the global `random`."""

@@ -1,12 +1,14 @@
 """Strengths and their covariance, from tallies.
 
 The model is Luce's choice rule (Luce 1959; Bradley-Terry at two seats): a seat wins its table
-with a chance in proportion to exp(strength). The covariance is the cluster-robust sandwich of
-Liang and Zeger (1986), with the deal as the cluster.
+with a chance in proportion to exp(strength). A team does so with the mean strength of its bots.
+The covariance is the cluster-robust sandwich of Liang and Zeger (1986), with the deal as the
+cluster.
 """
 
 import math
 from collections.abc import Collection, Iterable, Sequence
+from itertools import product
 from statistics import NormalDist
 
 import attrs
@@ -81,23 +83,23 @@ def fit_elo(
 
 
 class _Model:
-    """The tallies as arrays by [line-up, bot in it], padded with bots of no copies.
+    """The tallies as arrays by [line-up, rival in it], padded with rivals of no copies.
 
     The prior is one drawn game for each bot against a bot of strength 0.
     """
 
     def __init__(self, tallies: Sequence[Tally], index: dict[int, int]) -> None:
-        shape = len(tallies), max((len(tally.faults) for tally in tallies), default=1)
-        self.size = len(index)
-        self.bots = np.zeros(shape, np.intp)
+        shape = len(tallies), max((len(tally.points) for tally in tallies), default=1)
+        self.size, self.width = len(index), len(tallies[0].playing[0]) if tallies else 1
+        self.bots = np.zeros((self.width, *shape), np.intp)  # a layer for each partner
         self.copies, self.wins = np.zeros(shape), np.zeros(shape)
         self.products = np.zeros((*shape, shape[1]))
         for row, tally in enumerate(tallies):
-            bots = tally.bots
-            self.bots[row, : len(bots)] = [index[bot] for bot in bots]
-            self.copies[row, : len(bots)] = [tally.lineup.count(bot) for bot in bots]
-            self.wins[row, : len(bots)] = tally.scores
-            self.products[row, : len(bots), : len(bots)] = tally.products
+            count = len(rivals := sorted(set(playing := tally.playing)))
+            self.bots.T[:count, row] = [[index[bot] for bot in rival] for rival in rivals]
+            self.copies[row, :count] = [playing.count(rival) for rival in rivals]
+            self.wins[row, :count] = tally.scores
+            self.products[row, :count, :count] = tally.products
         self.deals = np.array([tally.deals for tally in tallies], np.float64)
         self.decided = self.wins.sum(axis=1)
 
@@ -124,8 +126,8 @@ class _Model:
         observed = residual @ self.products @ residual.transpose(0, 2, 1)
         seated = self.copies > 0
         deals_of = self._by_bot(self.deals[:, None] * seated)
-        fewest = np.where(seated, deals_of[self.bots], np.inf).min(axis=1)
-        doubt = _DOUBTFUL_DEALS * self.deals / fewest * 2 * self.copies.sum(axis=1)
+        fewest = np.where(seated, deals_of[self.bots].min(axis=0), np.inf).min(axis=1)
+        doubt = _DOUBTFUL_DEALS * self.deals / fewest * 2 * self.copies.sum(axis=1) * self.width
         meat = self._by_pair(observed + doubt[:, None, None] * _spread(chances))
         bread = np.linalg.inv(self._information(strengths))
         # A shift of all strengths means nothing, and left in it would swamp the rounding.
@@ -138,7 +140,7 @@ class _Model:
         return (self._by_bot(self.wins) > 1e-6) & (self._by_bot(lost) > 1e-6)
 
     def _chances(self, strengths: Floats) -> Floats:
-        weights = self.copies * np.exp(strengths[self.bots] - strengths.max() / 2)
+        weights = self.copies * np.exp(strengths[self.bots].mean(axis=0) - strengths.max() / 2)
         chances: Floats = weights / weights.sum(axis=1, keepdims=True)
         return chances
 
@@ -152,12 +154,15 @@ class _Model:
         return games + prior
 
     def _by_bot(self, values: Floats) -> Floats:
-        return np.bincount(self.bots.ravel(), values.ravel(), self.size).astype(np.float64)
+        layers = (np.bincount(bots.ravel(), values.ravel(), self.size) for bots in self.bots)
+        return sum(layers, np.zeros(self.size)) / self.width
 
     def _by_pair(self, values: Floats) -> Floats:
-        pairs = self.bots[:, :, None] * self.size + self.bots[:, None, :]
-        summed = np.bincount(pairs.ravel(), values.ravel(), self.size**2)
-        return summed.astype(np.float64).reshape(self.size, self.size)
+        summed = np.zeros(self.size**2)
+        for ones, others in product(self.bots, repeat=2):
+            pairs = ones[:, :, None] * self.size + others[:, None, :]
+            summed += np.bincount(pairs.ravel(), values.ravel(), self.size**2)
+        return summed.reshape(self.size, self.size) / self.width**2
 
 
 def _spread(chances: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import NormalDist
 
 import attrs
@@ -64,7 +64,12 @@ def rank(
         _seats(with_faults_scored(kept, scale.sign) if scale.solo else kept, order, names),
         verdict(ratings, order, names, scale, rows[order[0]].games if order else 0),
         stand_offs=sum(tally.stand_offs for tally in kept),
+        partners=next((_partners(tally) for tally in kept if tally.seat_teams), None),
     )
+
+
+def _partners(tally: Tally) -> str:
+    return "mixed" if len(tally.playing[0]) > 1 else "same"
 
 
 def _counted(
@@ -73,12 +78,13 @@ def _counted(
     games, faults = dict.fromkeys(names, 0), dict.fromkeys(names, 0)
     wins, stand_offs = dict.fromkeys(names, 0.0), dict.fromkeys(names, 0)
     for tally in tallies:
-        scores, faulted = tally.scores.tolist(), tally.faults.tolist()
-        for bot, score, count in zip(tally.bots, scores, faulted, strict=True):
+        scores = list(zip(tally.rivals, tally.scores.tolist(), strict=True))
+        for bot, count in zip(tally.bots, tally.faults.tolist(), strict=True):
+            own = [score for rival, score in scores if bot in rival]
             games[bot] += tally.games
             faults[bot] += int(count)
             stand_offs[bot] += tally.stand_offs
-            wins[bot] += tally.games - count if scale.solo else score
+            wins[bot] += tally.games - count if scale.solo else sum(own) / len(own)
     return {
         bot: Standing(
             name,
@@ -96,10 +102,11 @@ def _head_to_head(
 ) -> dict[str, dict[str, float]]:
     points = defaultdict[tuple[int, int], float](float)
     for tally in tallies:
-        bots = tally.bots
-        for bot, row in zip(bots, tally.points.tolist(), strict=True):
-            for rival, scored in zip(bots, row, strict=True):
-                points[bot, rival] += scored
+        rivals = [set(rival) for rival in tally.rivals]
+        for own, row in zip(rivals, tally.points.tolist(), strict=True):
+            for other, scored in zip(rivals, row, strict=True):
+                for pair in product(own - other, other - own):
+                    points[pair] += scored
     return {
         names[bot]: {
             names[rival]: points[bot, rival] / met
@@ -116,10 +123,13 @@ def _seats(
     scores = defaultdict[tuple[int, int], dict[int, float]](lambda: defaultdict(float))
     games = defaultdict[int, dict[int, int]](lambda: defaultdict(int))  # the same in each seat
     for tally in tallies:
-        for bot, by_seat in zip(tally.bots, tally.seat_scores.tolist(), strict=True):
-            games[tally.table][bot] += tally.deals * tally.lineup.count(bot)
-            for seat, score in enumerate(by_seat):
-                scores[tally.table, seat][bot] += score
+        playing = tally.playing
+        for rival, by_team in zip(tally.rivals, tally.seat_scores.tolist(), strict=True):
+            by_seat = [by_team[team] for team in tally.seat_teams] or by_team
+            for bot in rival:
+                games[tally.table][bot] += tally.deals * playing.count(rival)
+                for seat, score in enumerate(by_seat):
+                    scores[tally.table, seat][bot] += score / len(rival)
     return tuple(
         SeatResult(
             table,

@@ -6,6 +6,11 @@ from piratedsl.players.faults.report import FaultReport
 from piratedsl.ratings.sprt import SprtResult
 from piratedsl.ratings.verdict import Scale, decision_in_words
 
+_PARTNERS = {
+    "same": "Each bot played all the seats of a team, so its partner was a copy of itself.",
+    "mixed": "The bots partnered each other. A team counts as the mean of its bots' ratings.",
+}
+
 
 @attrs.frozen
 class Standing:
@@ -54,6 +59,7 @@ class StandingsData:
     printed: str = ""  # the start of what the bots printed
     stand_offs: int = 0
     stand_off_record: str | None = None  # the first of them, as a file for `pirate-sim replay`
+    partners: str | None = None  # in a game with teams, "same" or "mixed"
 
     @property
     def verdict(self) -> str:
@@ -64,7 +70,7 @@ class StandingsData:
     @property
     def notes(self) -> list[str]:
         """What a reader of the ratings must know about how games were scored."""
-        notes = []
+        notes = [_PARTNERS[self.partners]] if self.partners else []
         if count := self.stand_offs:
             games = "game was a stand-off" if count == 1 else "games were stand-offs"
             notes.append(

@@ -50,6 +50,8 @@ class Standings(StandingsData, Result):
             "head_to_head": _rounded(self.head_to_head),
             "seats": [_rounded(attrs.asdict(seat)) for seat in self.seats],
         }
+        if self.partners:
+            data["partners"] = self.partners
         if test := self.decision:
             figures = attrs.asdict(test) | {"upper_bound": test.upper_bound}
             data["decision"] = {"outcome": test.outcome, **_rounded(figures)}

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from piratedsl.ratings.deals import DealBlock, Lineup
+from piratedsl.ratings.deals import DealBlock, Lineup, Partnership, lineup_of, partnerships
 
 Floats: TypeAlias = NDArray[np.float64]
 _Arrays: TypeAlias = tuple[Floats, Floats, Floats, Floats]
@@ -19,18 +19,22 @@ _FAULTED = 255  # a place of -1, read without its sign, is behind every other
 
 @attrs.frozen(eq=False)
 class Tally:
-    """One line-up's summed results, by `bots`. A score is a share of the win, or a solo result."""
+    """One line-up's summed results. A score is a share of the win, or a solo result.
+
+    Faults go by `bots`, and all else by `rivals`, which are the same unless partners are mixed.
+    """
 
     table: int
     lineup: Lineup
     deals: int
     faults: Floats  # games in which the bot faulted
-    seat_scores: Floats  # [bot, seat], summed
-    products: Floats  # [bot, bot]: over deals, the products of two bots' scores in the deal
-    points: Floats  # [bot, rival]: 1 for finishing ahead, a half for level
+    seat_scores: Floats  # [rival, team], summed
+    products: Floats  # [rival, rival]: over deals, the products of their scores in the deal
+    points: Floats  # [rival, rival]: 1 for finishing ahead, a half for level
     stand_offs: int = 0
     # Solo: the least and greatest result, stand-ins' included. Stored tallies may lack them.
     extremes: tuple[int, int] | None = None
+    seat_teams: tuple[int, ...] = ()  # by seat, its team, if there are partners
 
     @property
     def key(self) -> tuple[int, Lineup]:
@@ -40,6 +44,15 @@ class Tally:
     @property
     def bots(self) -> list[int]:
         return sorted(set(self.lineup))
+
+    @property
+    def playing(self) -> list[Partnership]:
+        """One for each team."""
+        return partnerships(self.lineup, len(self.lineup) // self.seat_scores.shape[1])
+
+    @property
+    def rivals(self) -> list[Partnership]:
+        return sorted(set(self.playing))
 
     @property
     def games(self) -> int:
@@ -59,7 +72,7 @@ class Tally:
         stand_offs: int = 0,
     ) -> "Tally":
         """From the engine's [games, seats] arrays, one for each rotation of the block."""
-        lineup, deals = tuple(sorted(block.bots)), len(block.deals)
+        lineup, deals = lineup_of(block.bots, block.width), len(block.deals)
         if len(lineup) == 1:
             finished = results[0][places[0] >= 0].astype(np.float64)
             faults = np.array([deals - len(finished)], np.float64)
@@ -68,7 +81,8 @@ class Tally:
             extremes = (int(known.min()), int(known.max())) if len(known) else None
             arrays = faults, total, squares, np.zeros((1, 1))
             return cls(block.table, lineup, deals, *arrays, extremes=extremes)
-        return cls(block.table, lineup, deals, *_count(block, places), stand_offs)
+        teams = block.teams.numbers if block.teams.have_partners else ()
+        return cls(block.table, lineup, deals, *_count(block, places), stand_offs, seat_teams=teams)
 
     def __add__(self, other: "Tally") -> "Tally":
         if other.key != self.key:
@@ -80,6 +94,7 @@ class Tally:
     def to_json(self) -> dict[str, Any]:
         arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}
         about = {"table": self.table, "lineup": list(self.lineup), "deals": self.deals}
+        about |= {"seat_teams": self.seat_teams} if self.seat_teams else {}
         return {**about, **arrays, "stand_offs": self.stand_offs, "extremes": self.extremes}
 
     @classmethod
@@ -91,6 +106,7 @@ class Tally:
             **{name: np.array(data[name], np.float64) for name in _ARRAYS},
             stand_offs=data.get("stand_offs", 0),
             extremes=tuple(data["extremes"]) if data.get("extremes") else None,
+            seat_teams=tuple(data.get("seat_teams", ())),
         )
 
 
@@ -100,28 +116,32 @@ _SUMS = ("deals", *_ARRAYS, "stand_offs")
 
 def _count(block: DealBlock, rotations: Sequence[NDArray[Any]]) -> _Arrays:
     """Works on whole rows of the narrowest integers that will do, which is exact and quick."""
-    bots, seats = sorted(set(block.bots)), len(block.bots)
-    whole = math.lcm(*range(1, seats + 1))  # a win, which any number of winners can split
-    narrow = np.min_scalar_type((whole * seats) ** 2)
-    totals = np.zeros((len(bots), len(block.deals)), narrow)
-    faults, points = np.zeros(len(bots)), np.zeros((len(bots), len(bots)))
-    seat_scores = np.zeros((len(bots), seats))
+    bots, teams = sorted(set(block.bots)), len(block.teams)
+    playing = partnerships(block.bots, block.width)
+    rivals = sorted(set(playing))
+    whole = math.lcm(*range(1, teams + 1))  # a win, which any number of winners can split
+    narrow = np.min_scalar_type((whole * len(rotations)) ** 2)
+    totals = np.zeros((len(rivals), len(block.deals)), narrow)
+    faults, points = np.zeros(len(bots)), np.zeros((len(rivals), len(rivals)))
+    seat_scores = np.zeros((len(rivals), teams))
     for rotation, by_game in enumerate(rotations):
-        places = np.ascontiguousarray(by_game.T, np.int8).view(np.uint8)
-        rows = [bots.index(bot) for bot in block.seating(rotation)]
+        places = by_seat = np.ascontiguousarray(by_game.T, np.int8).view(np.uint8)
+        if block.teams.have_partners:
+            places = np.array([by_seat[list(team)].max(axis=0) for team in block.teams])
+        rows = [rivals.index(playing[(team + rotation) % teams]) for team in range(teams)]
         sound = places != _FAULTED
         won = ((places == places.min(axis=0)) & sound).view(np.uint8)
         winners = won.sum(axis=0, dtype=np.uint8)
-        share = sum((winners == n) * narrow.type(whole // n) for n in range(1, seats + 1))
-        for seat, row in enumerate(rows):
-            totals[row] += (score := share * won[seat])
-            seat_scores[row, seat] += _total(score)
+        share = sum((winners == n) * narrow.type(whole // n) for n in range(1, teams + 1))
+        for team, row in enumerate(rows):
+            totals[row] += (score := share * won[team])
+            seat_scores[row, team] += _total(score)
         _add_points(points, rows, places, sound)
-        if not sound.all():
-            for row in set(rows):
-                faults[row] += np.count_nonzero(~sound[np.equal(rows, row)].all(axis=0))
+        for row, bot in enumerate(() if sound.all() else bots):
+            own = by_seat[np.equal(block.seating(rotation), bot)]
+            faults[row] += np.count_nonzero((own == _FAULTED).any(axis=0))
     products = np.zeros_like(points)
-    for row, rival in combinations_with_replacement(range(len(bots)), 2):
+    for row, rival in combinations_with_replacement(range(len(rivals)), 2):
         products[row, rival] = products[rival, row] = _total(totals[row] * totals[rival])
     return faults, seat_scores / whole, products / whole**2, points
 

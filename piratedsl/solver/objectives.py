@@ -63,7 +63,7 @@ def payoffs(game: Game, results: NDArray[np.int64]) -> NDArray[np.float64]:
     """What each result of `whole_game` is worth to each seat."""
     if game.solo:
         return results[:, None].astype(np.float64) * sign(game)
-    return ranking.shares((results[:, None] >> np.arange(game.seats) & 1).astype(bool))
+    return ranking.shares((results[:, None] >> np.arange(game.seats) & 1).astype(bool), game.teams)
 
 
 def first_turn(game: Game) -> Game:

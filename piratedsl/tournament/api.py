@@ -41,6 +41,7 @@ def run_tournament(
     record_games: int | None = None,
     progress: bool = False,
     bounds: tuple[float, float] | None = None,
+    partners: str = "same",
 ) -> Standings:
     """Play a round robin and rate the bots. The keywords are the flags of `pirate-sim tourney`.
 
@@ -54,6 +55,7 @@ def run_tournament(
         games=games,
         seed=seed,
         engine=engine,
+        partners=partners,
         time_limit=time_limit,
         startup_limit=startup_limit,
         until_decided=until_decided,

@@ -93,6 +93,8 @@ class Tournament:
         sized = self._options.margin or self._options.bounds
         if self._options.until_decided and self._scale.solo and not sized:
             raise InputError(f"In a solo game, give --margin in {self._scale.unit}, or --bounds.")
+        if self._options.partners == "mixed":
+            self._check_teams()
         for bot, spec in enumerate(field):
             try:
                 spec.check(self._rules.name, self._rules.names)
@@ -100,6 +102,14 @@ class Tournament:
                 if not spec.from_folder:
                     raise
                 self._totals.withdraw_unloadable(bot, str(error))
+
+    def _check_teams(self) -> None:
+        sizes = {len(team) for table in self._tables for team in table.teams}
+        name = f"{self._rules.name} for {self._setup.players}"
+        if sizes == {1}:
+            raise InputError(f"--partners mixed is for a game with teams, and {name} has none.")
+        if len(sizes) > 1:
+            raise InputError(f"--partners mixed needs teams of one size, unlike those of {name}.")
 
     def _claim(self, checkpoint: Checkpoint) -> None:
         from piratedsl.players.fingerprints import fingerprints  # cloudpickle is slow to import
@@ -117,6 +127,7 @@ class Tournament:
                 "number of games": options.games,
                 "stopping rule": [*stopping_rule, *(options.bounds or ())],
                 "time limits": list(attrs.astuple(self._limits)),
+                "partners": None if options.partners == "same" else options.partners,
             }
         )
 
@@ -155,8 +166,9 @@ class Tournament:
                     return
 
     def _plan(self, games: int, first_block: int, decisions: float, seed: int) -> Schedule:
-        seats, largest = [table.seats for table in self._tables], sizing.largest_block(decisions)
-        return Schedule.plan(self._totals.active, seats, games, seed, first_block, largest)
+        teams, largest = [table.teams for table in self._tables], sizing.largest_block(decisions)
+        mixed = self._options.partners == "mixed"
+        return Schedule.plan(self._totals.active, teams, games, seed, first_block, largest, mixed)
 
     def _play(self, schedule: Schedule) -> Generator[bool, None, None]:
         """After adding each block, yields whether it ends a sweep."""

@@ -54,6 +54,7 @@ class Options:
     games: int | None = attrs.field(default=None, converter=_plain, validator=_count)
     seed: int | None = attrs.field(default=None, converter=_plain)
     engine: str = "native"
+    partners: str = "same"
     time_limit: float | None = attrs.field(default=None, validator=_positive)
     startup_limit: float | None = attrs.field(default=None, validator=_positive)
     until_decided: bool = False
@@ -67,6 +68,8 @@ class Options:
     def __attrs_post_init__(self) -> None:
         if self.engine not in ("native", "interpreter"):
             raise InputError(f"engine must be 'native' or 'interpreter', not {self.engine!r}.")
+        if self.partners not in ("same", "mixed"):
+            raise InputError(f"partners must be 'same' or 'mixed', not {self.partners!r}.")
         if not self.until_decided and (self.margin or self.min_games):
             raise InputError("--margin and --min-games go with --until-decided.")
         if self.bounds and not self.until_decided:

@@ -40,7 +40,7 @@ class Recorder:
         """Picks the first games of the run, a few from each line-up."""
         wanted = self.options.record_games or DEFAULT_RECORD_GAMES
         if self.options.record and result.tally and len(self._game_refs) < wanted:
-            seats = sum(table.seats * len(table.lineups) for table in schedule.tables)
+            seats = sum(table.rotations * len(table.lineups) for table in schedule.tables)
             self._game_refs += [
                 GameRef(block, result.forfeits, SeatRef(rotation, deal, 0))
                 for deal in block.deals[: -(-wanted // seats)]

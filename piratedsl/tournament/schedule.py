@@ -8,7 +8,8 @@ from itertools import combinations, permutations
 
 import attrs
 
-from piratedsl.ratings.deals import DealBlock, Lineup, derive
+from piratedsl.ir.teams import Teams
+from piratedsl.ratings.deals import DealBlock, Lineup, derive, partnerships
 
 MOST_LINEUPS_A_BOT = 200
 _MOST_ORDERS = 6
@@ -36,6 +37,20 @@ def lineups(bots: Sequence[int], seats: int, deals: int, seed: int) -> list[Line
     ]
 
 
+def mixed_lineups(bots: Sequence[int], teams: Teams, deals: int, seed: int) -> list[Lineup]:
+    """Each bot partners the others and itself, and these partnerships meet as bots would.
+
+    Without the teams of one bot, two bots that always played together could not be told apart.
+    """
+    width = len(teams.of(0))
+    mixed = lineups(bots, width, deals // (2 * len(teams)), seed)
+    entered = sorted({*mixed, *((bot,) * width for bot in bots)})
+    return [
+        tuple(bot for number in lineup for bot in entered[number])
+        for lineup in lineups(range(len(entered)), len(teams), deals, seed)
+    ]
+
+
 def _patterns(count: int, seats: int, laps: int, chance: random.Random) -> Iterator[list[int]]:
     """Offsets on a ring of bots. Sliding one round the ring seats every bot equally often.
 
@@ -53,27 +68,31 @@ def _patterns(count: int, seats: int, laps: int, chance: random.Random) -> Itera
         yield pattern
 
 
-def seat_orders(lineup: Lineup, seed: int) -> Iterator[tuple[int, ...]]:
-    """Without end, the orders round the table, so that who follows whom varies."""
+def seat_orders(lineup: Lineup, seed: int, width: int = 1) -> Iterator[tuple[int, ...]]:
+    """Without end, the orders of the teams round the table, so that who follows whom varies."""
     chance = random.Random(derive("orders", seed, lineup))
-    first, *rest = lineup
+    first, *rest = partnerships(lineup, width)
     every = list(permutations(rest)) if math.factorial(len(rest)) <= _MOST_ORDERS else None
     while True:
         orders = chance.sample(every, len(every)) if every else [chance.sample(rest, len(rest))]
-        yield from ((first, *order) for order in orders)
+        yield from (sum(order, first) for order in orders)
 
 
 @attrs.frozen
 class TablePlan:
     """The line-ups of one table, each of which plays the same number of deals."""
 
-    seats: int
+    teams: Teams
     lineups: list[Lineup]
     deals: int
 
     @property
+    def rotations(self) -> int:
+        return len(self.lineups[0])
+
+    @property
     def games(self) -> int:
-        return self.seats * len(self.lineups) * self.deals
+        return self.rotations * len(self.lineups) * self.deals
 
 
 @attrs.frozen
@@ -89,19 +108,23 @@ class Schedule:
     def plan(
         cls,
         bots: Sequence[int],
-        seats: Sequence[int],
+        tables: Sequence[Teams],
         games: int,
         seed: int,
         first_block: int,
         largest_block: int,
+        mixed: bool = False,
     ) -> "Schedule":
-        """At least `games` games, shared between tables with so many `seats`."""
-        tables = []
-        for size in seats:
-            deals = _divided_up(games, len(seats) * size)
-            chosen = lineups(bots, size, deals, seed)
-            tables.append(TablePlan(size, chosen, _divided_up(deals, len(chosen))))
-        return cls(tuple(tables), seed, min(first_block, largest_block), largest_block)
+        """At least `games` games, shared between the tables. Unless `mixed`, a bot fills a team."""
+        plans = []
+        for teams in tables:
+            deals = _divided_up(games, len(tables) * len(teams.numbers if mixed else teams))
+            if mixed:
+                chosen = mixed_lineups(bots, teams, deals, seed)
+            else:
+                chosen = lineups(bots, len(teams), deals, seed)
+            plans.append(TablePlan(teams, chosen, _divided_up(deals, len(chosen))))
+        return cls(tuple(plans), seed, min(first_block, largest_block), largest_block)
 
     @property
     def games(self) -> int:
@@ -114,11 +137,12 @@ class Schedule:
             yield from ((block, block is sweep[-1]) for block in sweep)
 
     def _sweeps(self, number: int, table: TablePlan) -> Iterator[list[DealBlock]]:
-        orders = min(math.factorial(table.seats - 1), _MOST_ORDERS)
+        teams, width = table.teams, table.rotations // len(table.teams)
+        orders = min(math.factorial(len(teams) - 1), _MOST_ORDERS)
         if len(table.lineups) > MOST_LINEUPS_A_BOT:
             orders = 1  # the order varies enough between line-ups
         smallest, largest = (
-            orders * _divided_up(games, table.seats)
+            orders * _divided_up(games, table.rotations)
             for games in (self.first_block, self.largest_block)
         )
         # A sample may hold a line-up twice. The second then plays other deals.
@@ -131,10 +155,10 @@ class Schedule:
             size = min(max(smallest, start // 8), largest, table.deals - start)
             cuts = sorted({start + size * part // orders for part in range(orders + 1)})
             yield [
-                DealBlock.seeded(self.seed, number, order, range(offset + low, offset + high))
-                for lineup, offset in zip(table.lineups, offsets, strict=True)
+                DealBlock.seeded(self.seed, number, order, range(first + low, first + high), teams)
+                for lineup, first in zip(table.lineups, offsets, strict=True)
                 for low, high, order in zip(
-                    cuts, cuts[1:], seat_orders(lineup, self.seed + start), strict=False
+                    cuts, cuts[1:], seat_orders(lineup, self.seed + start, width), strict=False
                 )
             ]
             start += size

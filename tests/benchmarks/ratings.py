@@ -8,6 +8,7 @@ import tracemalloc
 
 import numpy as np
 
+from piratedsl.ir.teams import Teams
 from piratedsl.ratings.rank import rank
 from piratedsl.ratings.verdict import Scale
 from piratedsl.tournament.schedule import Schedule
@@ -31,10 +32,12 @@ def cost(work):
 
 def large_field(bots, seats):
     def schedule():
-        plan = Schedule.plan(range(bots), [seats], GAMES, 1, first_block(GAMES), 40_000)
+        plan = Schedule.plan(
+            range(bots), [Teams.alone(seats)], GAMES, 1, first_block(GAMES), 40_000
+        )
         return sum(1 for _ in plan.blocks())
 
-    tallies = luce_tallies(np.linspace(-200, 200, bots), [seats], GAMES, seed=1)
+    tallies = luce_tallies(np.linspace(-200, 200, bots), [Teams.alone(seats)], GAMES, seed=1)
     names = {bot: f"bot {bot}" for bot in range(bots)}
     rating = cost(lambda: rank(tallies, names, "", Scale()))
     print(

@@ -65,6 +65,8 @@ STEPS += [
     *("draw 2 from cup into stack", "draw 1 from stack into kept", "move D from big to stack"),
     "reset stack",
 ]
+LEAVES["Q"] += ["me.team", "me.partners", "(P).opponents"]
+FORMS["N"] += ["sum((Q).gold)", "max((Q).twice(N))"]
 # Half of the games have dice with kinds, and in them a Face is one more kind of value.
 KINDS = "dice:\n  odd: [-2, 0, 0, 3, skull, star = 4, red]\n  coin: [skull, 1]\n"
 WITH_KINDS = {
@@ -76,7 +78,7 @@ WITH_KINDS = {
 }
 FRAME = """\
 players: {players}
-{kinds}words:
+{teams}{kinds}words:
   colours: [red, green, blue]
 state:
   game:
@@ -120,7 +122,7 @@ actions:
     decides: reply
     do: pot += face, S
 ends: round >= 3 or flag and pot > 20
-ranking: highest gold + sum(lanes), lowest pot * seat
+ranking: highest gold + sum(lanes), lowest pot * seat, highest max(team.gold)
 """
 
 
@@ -150,7 +152,9 @@ def game_text(random):
     players, sides = random.randint(1, 4), random.choice([4, 8, 8, 12, 20])
     has_kinds = random.random() < 0.5
     kinds, cup = (KINDS, "2 d 6 + 1 odd + 1 coin") if has_kinds else ("", "4 d 6")
-    frame = FRAME.format(players=players, sides=sides, kinds=kinds, cup=cup)
+    splits = {3: ["2", "[[1], [0, 2]]"], 4: ["2", "3", "[[0, 1], [2, 3]]"]}.get(players)
+    teams = f"teams: {random.choice(splits)}\n" if splits and random.random() < 0.6 else ""
+    frame = FRAME.format(players=players, teams=teams, sides=sides, kinds=kinds, cup=cup)
     return fill(frame, random, depth=3, more=WITH_KINDS if has_kinds else {})
 
 

@@ -12,6 +12,7 @@ from tests.games.scripted import rules_of, shares, simulate, standard_error
 
 FAMILIES = {
     "ship-deck": {"chaser", "hold"},
+    "two-crews": {"chaser", "hold", "crewmate"},
     "running-total": {"hold"},
     "buccaneer-bones": {"greedy", "navigator"},
     "buccaneer-bones-solo": {"greedy", "navigator"},

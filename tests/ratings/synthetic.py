@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from piratedsl.ir.teams import Teams
 from piratedsl.ratings.deals import DealBlock
 from piratedsl.ratings.elo import ELO_A_UNIT, fit_elo
 from piratedsl.ratings.sprt import SprtResult
@@ -26,30 +27,34 @@ def duel(first, second, wins=0, losses=0, splits=0, draws=0):
 
 def luce_tally(block, elo, chance, shared_luck=0.7):
     """Gumbel noise makes Luce's model exact. Seats mostly keep their luck through a deal."""
-    shape = len(block.deals), len(block.bots)
+    shape = len(block.deals), len(block.teams)
     luck, rotations = chance.gumbel(size=shape), []
     for rotation in range(len(block.bots)):
         noise = np.where(chance.random(shape) < shared_luck, luck, chance.gumbel(size=shape))
-        form = noise + np.array([elo[bot] for bot in block.seating(rotation)]) / ELO_A_UNIT
-        rotations.append((form[:, None, :] > form[:, :, None]).sum(axis=2))
-    return tally_of(block.bots, rotations, block.table)
+        by_seat = np.array([elo[bot] for bot in block.seating(rotation)]) / ELO_A_UNIT
+        form = noise + [by_seat[list(team)].mean() for team in block.teams]
+        places = (form[:, None, :] > form[:, :, None]).sum(axis=2)
+        rotations.append(places[:, block.teams.numbers])
+    return Tally.of(block, rotations, rotations)
 
 
-def luce_tallies(elo, seats, games, seed):
+def luce_tallies(elo, seats, games, seed, mixed=False):
+    """Each of `seats` is a table: its number of seats, or its `Teams`."""
     chance = np.random.default_rng(seed)
-    schedule = Schedule.plan(range(len(elo)), seats, games, seed, games, games)
+    tables = [Teams.alone(table) if isinstance(table, int) else table for table in seats]
+    schedule = Schedule.plan(range(len(elo)), tables, games, seed, games, games, mixed)
     return [
-        luce_tally(DealBlock.seeded(seed, number, lineup, range(table.deals)), elo, chance)
-        for number, table in enumerate(schedule.tables)
+        luce_tally(DealBlock.seeded(seed, at, lineup, range(table.deals), table.teams), elo, chance)
+        for at, table in enumerate(schedule.tables)
         for lineup in table.lineups
     ]
 
 
-def coverage(elo, seats, games, repeats):
+def coverage(elo, seats, games, repeats, mixed=False):
     """For each bot, how often its 95% interval holds its true rating."""
     truth, covered = np.array(elo) - np.mean(elo) + 1500, np.zeros(len(elo))
     for seed in range(repeats):
-        ratings = fit_elo(luce_tallies(elo, seats, games, seed), range(len(elo)))
+        ratings = fit_elo(luce_tallies(elo, seats, games, seed, mixed), range(len(elo)))
         low, high = np.array([ratings.interval(bot) for bot in range(len(elo))]).T
         covered += (low <= truth) & (truth <= high)
     return covered / repeats
@@ -60,7 +65,7 @@ def sequential_outcome(lead, differing, margin, seed, least=1000, lower=0.0):
     chance, total = np.random.default_rng(seed), None
     edge = 1 / (1 + 10 ** (-lead / 400)) - 0.5
     odds = [differing / 2 + edge, differing / 2 - edge, 1 - differing]
-    schedule = Schedule.plan([0, 1], [2], 10**6, seed, first_block(8 * least), 40_000)
+    schedule = Schedule.plan([0, 1], [Teams.alone(2)], 10**6, seed, first_block(8 * least), 40_000)
     for block, _ in schedule.blocks():
         tally = duel(0, 1, *chance.multinomial(len(block.deals), np.maximum(odds, 0)))
         total = total + tally if total else tally

@@ -4,12 +4,13 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
+from piratedsl.ir.teams import Teams
 from piratedsl.ratings.deals import DealBlock
 from piratedsl.tournament.schedule import Schedule
 
 
 def blocks_of(bots, seats, games, block=500):
-    schedule = Schedule.plan(range(bots), seats, games, 1, block, block)
+    schedule = Schedule.plan(range(bots), [*map(Teams.alone, seats)], games, 1, block, block)
     blocks = [block for block, _ in schedule.blocks()]
     assert schedule.games == sum(block.games for block in blocks)
     return blocks

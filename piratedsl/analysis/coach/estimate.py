@@ -144,7 +144,7 @@ def _values(game: Game, outcomes: Outcomes, spec: BotSpec) -> Floats:
         raise InputError(f"{spec.label} failed:\n{describe(fault.error, spec.source)}")
     if game.solo:
         return outcomes.results.astype(np.float64) * objectives.sign(game)
-    return ranking.shares(outcomes.places == 0)
+    return ranking.shares(outcomes.places == 0, game.teams)
 
 
 def _finder(game: Game, judged: JudgedDecisions, games: int) -> HabitFinder:

@@ -15,6 +15,7 @@ _TYPES |= {"die": "face with a kind", "face": "int or str"}
 _KINDS = {"params": "parameter", "terms": "term", "words": "words", "dice": "sides of a die"}
 _ALWAYS = {"others": "tuple of views", "rng": "random.Random", "fork()": "Position"}
 _ALWAYS["plan(worth)"] = "Plan"
+_OF_TEAMS = dict.fromkeys(("team", "partners", "opponents"), "tuple of views")
 
 
 @frozen
@@ -48,6 +49,13 @@ def view_names(rules: Rules, game: Game) -> list[ViewName]:
             found.append(ViewName(_signature(probe, piece), kind, _result(probe)))
     if game.secrets and "history" not in pieces:
         found.append(ViewName("history", "built-in", "tuple of Event"))
+    if game.teams.have_partners:
+        known = {each.name.partition("(")[0] for each in found}
+        in_pairs = {"partner": "view"} if {*map(len, game.teams)} == {2} else {}
+        members = _OF_TEAMS | in_pairs
+        found += [
+            ViewName(name, "built-in", members[name]) for name in members if name not in known
+        ]
     return found + [ViewName(name, "built-in", type) for name, type in _ALWAYS.items()]
 
 

@@ -1,5 +1,8 @@
 """The native loop over games."""
 
+from functools import reduce
+from operator import or_
+
 from piratedsl.codegen.builder import Function, Memory, Module, Word
 from piratedsl.codegen.typed_values import give_if
 from piratedsl.engine.compiler import dice_code
@@ -110,11 +113,18 @@ def store_outcome(game: Game, scores: Memory, faulted: Word, run: Memory, number
     """Turns the output of a finished game into row `number` of the places and the results."""
     function, criteria = faulted.function, len(game.lowest_first)
     places, results = run[Run.PLACES].memory(), run[Run.RESULTS].memory()
+    beats_nobody = forfeited = faulted
+    if game.teams.have_partners:
+        masks = (sum(1 << seat for seat in team) for team in game.teams)
+        forfeited = reduce(or_, ((faulted & mask).pick(mask, 0) for mask in masks))
+        beats_nobody = forfeited | ~sum(1 << seat for seat in game.teams.firsts)
     with function.counting(0, game.seats) as seat:
         mine, place = scores.at(seat * criteria + ROWS), function.cell(0)
         with function.counting(0, game.seats) as rival:
             better = beats(game, scores.at(rival * criteria + ROWS), mine)
-            place.value += better & ((faulted >> rival) ^ 1)
+            place.value += better & ((beats_nobody >> rival) ^ 1)
+        if game.teams.have_partners:
+            place.value = ((forfeited >> seat) & 1).pick(len(game.teams) - 1, place.value)
         cell = number * game.seats + seat
         places.store_byte(cell, ((faulted >> seat) & 1).pick(FAULTED, place.value))
         results[cell] = mine[0]

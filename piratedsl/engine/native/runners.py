@@ -173,7 +173,7 @@ class BotRunner(PlayoutRunner):
             for seat, fault in faults.items():
                 self._fault(seat, fault, outcomes)
             return False
-        outcomes.places[number], outcomes.results[number] = shared_places(game.seats, faults), 0
+        outcomes.places[number], outcomes.results[number] = shared_places(game.teams, faults), 0
         outcomes.stand_offs.append(deals[number])
         run[Run.GAME] += 1
         return True

@@ -110,7 +110,7 @@ class Planner(ViewSource):
         return Plan(actions, self._chooser.ratings(len(actions)), best)
 
     def _judge(self, worth: Worth, seat: int) -> None:
-        """Whatever is good for the planning seat is that bad for the others."""
+        """Whatever is good for the planning seat and its partners is that bad for the others."""
         game, after, shown = self._game, self._after, memoryview(self._runner.state)
         exits = self._evaluator.tail.leaf_states()
         exits[:, game.slots[game.actor]] = seat  # a view shows the seat that is deciding
@@ -120,7 +120,8 @@ class Planner(ViewSource):
             worths.append(_finite(worth(after)))
         rows = self._evaluator.worths[: len(worths)]
         rows[:] = -np.array(worths)[:, None]
-        rows[:, seat] = worths
+        for partner in game.teams.of(seat):
+            rows[:, partner] = worths
 
     def rng(self) -> Random:
         if self._rng is None:
@@ -139,7 +140,7 @@ class Planner(ViewSource):
                 return None
             places = self._engine.places(state)
             seat = (self._engine.actor(state) + offset) % self._game.seats
-            return (places[seat] == 0) / places.count(0)
+            return (places[seat] == 0) / sum(places[each] == 0 for each in self._game.teams.firsts)
 
         members: dict[str, Any] = {"over": property(lambda _: self._is_over())}
         members |= {"share": property(share), **vars(kind)}

@@ -7,11 +7,12 @@ from typing import TypeVar
 from attrs import evolve
 
 from piratedsl.diagnostics import Problems, problem
-from piratedsl.ir.code import DICE, TRUTH, BasicBlock, Const, Expr, Finish, Roll, Variable
+from piratedsl.ir.code import DICE, BasicBlock, Const, Roll, Variable
 from piratedsl.ir.game import STEPS, Game, Landmarks, words_for_dice
 from piratedsl.language.checker.declarations import declare
 from piratedsl.language.checker.expressions.dispatch import root_scope
-from piratedsl.language.checker.scope import LASTING, Scope
+from piratedsl.language.checker.ranking import finish
+from piratedsl.language.checker.scope import LASTING
 from piratedsl.language.checker.secrets import with_secrets
 from piratedsl.language.checker.steps.block_builder import BlockBuilder
 from piratedsl.language.checker.steps.context import EventRule
@@ -20,7 +21,6 @@ from piratedsl.language.checker.steps.game_loop import write_game
 from piratedsl.language.checker.unit import DiceInUse, MoreDice, Seating, TooLarge, Unit
 from piratedsl.language.checker.view_probes import view_contents
 from piratedsl.language.merge import Merged
-from piratedsl.language.parsing import syntax
 from piratedsl.language.parsing.parser import parse_ranking
 from piratedsl.text import closest
 
@@ -62,10 +62,7 @@ def _checked(name: str, unit: Unit) -> Game:
         write_game(unit, blocks)
         with problems.gathered():
             criteria = parse_ranking(ranking.value)
-            scope = root_scope(unit, ranking.title, LASTING)
-            blocks.pause(
-                Finish(tuple(_scores(criteria, seat, scope) for seat in range(unit.seats)))
-            )
+            blocks.pause(finish(criteria, root_scope(unit, ranking.title, LASTING)))
         constants, probes = view_contents(unit, ranking.key)
     except TooLarge as stop:
         problems.add(stop.args)
@@ -77,6 +74,7 @@ def _checked(name: str, unit: Unit) -> Game:
     game = Game(
         name=name,
         seats=unit.seats,
+        teams=unit.teams,
         program=tuple(_with_constant_count(block, unit) for block in blocks.program()),
         landmarks=Landmarks(**blocks.landmarks),
         actions=blocks.actions,
@@ -110,13 +108,6 @@ def _blame_lost_state(merged: Merged, problems: Problems) -> None:
             hint += f"To change its starting value, put it under 'state:' and '{original.part}:'."
             message = f"'{name}' is state in {original.key.place}, not a parameter"
             problems.trace(original.key.place.source, problem(piece.key, message, hint))
-
-
-def _scores(criteria: tuple[syntax.Criterion, ...], seat: int, scope: Scope) -> tuple[Expr, ...]:
-    """Ranking by a truth counts it as 1 or 0."""
-    player = scope.for_player(Const(seat))
-    values = ((player.single(criterion.value), criterion.value) for criterion in criteria)
-    return tuple(v.expr if v.type == TRUTH else player.number(node) for v, node in values)
 
 
 def _with_constant_count(block: BasicBlock, unit: Unit) -> BasicBlock:

@@ -5,6 +5,7 @@ from piratedsl.ir.code import Const, Type
 from piratedsl.language.checker.dice_declarations import declare_dice
 from piratedsl.language.checker.expressions import names
 from piratedsl.language.checker.expressions.dispatch import root_scope
+from piratedsl.language.checker.teams import declare_teams
 from piratedsl.language.checker.unit import Unit
 from piratedsl.language.checker.values import Typed
 from piratedsl.language.document import Piece, scalar
@@ -18,6 +19,10 @@ def declare(unit: Unit) -> None:
             if piece.section == "words":
                 _declare_words(piece, unit)
     declare_dice(unit)
+    with unit.problems.gathered():
+        declare_teams(unit)
+    if "teams" in unit.merged.section("settings"):
+        unit.problems.raise_any()  # or each use of `partner` would fail too
     for piece in unit.values.values():
         with unit.problems.gathered():
             if piece.section == "params":

@@ -109,8 +109,11 @@ class Scope:
         return self.of_type(node, TRUTH)
 
     def somebody(self, node: syntax.Expression) -> Expr:
-        site = self.site(node.span, "this is nobody", "Test it first: 'if ... != nobody'.")
-        return self.within(self.of_type(node, PLAYER), 0, self.unit.seats - 1, site)
+        return self.as_somebody(self.value(node), node.span)
+
+    def as_somebody(self, value: Value, where: Where) -> Expr:
+        site = self.site(where, "this is nobody", "Test it first: 'if ... != nobody'.")
+        return self.within(self.as_type(value, PLAYER, where), 0, self.unit.seats - 1, site)
 
     def list(self, node: syntax.Expression) -> Seq:
         return self.as_list(self.value(node), node.span)

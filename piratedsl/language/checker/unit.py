@@ -4,8 +4,9 @@ from attrs import define, evolve, field, frozen
 
 from piratedsl.diagnostics import Problems, Where, problem
 from piratedsl.ir import dice, limits
-from piratedsl.ir.code import DICE, DIE, FACE, NUMBER, PLAYER, Const, Expr, Type, Variable
+from piratedsl.ir.code import DICE, DIE, FACE, NUMBER, PLAYER, Const, Expr, Local, Type, Variable
 from piratedsl.ir.evaluate import Evaluator
+from piratedsl.ir.teams import Teams
 from piratedsl.language.checker.faces import Faces
 from piratedsl.language.checker.values import Typed, Value
 from piratedsl.language.document import Piece
@@ -68,11 +69,14 @@ class Unit:
     first_player: Variable = field(factory=lambda: Variable("first_player", PLAYER))
     round: Variable = field(factory=lambda: Variable("round", NUMBER))
     turns: Variable = field(init=False)
+    teams: Teams = field(init=False)
+    team_stand_ins: dict[Local, Local] = field(factory=dict)  # for a seat, what stands for its team
     values: dict[str, Piece] = field(init=False)
     evaluator: Evaluator = field(factory=Evaluator, init=False)
 
     def __attrs_post_init__(self) -> None:
         self.turns = Variable("turns", NUMBER, copies=self.seats)
+        self.teams = Teams.alone(self.seats)
         self.values = self.merged.values()
 
     @property

@@ -71,9 +71,9 @@ def try_out(
     context = context_for(config)
     entries = {each.id: each for each in (entry, *house)}
     for table, batch in enumerate(context.batches):
-        rivals = islice(cycle(house), batch.game.seats - 1)
+        rivals = islice(cycle(house), len(teams := batch.game.teams) - 1)
         bots = [entry.id, *(rival.id for rival in rivals)]
-        block = DealBlock.seeded(secrets.randbits(128), table, bots, range(_TRIAL_DEALS))
+        block = DealBlock.seeded(secrets.randbits(128), table, bots, range(_TRIAL_DEALS), teams)
         try:
             for number, (played, games) in enumerate(
                 _rotations(Referee(context, block, entries, _ON_TRIAL), samples=False)

@@ -62,7 +62,7 @@ class Unfinished:
             settled = Settled(
                 blamed or [self._likeliest(cause)], f"A game could not be finished.\n{cause}"
             )
-        batch.places[ended.game] = shared_places(len(self.by_seat), {*faulted, *settled.blamed})
+        batch.places[ended.game] = shared_places(batch.game.teams, {*faulted, *settled.blamed})
         batch.results[ended.game] = self._solo_result(state) if batch.game.solo else 0
         return settled
 
@@ -73,8 +73,8 @@ class Unfinished:
         playing = [seat for seat in range(len(self.by_seat)) if seat not in faulted]
         # Whoever has been choosing alone is at fault, however well it behaves when tested.
         recent = {seat for seat, _ in self.ended.choices[len(self.ended.choices) // 2 :]}
-        if len(recent) == 1:
-            return Ruling(stallers=tuple(recent))
+        if len({engine.game.teams.of(seat) for seat in recent}) == 1:
+            return Ruling(stallers=tuple(sorted(recent)))
 
         def ask(copy: State, actions: Sequence[Action]) -> int | None:
             row[Slot.STATE :], row[Slot.MENU] = copy, engine.menu_digest(copy)

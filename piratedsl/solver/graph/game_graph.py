@@ -13,6 +13,7 @@ from piratedsl.codegen.structs import Struct
 from piratedsl.codegen.typed_values import bits_of
 from piratedsl.errors import InputError
 from piratedsl.ir import limits as language_limits
+from piratedsl.ir.teams import Teams
 from piratedsl.output.progress import OnProgress, no_progress
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.graph.chances import Chances
@@ -21,7 +22,15 @@ from piratedsl.solver.graph.positions import Floats, Integers, Positions
 from piratedsl.solver.graph.strategy_iteration import Loop, StrategyIteration, Unbounded
 from piratedsl.solver.kernels.components import FRAME
 from piratedsl.solver.kernels.loader import run
-from piratedsl.solver.kernels.structs import CERTAIN, DOOMED, END, TURN, GraphData, Status
+from piratedsl.solver.kernels.structs import (
+    CERTAIN,
+    DOOMED,
+    END,
+    FIRST_SEAT,
+    TURN,
+    GraphData,
+    Status,
+)
 
 Choices = NDArray[np.int32]  # the edge taken at each decision
 
@@ -94,6 +103,22 @@ class Graph:
 
         It also says whether that play has a stand-off anywhere.
         """
+        teams = self.positions.game.teams
+        if not teams.have_partners:
+            return self._settle(values, report)
+        by_team = np.ascontiguousarray(values[:, teams.firsts])
+        settled = self._with_one_chooser_for_each(teams)._settle(by_team, report)
+        values[:] = by_team[:, teams.numbers]
+        return settled
+
+    def _with_one_chooser_for_each(self, teams: Teams) -> "Graph":
+        """Partners see the same and want the same, so a team is one player with several turns."""
+        numbers, roles, is_open = np.array(teams.numbers), self.roles.copy(), self.roles < END
+        roles[is_open] = FIRST_SEAT - numbers[FIRST_SEAT - roles[is_open]]
+        choosers = np.array([0, *numbers + 1], np.uint8)[self.choosers]
+        return evolve(self, roles=roles, choosers=choosers)
+
+    def _settle(self, values: Floats, report: OnProgress) -> tuple[Choices, bool]:
         seats, has_stand_off = values.shape[1], False
         choices, marks = np.zeros(len(self), np.int32), np.zeros(len(self), np.uint8)
         has_costs = self.gains is not None or (self.roles == TURN).any()

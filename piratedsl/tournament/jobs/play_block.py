@@ -122,8 +122,8 @@ class Rotation:
 
         If it is endless even with random play in every seat, the rules are, and that raises.
         """
-        deal = self.heartbeat.words[DEAL]
-        seat_refs = [SeatRef(self.number, deal, seat) for seat in range(len(self.block.bots))]
+        deal, seats = self.heartbeat.words[DEAL], len(self.block.teams.numbers)
+        seat_refs = [SeatRef(self.number, deal, seat) for seat in range(seats)]
         suspects = [seat_ref for seat_ref in seat_refs if seat_ref not in forfeits]
 
         def replay_without(*replaced: SeatRef) -> None:

@@ -10,6 +10,7 @@ import pytest
 from piratedsl import load_rules
 from piratedsl.engine.factory import make_engine
 from piratedsl.engine.seats import Seat
+from piratedsl.ir.teams import Teams
 from piratedsl.league import schedule
 from piratedsl.league.isolation.remote_bot import RemoteBot
 from piratedsl.league.matches import jobs, referee
@@ -270,7 +271,7 @@ def test_stalling_for_ever_loses_the_game(tmp_path):
 
 
 def test_every_deal_of_a_league_has_its_own_key():
-    fixtures = schedule.missing(7, [1, 2, 3], [2], {}, 40_000, None)
+    fixtures = schedule.missing(7, [1, 2, 3], [Teams.alone(2)], {}, 40_000, None)
     keys = np.concatenate([dice_keys(fixture.block) for fixture in fixtures])
     assert len(np.unique(keys)) == keys.size == 2 * 3 * 20_000
 
@@ -278,11 +279,11 @@ def test_every_deal_of_a_league_has_its_own_key():
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_a_newcomer_to_a_large_league_adds_only_its_own_games(seats):
     played = {}
-    for fixture in schedule.missing(7, range(40), [seats], {}, 600, None):
+    for fixture in schedule.missing(7, range(40), [Teams.alone(seats)], {}, 600, None):
         key = 0, tuple(sorted(fixture.block.bots))
         played.setdefault(key, {})[fixture.number] = len(fixture.block.deals)
-    assert schedule.missing(7, range(40), [seats], played, 600, None) == []
-    added = schedule.missing(7, range(41), [seats], played, 600, None)
+    assert schedule.missing(7, range(40), [Teams.alone(seats)], played, 600, None) == []
+    added = schedule.missing(7, range(41), [Teams.alone(seats)], played, 600, None)
     assert all(40 in fixture.block.bots for fixture in added)
     assert sum(fixture.block.games for fixture in added) == 600 * (40 if seats == 2 else 24)
     assert {bot for fixture in added for bot in fixture.block.bots} == set(range(41))

@@ -8,8 +8,8 @@ from attrs import evolve
 
 from piratedsl.diagnostics import error
 from piratedsl.ir import limits
-from piratedsl.ir.build import NO_DICE
-from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const
+from piratedsl.ir.build import NO_DICE, op
+from piratedsl.ir.code import DICE, NOBODY, NUMBER, PLAYER, Const, Expr
 from piratedsl.ir.walk import descendants
 from piratedsl.language.checker.expressions import dice_kinds, lists, names, operators
 from piratedsl.language.checker.expressions.functions import FUNCTIONS
@@ -71,12 +71,21 @@ def _call(node: syntax.Call, scope: Scope, owner: Scope | None = None) -> Value:
 
 
 def _attribute(node: syntax.Attribute, scope: Scope) -> Value:
+    owners = scope.value(node.owner)
+    if isinstance(owners, Seq) and owners.element.type == PLAYER:
+        each = owners.where(lambda player: op("not", op("equal", player, NOBODY)))
+        value = _of_player(node.reference, each.element.expr, scope)
+        return evolve(each, element=scope.as_single(value, node.span), is_table=False)
     setup: list[Bind] = []
-    seat = named(Typed(scope.somebody(node.owner), PLAYER), setup).expr
+    seat = named(Typed(scope.as_somebody(owners, node.owner.span), PLAYER), setup).expr
+    return under(setup, _of_player(node.reference, seat, scope))
+
+
+def _of_player(reference: syntax.Name | syntax.Call, seat: Expr, scope: Scope) -> Value:
     owner = evolve(scope.for_player(seat), locals={})
-    if isinstance(node.reference, syntax.Call):
-        return under(setup, _call(node.reference, scope, owner))
-    return under(setup, _name(node.reference, owner))
+    if isinstance(reference, syntax.Call):
+        return _call(reference, scope, owner)
+    return _name(reference, owner)
 
 
 def _unrolled(node: syntax.Unrolled, scope: Scope) -> Value:

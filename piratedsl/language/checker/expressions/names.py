@@ -8,7 +8,7 @@ from piratedsl.diagnostics import RuleError, Span, Where, error
 from piratedsl.ir import code, limits
 from piratedsl.ir.build import ONE, ZERO, op
 from piratedsl.ir.code import DICE, NOBODY, NUMBER, PLAYER, TRUTH, Const, Expr, Read, Type, Variable
-from piratedsl.language.checker.expressions import piles
+from piratedsl.language.checker.expressions import piles, team_names
 from piratedsl.language.checker.expressions.initial_values import initial_value, table_keys
 from piratedsl.language.checker.scope import IN_ROUND, IN_TURN, LASTING, Scope
 from piratedsl.language.checker.values import Bind, Seq, Typed, Value, describe, named, under
@@ -178,7 +178,8 @@ def declared_type(binder: syntax.Binder, scope: Scope) -> Type | None:
 def unknown_name(name: str, where: Where, scope: Scope, more: Sequence[str] = ()) -> RuleError:
     unit = scope.unit
     removed = unit.merged.originals.get(("values", name, ""))
-    meant = closest(name, (*more, *scope.locals, *unit.values, *unit.words, *BUILT_INS))
+    built_ins = (*BUILT_INS, *team_names.NAMES) if unit.teams.have_partners else BUILT_INS
+    meant = closest(name, (*more, *scope.locals, *unit.values, *unit.words, *built_ins))
     if removed:
         hint = f"It was defined in {removed.key.place}, and then removed."
     elif name in _NOT_NAMES:
@@ -217,10 +218,13 @@ def _built_in(name: str, where: Where, scope: Scope) -> Value:
         return Typed(Const(NOBODY), PLAYER)
     if name == "everyone":
         return Seq.counting(0, unit.seats - 1, PLAYER)
-    if name not in BUILT_INS:
+    was_removed = ("values", name, "") in unit.merged.originals
+    if name not in BUILT_INS and (name not in team_names.NAMES or was_removed):
         raise unknown_name(name, where, scope)
     if not scope.visible:
         raise _out_of_reach(name, "game", where, scope)
+    if name in team_names.NAMES:
+        return team_names.look_up(name, subject(name, where, scope), where, scope)
     if name in ("round", "first_player"):
         variable = unit.round if name == "round" else unit.first_player
         return Typed(Read(variable), variable.type)

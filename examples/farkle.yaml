@@ -51,3 +51,12 @@ actions:
 ends: any(score >= goal for each player)
 ranking: highest score
 solo_ranking: fewest turns
+
+says:
+  farkle: Farkle! No die scores, and {me} banks nothing
+  hot dice: Hot dice! {me} may roll all six again
+  keep: "{me} keeps {dice} for {points(dice)}, and has {new turn_total} this turn"
+  roll: "{me} rolls on"
+  bank: "{me} banks {turn_total}, for a score of {new score}"
+show:
+  turn_total: this turn

@@ -31,3 +31,7 @@ actions:
 
 ends: round >= rounds
 ranking: highest score
+
+says:
+  keep: "{me} keeps {some}"
+  tally: "{me} has {need}, and scores {points}"

@@ -29,3 +29,16 @@ actions:
 ends: any(score >= goal for each player)
 ranking: highest score
 solo_ranking: fewest turns
+
+says:
+  add up:
+    die has 1: nothing
+    otherwise: "{me} has {new turn_total} this turn"
+  pig out:
+    turn_total > 1: "{me} pigs out, and loses {turn_total - 1}"
+    otherwise: "{me} pigs out"
+  win at once: "{me} has reached {goal}"
+  roll: nothing
+  hold: "{me} holds, and banks {turn_total} for a score of {new score}"
+show:
+  turn_total: this turn

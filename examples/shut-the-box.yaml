@@ -33,3 +33,13 @@ actions:
 
 ends: round >= rounds
 ranking: lowest score
+
+says:
+  shut:
+    new box_shut: "{me} shuts {tiles}, and the box is shut!"
+    otherwise: "{me} shuts {tiles}"
+  stuck: No open tiles add up to {sum(cup)}
+  tally: "{me}'s open tiles count {sum(open)}"
+show:
+  open: {label: open tiles, as: tokens}
+hide: [box_shut]

@@ -30,3 +30,7 @@ actions:
 
 ends: round >= rounds
 ranking: lowest score
+
+says:
+  keep: "{me} keeps {some}"
+  tally: "{me} scores {points}"

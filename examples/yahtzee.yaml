@@ -57,3 +57,18 @@ actions:
 
 ends: round >= count(boxes)
 ranking: highest total
+
+says:
+  count rolls: nothing
+  reroll:
+    dice == cup: "{me} rerolls them all"
+    otherwise: "{me} keeps {cup - dice}"
+  fill:
+    joker and card[yahtzee] == 50: "{me} scores {points(box)} in {box}, and 100 for another yahtzee"
+    otherwise: "{me} scores {points(box)} in {box}"
+show:
+  card(box in boxes): {when: "filled[box]"}
+  points(box in boxes): {label: would score, when: "not filled[box]"}
+  upper: upper section
+  extra: yahtzee bonus
+hide: [filled, alike, joker]

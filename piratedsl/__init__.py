@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from piratedsl.authoring.new import new_rules as new_rules
     from piratedsl.authoring.new import new_schema as new_schema
     from piratedsl.authoring.play.session import play as play
+    from piratedsl.authoring.replay_page import replay_page as replay_page
     from piratedsl.engine.actions import Action as Action
     from piratedsl.engine.position import Position as Position
     from piratedsl.engine.view import View as View
@@ -59,6 +60,7 @@ _EXPORTS = {
     "authoring.explain.explanation": ["Explanation", "explain"],
     "authoring.new": ["new_bot", "new_rules", "new_schema"],
     "authoring.play.session": ["play"],
+    "authoring.replay_page": ["replay_page"],
     "engine.actions": ["Action"],
     "engine.position": ["Position"],
     "engine.view": ["View"],

@@ -77,3 +77,38 @@ actions:
 
 ends: last_round
 ranking: highest treasure, highest distance
+
+says:
+  move ships:
+    ships[lane] == island: "{me}'s {each face in cup with face == lane} bring a treasure home from island {lane}"
+    new ships[lane] == island: "{me}'s {each face in cup with face == lane} land a ship on island {lane}"
+    otherwise: "{me}'s {each face in cup with face == lane} put ship {lane} to sea"
+  last call:
+    players == 1: "{me} has all {treasure} treasures"
+    otherwise: "{me} has {treasure} treasures, so this round is the last"
+  mate comes home: nothing
+  sail:
+    rerolls_left + adjusts_left > 0: "{me} keeps the dice as they are"
+    otherwise: nothing
+  reroll: "{me} rerolls {dice}"
+  adjust: "{me} turns a {face} into a {(face + by - 1) % 6 + 1}"
+  steal: "{me}'s {each die in cup with die == face} steal a treasure from {victim}"
+  scout: No ship moves, so {me}'s first mate scouts island {lane}
+  thief: No ship moves, so {me}'s first mate eyes {player}'s treasure
+  defend: No ship moves, so {me}'s first mate chases off {player}'s thief
+  pass: No ship moves, and {me}'s first mate stays aboard
+show:
+  ships: {label: ship, as: [port, sea, island]}
+  scout(lane in lanes): {label: first mate, value: island, when: scouting == lane, as: [port, sea, island]}
+  treasure: tokens
+  mate:
+    says:
+      scouting > 0: scouts {scouting}
+      victim != nobody: eyes {victim}
+      otherwise: aboard
+  extra_dice: {value: "powers([1, 6])"}
+  extra_rerolls: {value: "powers([3, 4])"}
+  adjustments: {value: "powers([2, 5])"}
+  adjusts_left: adjustments left
+  last_round: {when: last_round}
+hide: [scouting, victim, spent, distance]

@@ -73,3 +73,24 @@ examples:
     expect qualified and booty == 8 and rolls_left == 2
     stand
     expect score == 8
+
+says:
+  ante up: The antes bring the pot to {new pot}
+  fresh start: nothing
+  count rolls: nothing
+  board:
+    new qualified: "{me} has all hands aboard, and booty of {new booty}"
+    otherwise: "{me} has {new aboard} aboard"
+  tally: "{me} scores {new score}"
+  take pot: "{taker} takes the pot of {pot}"
+  pass the start: "{new first_player} starts the next round"
+  stand:
+    qualified: "{me} stands"
+    otherwise: "{me} is out of rolls, and has no booty"
+  reroll:
+    qualified: "{me} throws back booty of {booty}"
+    otherwise: nothing
+show:
+  gold: tokens
+  pot: tokens
+hide: [qualified, taker]

@@ -4,24 +4,35 @@ import click
 
 from piratedsl.cli import options
 from piratedsl.cli.loading import load_with_warnings
+from piratedsl.output.files import write_whole
 from piratedsl.output.formats import emit
+from piratedsl.text import printable
 
 
 @click.command()
 @options.rules
 @options.settings
 @options.players
+@click.option("--html", metavar="FILE", help="Write a rule sheet to print.")
 @options.output_format
-def command(source: str, settings: dict[str, str], players: int | None, output_format: str) -> None:
+def command(
+    source: str, settings: dict[str, str], players: int | None, html: str | None, output_format: str
+) -> None:
     """Show the rules in force, and what a bot sees of them.
 
     Each piece is shown with the file that it came from, after what differs from the parent.
 
     \b
-    Example:
+    Examples:
       pirate-sim explain --rules crows-nest --set rounds=3
+      pirate-sim explain --rules boxcars --html boxcars.html
     """
     from piratedsl.authoring.explain.explanation import explain
 
     rules = load_with_warnings(source, settings)
-    emit(explain(rules, players=players), output_format)
+    explained = explain(rules, players=players)
+    if html:
+        write_whole(html, explained.to_html())
+        click.echo(printable(f"Wrote the rule sheet to {html}."), err=True)
+    else:
+        emit(explained, output_format)

@@ -3,22 +3,47 @@
 import click
 
 from piratedsl.cli import options
+from piratedsl.output.files import check_writable, write_whole
 from piratedsl.output.formats import emit
+from piratedsl.text import printable
 
 
 @click.command()
 @click.argument("record")
 @click.option("--game", type=int, help="Only this game of the record, from 1.  [default: all]")
+@click.option("--boards", is_flag=True, help="Draw the board after each round.")
+@click.option("--html", metavar="FILE", help="Write one game, by default the first, as a page.")
+@click.option("--model", metavar="FILE", help="Chart the page's chances by this model of `train`.")
 @options.output_format
-def command(record: str, game: int | None, output_format: str) -> None:
+def command(
+    record: str,
+    game: int | None,
+    boards: bool,
+    html: str | None,
+    model: str | None,
+    output_format: str,
+) -> None:
     """Retell a recorded game, roll by roll and rule by rule.
 
     A record holds its own rules, and needs no bots. `play` and `tourney --record` write them.
 
     \b
-    Example:
+    Examples:
       pirate-sim replay games.yaml
+      pirate-sim replay games.yaml --game 2 --html game.html
     """
+    from piratedsl.output.terminal import show
     from piratedsl.records.replay import replay
 
-    emit(replay(record, game), output_format)
+    if html:
+        from piratedsl.authoring.replay_page import replay_page
+
+        check_writable(html)
+        write_whole(html, replay_page(record, game, model=model))
+        click.echo(printable(f"Wrote game {game or 1} to {html}."), err=True)
+    elif model:
+        raise click.UsageError("--model charts the chances on a page, so it needs --html")
+    elif boards and output_format == "table":
+        show(replay(record, game).story(boards=True))
+    else:
+        emit(replay(record, game), output_format)

@@ -185,12 +185,13 @@ class Note:
     """Changes nothing, and tells a listener where play is.
 
     The kinds: "round start", "turn start", "turn end" and "round end" (the last two once their
-    rules have run), "rule" where a rule starts, and "effect" before each step that does
+    rules have run), "rule" or "action" where one starts, and "effect" before each step that does
     something. The rule of an effect is "" in an action, or where state gets its starting value.
     """
 
     kind: str
     rule: str = ""
+    place: int = field(default=-1, eq=False)  # numbers a rule's effects, and the actions
 
 
 Step = Set | Tick | Reseed | Note

@@ -15,10 +15,11 @@ SETTINGS = (
     *("ranking", "solo_ranking", "history"),
 )
 SCOPES = ("game", "round", "player", "turn")
-ACTION_KEYS = ("when", "do", "decides")
+ACTION_KEYS = ("when", "do", "decides", "says")
 VALUE_SECTIONS = ("words", "dice", "params", "state", "terms")
 _HEADINGS = (*VALUE_SECTIONS, "rules", "actions")
-KEYS = ("language", "name", "about", "extends", *_HEADINGS, *SETTINGS, "examples")
+WORDING = ("says", "show", "hide")
+KEYS = ("language", "name", "about", "extends", *_HEADINGS, *SETTINGS, "examples", *WORDING)
 NAME = re.compile(r"[^\W\d_]\w*")
 _OTHER_WORDS = {"if": "when", "then": "do", "parameters": "params"}
 _MOMENT = re.compile(r"at\s+\w+\s+(start|end)\b|after\s+[\w ]+[,\n]")
@@ -39,6 +40,7 @@ class Piece:
     key: Snippet
     value: Node
     part: str = ""
+    if_new: bool = False  # it leaves an inherited piece as it is
 
     @property
     def identity(self) -> tuple[str, str, str]:
@@ -80,6 +82,7 @@ class Document:
     extends: tuple[Snippet, ...]
     pieces: tuple[Piece, ...]
     examples: Node | None
+    wording: tuple[Piece, ...] = ()  # under says, show and hide, and no part of the rules
 
 
 def text_of(node: Node) -> str:
@@ -113,7 +116,9 @@ def read_document(source: Source, problems: Problems) -> Document:
                     raise error(piece.key, f"'{piece.name}' is defined twice", hint)
     examples = found["examples"][1] if "examples" in found else None
     name, about = texts.values()
-    return Document(source, name, about, extends, tuple(pieces.values()), examples)
+    rules = tuple(piece for piece in pieces.values() if piece.section not in WORDING)
+    wording = tuple(piece for piece in pieces.values() if piece.section in WORDING)
+    return Document(source, name, about, extends, rules, examples, wording)
 
 
 def known_keys(
@@ -212,8 +217,15 @@ def _pieces(section: str, key: Snippet, node: Node, problems: Problems) -> Itera
         hint = "Name each kind of dice on a line of its own, as in 'coin: [heads, tails]'.\n"
         hint += "If this is a parameter, put it two spaces in, under 'params:'."
         raise error(key, "'dice' needs named entries", hint)
-    elif section in VALUE_SECTIONS:
+    elif section in (*VALUE_SECTIONS, "show"):
         yield from _named(section, node, problems)
+    elif section == "hide":
+        for item in node.items if isinstance(node, ListNode) else (node,):
+            if (hidden := scalar(item, "a name to hide")).text:
+                yield Piece("show", hidden.text, hidden, Snippet("hide", hidden.place))
+    elif section == "says":
+        for name, sentence in entries(node, "'says'", "Write 'name of a rule: \"sentence\"'."):
+            yield Piece("says", rule_name(name.text), name, sentence)
     elif section == "rules":
         hint = "Give each rule a name and no dash, as in 'my rule: at turn end, ...'."
         for name, rule in entries(node, "'rules'", hint):
@@ -228,7 +240,7 @@ def _named(section: str, node: Node, problems: Problems, part: str = "") -> Iter
     for key, value in entries(node, f"'{part or section}'"):
         with problems.gathered():
             signature = _SIGNATURE.fullmatch(key.text)
-            if not signature or (signature[2] and section not in ("terms", "actions")):
+            if not signature or (signature[2] and section not in ("terms", "actions", "show")):
                 joined = re.sub(r"[\s-]+", "_", key.text)
                 hint = "A name starts with a letter and holds letters, digits and _."
                 hint += f" Write '{joined}'." if NAME.fullmatch(joined) else ""
@@ -243,7 +255,10 @@ def _action_parts(action: Piece, problems: Problems) -> Iterator[Piece]:
         return
     entries(action.value, action.title, "Write 'when: ...' and 'do: ...' on lines below its name.")
     parts = known_keys(action.value, ACTION_KEYS, action.title, problems)
-    yield Piece("actions", name, key, Snippet("", key.place))
+    if says := parts.pop("says", None):
+        yield Piece("says", name, *says)
+    is_only_said = bool(says) and not parts and "(" not in key.text
+    yield Piece("actions", name, key, Snippet("", key.place), if_new=is_only_said)
     if "(" in key.text:
         yield Piece("actions", name, key, key, "arguments")
     for part, (part_key, value) in parts.items():

@@ -16,6 +16,7 @@ from piratedsl.text import decode, suggestion
 
 _SUFFIXES = (".yaml", ".yml")
 _VERSION_LINE = re.compile(r"^language: \d+\n", re.M)
+_WORDING = re.compile(r"^(says|show|hide):.*", re.M | re.S)
 
 
 @frozen(eq=False)
@@ -40,6 +41,21 @@ class RuleFile:
 def read_files(name: str | Path, problems: Problems) -> RuleFile:
     path = _find(str(name), Path(), InputError)
     return _FileReader(problems).read(path, ())
+
+
+def with_bundled_text(source: Source) -> Source:
+    """The bundled file, in place of a copy that lacks only its closing `says`, `show` and `hide`.
+
+    Records and leagues of version 1.0 hold such copies, and are told in the game's words too.
+    """
+    path = bundled.rule_files().get(Path(source.path).stem)
+    if path is None:
+        return source
+    text = path.read_text("utf-8")
+    bare, copy = (
+        _VERSION_LINE.sub("", each).strip() for each in (_WORDING.sub("", text), source.text)
+    )
+    return Source(source.path, text) if bare == copy else source
 
 
 def _find(
@@ -86,7 +102,8 @@ class _FileReader:
         document = self._documents[source.text]
         # A user's copy of a bundled file and the bundled one are the same parent, even if the
         # copy is in an older language version that reads it alike.
-        meaning = _VERSION_LINE.sub("", source.text), repr([*map(moved_elses, document.pieces)])
+        text = _VERSION_LINE.sub("", with_bundled_text(source).text)
+        meaning = text, repr([*map(moved_elses, document.pieces)])
         if meaning not in self._files:
             chain = (*children, path)
             parents = tuple(self._parent(name, chain) for name in document.extends)

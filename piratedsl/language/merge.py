@@ -45,6 +45,8 @@ def merge(root: RuleFile, problems: Problems) -> Merged:
         lineage = file.lineage()
         inherited = [p for parent in lineage[:-1] for p in parent.document.pieces]
         for piece in file.document.pieces:
+            if piece.if_new and piece.identity in merged.pieces:
+                continue
             with problems.gathered():
                 if piece.identity not in merged.originals:
                     _check_new(piece, inherited, mentioned, merged.warnings)

@@ -15,13 +15,15 @@ from piratedsl.diagnostics import Place, Problem, Problems, Snippet, Source, as_
 from piratedsl.errors import InputError
 from piratedsl.ir import limits
 from piratedsl.ir.game import Game
+from piratedsl.ir.presentation import Presentation
 from piratedsl.language.checker.check import check_game
 from piratedsl.language.checker.expressions import team_names
-from piratedsl.language.checker.unit import Seating
+from piratedsl.language.checker.unit import Seating, Unit
 from piratedsl.language.document import Piece, read_document
 from piratedsl.language.files import RuleFile, read_files
 from piratedsl.language.layout_warnings import misleading_layout, moved_elses
 from piratedsl.language.merge import merge
+from piratedsl.language.presentation.check import check_presentation
 from piratedsl.text import suggestion
 
 BUNDLE_VERSION = 1
@@ -53,7 +55,11 @@ def load_quietly(source: "str | Path | Rules", settings: Mapping[str, object] | 
         return source.changed(settings=texts) if texts else source
     problems = Problems()
     with problems.gathered():
-        return Rules(read_files(source, problems), texts, {}, problems)
+        rules = Rules(read_files(source, problems), texts, {}, problems)
+        if rules.file.document.wording:
+            rules.presentation(rules.tables()[0], problems)
+            problems.raise_any()
+        return rules
     problems.raise_any()
     raise AssertionError("a failure to load is always gathered")
 
@@ -78,6 +84,8 @@ class Rules:
         self._apply_flags()
         self.misleading = self._check_layout(problems)
         self._tables: dict[int, tuple[Game, ...]] = {}
+        self._units: dict[Game, Unit] = {}
+        self._presentations: dict[Game, Presentation] = {}
         self._check_required(problems)
         self.players = self._range("players")
         self._table_size = self._range("table_size")[-1]
@@ -97,6 +105,13 @@ class Rules:
         if not 1 <= number <= len(games):
             raise InputError(f"there is no table {number}: these players sit at {len(games)}")
         return games[number - 1]
+
+    def presentation(self, game: Game, problems: Problems | None = None) -> Presentation:
+        """How one of the `tables` is told and drawn. Text with a mistake in it is left out."""
+        if problems is not None or game not in self._presentations:
+            checked = check_presentation(game, self._units[game], self.file, problems)
+            self._presentations[game] = checked
+        return self._presentations[game]
 
     @property
     def warnings(self) -> tuple[Problem, ...]:
@@ -227,7 +242,9 @@ class Rules:
             size = self.merged.section("settings")["table_size"].value.place
             raise error(size, f"one of {players} players would sit alone", "Use larger tables.")
         seatings = (Seating(players, count, table, seats) for table, seats in enumerate(sizes, 1))
-        games = tuple(check_game(self.name, self.merged, seating, problems) for seating in seatings)
+        units = dict(check_game(self.name, self.merged, seating, problems) for seating in seatings)
+        self._units |= units
+        games = tuple(units)
         for table, game in enumerate(games, 1):
             game.set_origin(self.digest, players, table)
         return self._tables.setdefault(players, games)

@@ -72,6 +72,8 @@ def _syntax_error(source: Source, failure: yaml.MarkedYAMLError) -> RuleError:
     start = mark.index if mark else 0
     hints = (hint for cause, hint in _SYNTAX_HINTS.items() if cause in found)
     hint = next(hints, "Check brackets, quotes and indents, or put the whole value in quotes.")
+    if re.search(r":\s*\{[^:]*$", source.text[: start + 1].rpartition("\n")[2]):
+        hint = "YAML reads { as the start of a table. Put a sentence that starts with it in quotes."
     return error(Place(source, start, start + 1), f"this is not valid YAML: {found}", hint)
 
 

@@ -1,9 +1,7 @@
 """Plays one game on the interpreter, as it is told to, and says what happens."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-
-from attrs import define, field
+from collections.abc import Sequence
 
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action, move_of
@@ -11,37 +9,37 @@ from piratedsl.engine.backends import interpreter_for
 from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.interpreter import Listener
 from piratedsl.engine.position import fork
-from piratedsl.engine.state import State, Stop, read
+from piratedsl.engine.state import State, Stop, read, write
 from piratedsl.ir import code
 from piratedsl.ir.code import Note, Variable
 from piratedsl.ir.game import Game
+from piratedsl.ir.presentation import Presentation
 from piratedsl.records.action_text import spelt
+from piratedsl.records.board import Board, Scene
+from piratedsl.records.draft import Draft
 from piratedsl.records.record import Outcome
 from piratedsl.records.state_tracker import StateTracker, is_shown
-from piratedsl.records.steps import Change, Dice, Snapshot, Step, shown
+from piratedsl.records.steps import Origin, Step
+from piratedsl.records.values import Dice, joined
+from piratedsl.records.verdict import verdict
 from piratedsl.text import printable
 
 _CLOSINGS = {1: "the round ends", 2: "the game ends"}
 
 
-@define
-class _Draft:
-    """The step whose changes are still coming in."""
-
-    kind: str
-    heading: str
-    seat: int | None
-    rule: str = ""
-    dice: tuple[int, ...] = ()
-    remarks: list[str] = field(factory=list)
-    forced: bool = False
-
-
 class Narrator(Listener):
     """Call `advance`, then `roll` or `choose` as it asks, and so on. `steps` grows meanwhile."""
 
-    def __init__(self, game: Game, names: Sequence[str], key: Key = (0, 0), deal: int = 0) -> None:
+    def __init__(
+        self,
+        game: Game,
+        names: Sequence[str],
+        key: Key = (0, 0),
+        deal: int = 0,
+        presentation: Presentation | None = None,
+    ) -> None:
         self.game, self.names = game, told_apart(names)
+        self.presentation = presentation or Presentation()
         self.engine = interpreter_for(game, fork, self)
         self.state = self.engine.start(key, deal)
         self.steps: list[Step] = []
@@ -49,9 +47,11 @@ class Narrator(Listener):
         self.turns_ended = self.round = 0
         self.turn: int | None = None  # whose it is
         self._tracker = StateTracker(game, self.names)
-        self._draft: _Draft | None = _Draft("start", f"{game.name}: {', '.join(self.names)}", None)
+        self._draft: Draft | None = Draft("start", f"{game.name}: {', '.join(self.names)}", None)
         self._rule = self._action = ""
         self._does_nothing = False  # so far, the effect that is running
+        self._last_write = game.round, 0, 0  # to declared state: where, and the value before
+        self._awaits_roll = False
 
     def advance(self) -> Stop:
         """Plays on to a roll, a choice or the end. An error in the rules is told, and raised."""
@@ -61,22 +61,26 @@ class Narrator(Listener):
             self.tell("error", f"The rules break down here.\n{failure}")
             raise
         if stop == Stop.ROLL:
-            self._lifted = self._tracker.undo()  # the dice stay in sight until they land
+            self._tracker.undo()  # the dice stay in sight until they land
+            self._awaits_roll = True
         self._close()
         return stop
 
     def roll(self, faces: Sequence[int | str] | None = None) -> tuple[int, ...]:
         """With no faces, the dice of the key."""
-        variable, index = self._lifted
+        (variable, index, _), self._awaits_roll = self._last_write, False
         seat = index // variable.length if variable.scope == "player" else self.turn
+        origin = Origin(self.state[:])
         faces = self.engine.roll(self.state, faces)
         heading = f"{'the table' if seat is None else self.names[seat]} rolls {Dice(faces)}"
-        self._open(_Draft("roll", heading, seat, self._rule or self._action, faces))
+        rule, cell = self._rule or self._action, (variable, index)
+        self._open(Draft("roll", heading, seat, rule, faces, origin=origin, cell=cell))
         return faces
 
     def choose(self, action: Action) -> None:
         seat = self.engine.actor(self.state)
-        self._announce(seat, action, " (by a stand-in)" if seat in self.faulted else "")
+        draft = self._announce(seat, action, " (by a stand-in)" if seat in self.faulted else "")
+        draft.origin = Origin(self.state[:], self.engine.actions(self.state), action)
         self.engine.take(self.state, move_of(action))
 
     def fault(self, seat: int, cause: str = "") -> None:
@@ -85,36 +89,42 @@ class Narrator(Listener):
         self.tell("fault", said.rstrip(), seat)
 
     def finish(self) -> Outcome:
-        results = tuple(scores[0] for scores in self.engine.scores(self.state))
+        scores = self.engine.scores(self.state)
+        results = tuple(values[0] for values in scores)
         outcome = Outcome(self.engine.places(self.state, self.faulted), results)
-        self.tell("end", _verdict(self.game, self.names, outcome, self.faulted))
+        why = verdict(self.game, self.presentation, self.names, outcome, scores, self.faulted)
+        self.tell("end", why)
         return outcome
 
     def stand_off(self) -> None:
         sharing = [name for seat, name in enumerate(self.names) if seat not in self.faulted]
-        self.tell("end", f"A stand-off: {' and '.join(sharing)} share the win.")
+        self.tell("end", f"A stand-off: {joined(sharing)} share the win.")
 
     def tell(self, kind: str, text: str, seat: int | None = None) -> None:
-        self._open(_Draft(kind, text, seat))
+        self._open(Draft(kind, text, seat))
         self._close()
 
-    def snapshot(self) -> Snapshot:
-        return self._tracker.snapshot(in_turn=self.turn is not None)
+    def board(self) -> Board:
+        """The board as it stands."""
+        return self._scene().board()
 
     def noted(self, note: Note, state: State) -> None:
         if self._does_nothing and self._draft:
             self._draft.remarks.append("the turn ends")  # the one step that writes nothing
         self._does_nothing = note.kind == "effect" and bool(note.rule)
         if note.kind == "effect":
-            self._start_effect(note.rule)
+            self._start_effect(note)
+            return
+        if note.kind == "action" and self._draft:
+            self._draft.begin(self.presentation.sayings.get(note.place), self.game, state)
             return
         self._close()
         if note.kind == "round start":
             self.round = read(self.game, state, self.game.round)
-            self._open(_Draft("round", f"Round {self.round}", None))
+            self._open(Draft("round", f"Round {self.round}", None))
         elif note.kind == "turn start":
             self.turn = read(self.game, state, self.game.turn_seat)
-            self._open(_Draft("turn", f"{self.names[self.turn]} to play", self.turn))
+            self._open(Draft("turn", f"{self.names[self.turn]} to play", self.turn))
         elif note.kind == "turn end":
             self.turn, self.turns_ended = None, self.turns_ended + 1
 
@@ -123,6 +133,9 @@ class Narrator(Listener):
             self._does_nothing = False
         if is_shown(variable):
             self._tracker.write(variable, index, new, self._is_unrolled(variable, new))
+            self._last_write = variable, index, old
+            if self._draft and self._draft.kind == "roll":
+                self._tracker.mark_kept((variable, index), old)
         elif self._draft and new > old and variable.name in ("closing", "again"):
             again = variable.name == "again"
             self._draft.remarks.append("another turn follows" if again else _CLOSINGS[new])
@@ -130,17 +143,21 @@ class Narrator(Listener):
     def forced(self, seat: int, action: Action) -> None:
         self._announce(seat, action, " (no choice)", forced=True)
 
-    def _announce(self, seat: int, action: Action, how: str, forced: bool = False) -> None:
+    def _announce(self, seat: int, action: Action, how: str, forced: bool = False) -> Draft:
         self._action = action.name
-        heading = f"{self.names[seat]}: {spelt(action)}{how}"
-        self._open(_Draft("choice", heading, seat, action.name, forced=forced))
+        heading = f"{self.names[seat]}: {(move := spelt(action))}"
+        draft = Draft("choice", heading, seat, action.name, forced=forced, aside=how, move=move)
+        self._open(draft)
+        return draft
 
-    def _start_effect(self, rule: str) -> None:
-        self._rule, draft = rule, self._draft
-        if rule or draft is None or draft.kind in ("roll", "rule"):
-            name = rule or self._action
-            if not (draft and draft.kind == "rule" and draft.rule == name):
-                self._open(_Draft("rule", name, self.turn, name))
+    def _start_effect(self, note: Note) -> None:
+        self._rule, draft = note.rule, self._draft
+        if note.rule or draft is None or draft.kind in ("roll", "rule"):
+            name = note.rule or self._action
+            new = Draft("rule", name, self.turn, name)
+            new.begin(self.presentation.sayings.get(note.place), self.game, self.state)
+            if not (draft and draft.goes_on_as(new)):
+                self._open(new)
 
     def _is_unrolled(self, variable: Variable, value: int) -> bool:
         """Dice such as `5 d 6` are stored as ones, so look at what the block writes."""
@@ -156,7 +173,7 @@ class Narrator(Listener):
             if write.target.variable is variable
         )
 
-    def _open(self, draft: _Draft) -> None:
+    def _open(self, draft: Draft) -> None:
         self._close()
         self._draft = draft
 
@@ -167,22 +184,19 @@ class Narrator(Listener):
             return
         if draft.kind in ("start", "round", "turn"):
             changes = ()
-        text = printable(self._sentence(draft, changes))
-        about = (self.round, draft.seat, draft.rule, draft.dice)
-        self.steps.append(Step(draft.kind, text, *about, changes, self.snapshot(), draft.forced))
+        scene = self._scene()
+        text, quiet = draft.told(changes, scene)
+        about = (self.round, draft.seat, draft.rule, draft.dice, changes)
+        state = self._tracker.snapshot(in_turn=self.turn is not None)
+        how = (draft.forced, quiet, draft.origin, draft.move)
+        self.steps.append(Step(draft.kind, printable(text), *about, state, scene, *how))
 
-    def _sentence(self, draft: _Draft, changes: Sequence[Change]) -> str:
-        news = [c for c in changes if not (draft.kind == "roll" and c.new == Dice(draft.dice))]
-        details = ", ".join([*(self._said(change, draft) for change in news), *draft.remarks])
-        joint = ": " if draft.kind == "rule" else "; "
-        return draft.heading + (joint + details if details else "")
-
-    def _said(self, change: Change, draft: _Draft) -> str:
-        is_own = change.seat is None or change.seat == draft.seat
-        name = change.name if is_own else f"{change.name} of {self.names[change.seat or 0]}"
-        if isinstance(change.new, Dice):
-            return f"{name} is {change.new}"
-        return f"{name} {shown(change.old)} -> {shown(change.new)}"
+    def _scene(self) -> Scene:
+        state = self.state[:]
+        if self._awaits_roll:
+            write(self.game, state, *self._last_write)
+        dice = self._tracker.rollable()
+        return Scene(self.game, self.presentation, self.names, state, self.turn, dice)
 
 
 def told_apart(names: Sequence[str]) -> tuple[str, ...]:
@@ -191,13 +205,3 @@ def told_apart(names: Sequence[str]) -> tuple[str, ...]:
         f"{name} (seat {seat})".strip() if counts[name] > 1 or not name else name
         for seat, name in enumerate(names)
     )
-
-
-def _verdict(game: Game, names: Sequence[str], outcome: Outcome, faulted: Collection[int]) -> str:
-    if game.solo:
-        return f"Game over. {game.result_name}: {outcome.results[0]}" + " (faulted)" * len(faulted)
-    winners = " and ".join(names[seat] for seat in outcome.winners) or "Nobody"
-    ranked = sorted(range(game.seats), key=lambda seat: (seat in faulted, outcome.places[seat]))
-    results = (f"{names[s]} {outcome.results[s]}{' (faulted)' * (s in faulted)}" for s in ranked)
-    verb = "share the win" if len(outcome.winners) > 1 else "wins"
-    return f"{winners} {verb}. {game.result_name}: {', '.join(results)}"

@@ -46,6 +46,10 @@ class Replay(Result):
         return {"rules": self.rules, "games": games}
 
     def __rich__(self) -> Renderable:
+        return self.story()
+
+    def story(self, boards: bool = False) -> Renderable:
+        """The steps as lines of a terminal, and if asked the board after each round."""
         from rich.console import Group
 
         from piratedsl.records.terminal_lines import in_full
@@ -54,26 +58,31 @@ class Replay(Result):
         for game in self.games:
             if len(self.games) > 1:
                 parts.append("\n" * bool(parts) + f"Game {game.number}")
-            parts += in_full(game.steps)
+            parts += in_full(game.steps, boards)
         return Group(*parts)
 
 
 def replay(record: Record | str | Path, game: int | None = None) -> Replay:
     """Retell every game of a record file, or the one with this number, from 1."""
+    rules, games = chosen_games(record, game)
+    told = (ReplayedGame(n, each.names, tuple(narrate(rules, each))) for n, each in games.items())
+    return Replay(rules.name, tuple(told))
+
+
+def chosen_games(
+    record: Record | str | Path, game: int | None
+) -> tuple[Rules, dict[int, RecordedGame]]:
+    """The rules of a record, and all its games or else one, by number."""
     loaded = record if isinstance(record, Record) else read_record(record)
     loaded.rules.warn_of_layout()
     if game is not None and not 1 <= game <= len(loaded.games):
         raise InputError(f"there is no game {game}: the record holds {len(loaded.games)}")
-    games = [
-        ReplayedGame(number, recorded.names, tuple(narrate(loaded.rules, recorded)))
-        for number, recorded in enumerate(loaded.games, 1)
-        if game in (None, number)
-    ]
-    return Replay(loaded.rules.name, tuple(games))
+    return loaded.rules, {n: each for n, each in enumerate(loaded.games, 1) if game in (None, n)}
 
 
 def narrate(rules: Rules, game: RecordedGame) -> list[Step]:
-    narrator = Narrator(rules.tables(game.players)[game.table - 1], game.names)
+    table = rules.tables(game.players)[game.table - 1]
+    narrator = Narrator(table, game.names, presentation=rules.presentation(table))
     stop = _advance(narrator)
     for event in game.events:
         if isinstance(event, Faulted):

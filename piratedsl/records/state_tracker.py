@@ -2,22 +2,14 @@
 
 from collections.abc import Sequence
 
-from piratedsl.ir import dice
-from piratedsl.ir.code import DICE, NOBODY, PLAYER, Type, Variable
-from piratedsl.ir.game import Game, to_python
-from piratedsl.records.steps import Change, Dice, Player, Single, Snapshot, Value, shown
+from attrs import evolve
+
+from piratedsl.ir.code import Variable
+from piratedsl.ir.game import Game
+from piratedsl.records.steps import Snapshot
+from piratedsl.records.values import Change, Dice, Single, Value, shown, single
 
 Cell = tuple[Variable, int]
-
-
-def single(type: Type, value: int, names: Sequence[str]) -> Single:
-    if type == DICE:
-        return Dice(type.dice_set.unpacked(value) if type.dice_set else dice.faces(value))
-    if type == PLAYER:
-        return Player(None, "nobody") if value == NOBODY else Player(value, names[value])
-    plain = to_python(type, value)
-    assert isinstance(plain, int | str)
-    return plain
 
 
 def is_shown(variable: Variable) -> bool:
@@ -42,12 +34,22 @@ class StateTracker:
         new = Dice((), value) if unrolled else single(variable.type, value, self._names)
         self._cells[variable][index] = new
 
-    def undo(self) -> Cell:
+    def mark_kept(self, cell: Cell, kept: int) -> None:
+        """Notes which of the dice that have just landed were left out of the roll."""
+        variable, index = cell
+        landed, stayed = self._cells[variable][index], single(variable.type, kept, self._names)
+        assert isinstance(landed, Dice) and isinstance(stayed, Dice)
+        self._cells[variable][index] = evolve(landed, kept=stayed.faces)
+
+    def rollable(self) -> dict[Cell, Dice]:
+        cells = ((v, enumerate(each)) for v, each in self._cells.items() if v.sides)
+        return {(v, at): dice for v, each in cells for at, dice in each if isinstance(dice, Dice)}
+
+    def undo(self) -> None:
         """Takes back the last write."""
         assert self._last
         (variable, index), old = self._last
         self._cells[variable][index] = old
-        return variable, index
 
     def take_changes(self) -> tuple[Change, ...]:
         before, self._before = self._before, {}

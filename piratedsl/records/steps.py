@@ -1,41 +1,14 @@
 """The steps of a retold game, each with the state that it left."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
-from piratedsl.records.action_text import word
-
-
-@frozen
-class Dice:
-    """Dice on the table. Those not yet rolled show no face."""
-
-    faces: tuple[int, ...]
-    unrolled: int = 0
-
-    def __str__(self) -> str:
-        return f"[{' '.join([*map(str, self.faces), *'?' * self.unrolled])}]"
-
-
-@frozen
-class Player:
-    seat: int | None
-    name: str
-
-    def __str__(self) -> str:
-        return self.name
-
-
-Single: TypeAlias = int | bool | str | Dice | Player
-Value: TypeAlias = Single | Mapping[str, Single]  # a table, by its keys as they are shown
-
-
-def shown(value: object) -> str:
-    if isinstance(value, Mapping):
-        return " ".join(f"{key}:{shown(item)}" for key, item in value.items())
-    return word(value)
+from piratedsl.engine.actions import Action
+from piratedsl.engine.state import State
+from piratedsl.records.board import Board, Scene
+from piratedsl.records.values import Change, Dice, Player, Value
 
 
 def _plain(value: Value | Mapping[str, Value]) -> Any:
@@ -60,11 +33,12 @@ class Snapshot:
 
 
 @frozen
-class Change:
-    name: str  # with its key if it is part of a table, as in ships[3]
-    seat: int | None  # whose it is, if each player has one
-    old: Single
-    new: Single
+class Origin:
+    """The position that a roll or a choice was made in, kept so that it can be judged."""
+
+    state: State
+    actions: tuple[Action, ...] = ()
+    taken: Action | None = None
 
 
 @frozen
@@ -79,7 +53,15 @@ class Step:
     dice: tuple[int, ...]  # the faces of a roll
     changes: tuple[Change, ...]
     state: Snapshot
+    scene: Scene = field(eq=False, repr=False)
     forced: bool = False  # a choice that was the only legal one
+    quiet: bool = False  # bookkeeping, which a spectator is not told
+    origin: Origin | None = field(default=None, eq=False, repr=False)
+    move: str = ""  # of a choice, as it would be typed
+
+    def board(self) -> Board:
+        """The board as this step left it."""
+        return self.scene.board()
 
     def to_json(self) -> dict[str, Any]:
         changes = [
@@ -88,6 +70,8 @@ class Step:
         ]
         return {
             **self.row(),
+            "move": self.move or None,
+            "quiet": self.quiet,
             "dice": list(self.dice),
             "changes": changes,
             "state": self.state.to_json(),

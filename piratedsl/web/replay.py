@@ -1,39 +1,37 @@
-"""A recorded game as the replay page's script draws it."""
+"""A game as the replay page's script draws it."""
 
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from piratedsl.records.reading import parse_record
-from piratedsl.records.replay import narrate
-from piratedsl.records.steps import Dice, Step, Value, shown
+from attrs import asdict
+
+from piratedsl.records.board import Item
+from piratedsl.records.moments import Moment
 
 
-@lru_cache(maxsize=8)
-def retold(record: str) -> dict[str, Any]:
-    loaded = parse_record(record)
-    [game] = loaded.games
-    return {"names": game.names, "steps": list(map(_step, narrate(loaded.rules, game)))}
+def page_data(
+    moments: Sequence[Moment], winners: Sequence[int], review: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """Most of a board is as it was, so each distinct item is listed once and then numbered."""
+    items: dict[Item, int] = {}
 
+    def numbered(some: Iterable[Item]) -> list[int]:
+        return [items.setdefault(item, len(items)) for item in some]
 
-def _step(step: Step) -> dict[str, Any]:
-    changed = {(change.seat, change.name.partition("[")[0]) for change in step.changes}
-
-    def panel(values: Mapping[str, Value], seat: int | None = None) -> list[Any]:
-        return [[name, _value(value), (seat, name) in changed] for name, value in values.items()]
+    def described(moment: Moment) -> dict[str, Any]:
+        board = moment.board
+        return {
+            **moment.step.row(),
+            "table": numbered(board.table),
+            "turn": numbered(board.turn),
+            "players": [numbered(player.items) for player in board.players],
+            "active": board.active,
+        }
 
     return {
-        **step.row(),
-        "dice": step.dice,
-        "shared": panel(step.state.turn) + panel(step.state.table),
-        "players": [panel(values, seat) for seat, values in enumerate(step.state.players)],
+        "names": moments[0].step.scene.names,
+        "moments": list(map(described, moments)),
+        "items": list(map(asdict, items)),
+        "winners": winners,
+        "review": review,
     }
-
-
-def _value(value: Value) -> Any:
-    """Dice become a list, with 0 for one not yet rolled, and a table becomes pairs."""
-    if isinstance(value, Dice):
-        return [*value.faces, *[0] * value.unrolled]
-    if isinstance(value, Mapping):
-        return {"pairs": [[key, _value(item)] for key, item in value.items()]}
-    return shown(value)

@@ -9,3 +9,7 @@ terms:
   taker: lucky if lucky != nobody else the only player with highest score
 rules:
   boxcars: after roll of cup, if qualified and cup has [6, 6] then lucky = me, end round
+
+says:
+  boxcars: Boxcars! {me}'s double six ends the round
+hide: [lucky]

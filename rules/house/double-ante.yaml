@@ -8,3 +8,9 @@ state:
 rules:
   ante up: at round start, if round <= rounds then for each player, pay ante * stakes from gold to pot
   double up: at round end, if taker == nobody then stakes = min(2 * stakes, purse) else reset stakes
+
+says:
+  ante up: Antes of {ante * stakes} bring the pot to {new pot}
+  double up:
+    taker == nobody: The round is tied, so the ante goes up to {new ante * stakes}
+    otherwise: The ante is back to {ante}

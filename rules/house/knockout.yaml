@@ -16,3 +16,9 @@ rules:
       for each player with gold == 0, out = true
       if count(each player with not out) <= 1 then end game
       while first_player.out, first_player = next(first_player)
+
+says:
+  sit out: "{player} sits this round out"
+  knock out: "{player} has no gold left, and is out"
+show:
+  out: {when: out}

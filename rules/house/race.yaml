@@ -7,3 +7,8 @@ params:
   rounds: remove
 ends: any(total >= target for each player)
 solo_ranking: fewest turns
+
+says:
+  add up:
+    new total >= target: "{me}'s total is {new total}, which reaches the target of {target}"
+    otherwise: "{me}'s total is {new total}, with {new target - total} to go"

@@ -10,3 +10,8 @@ rules:
     at round end before "take pot"
       while taker == nobody
         for each player with highest score, roll decider, score += sum(decider)
+
+says:
+  roll off: "{player} adds {decider} in the roll-off, for a score of {new score}"
+show:
+  decider: roll-off die

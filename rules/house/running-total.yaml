@@ -19,3 +19,7 @@ rules:
   add up: at turn end, total += booty
 ends: round >= rounds
 ranking: highest total
+
+says:
+  add up: "{me}'s total is {new total}"
+hide: [to_beat]

@@ -6,3 +6,6 @@ actions:
   reroll_only(dice in subsets(cup)):
     when: qualified and rolls_left > 0 and dice != cup
     do: roll dice in cup
+
+says:
+  reroll_only: "{me} keeps {cup - dice}, and throws back {dice}"

@@ -13,3 +13,6 @@ actions:
   bet(amount in 1..top_ante):
     decides: stake
     do: ante = amount
+
+says:
+  bet: "{me} sets the ante at {amount}"

@@ -9,3 +9,10 @@ state:
     rolls_left: cap
 rules:
   set the cap: at turn end, if me == first_player then cap = rolls - rolls_left
+
+says:
+  set the cap:
+    new cap == 1: "{me} rolled only once, so everyone else gets one roll"
+    otherwise: "{me} rolled {new cap} times, so nobody may roll more"
+show:
+  cap: most rolls

@@ -45,7 +45,7 @@ def test_a_dead_end_comes_with_the_way_there(variant):
     (finding,) = check(variant("actions:\n  stand:\n    when: qualified\n"), players=2).findings
     assert finding.message.startswith("a dead end: no action is legal")
     assert "A random game got there like this:" in finding.hint
-    assert "count rolls: rolls_left 1 -> 0" in finding.hint
+    assert "count rolls: rolls left down to 0" in finding.hint
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def sit(monkeypatch, capsys):
 
 def moves(told):
     steps = (step for step in told.games[0].steps if step.kind == "choice" and not step.forced)
-    return [step.text.partition(": ")[2].partition(";")[0] for step in steps]
+    return [step.move for step in steps]
 
 
 @pytest.mark.parametrize("game", rule_files())
@@ -49,7 +49,7 @@ def test_people_can_type_the_moves_that_bots_made_in_any_game(sit, game):
 def test_dice_are_drawn_and_rerolls_are_one_line_of_the_menu(sit):
     screen, _ = sit(**BONES)
     assert "  │   ●   │ │   ●   │ │ ●   ● │ │ ●   ● │\n" in screen
-    assert "ships of Player  0  0  0  0  0  0" in screen
+    assert "  port   ●  ●  ●  ●  ●  ●" in screen
     assert "Moves:\n  sail\n  reroll DICE   some of 1 1 6 6; as in 'reroll 6'\nPlayer> " in screen
 
 
@@ -105,7 +105,7 @@ def test_the_sample_move_names_a_player_as_the_list_does(sit, variant):
 def test_long_tables_show_ones_own_until_asked_for_all(sit):
     screen, _ = sit("state", rules="yahtzee", humans=["Ann", "Ben", "Cy", "Di"], seed=1)
     first, whole = screen.split("Ann> state")
-    assert (first.count("\n  full_house "), whole.count("\n  full_house ")) == (1, 4)
+    assert (first.count("\n  full house "), whole.count("\n  full house ")) == (1, 2)
 
 
 def test_people_sit_from_their_seat_and_bots_fill_both_tables(sit):
@@ -135,7 +135,7 @@ def test_a_bot_that_raises_loses_and_the_game_goes_on(sit):
     Path("clumsy.py").write_text("def choose(view, actions):\n    raise SystemExit\n")
     screen, _ = sit(*["hold"] * 99, rules="pig", bots="clumsy.py", seed=1, record="r.yaml")
     assert 'File "clumsy.py", line 2' in screen
-    assert re.search(r"Player wins\. score: Player \d+, clumsy \d+ \(faulted\)", screen)
+    assert re.search(r"Player wins\. Highest score: Player \d+, clumsy \d+ \(faulted\)", screen)
     assert "SystemExit" in str(replay("r.yaml"))
 
 
@@ -208,4 +208,4 @@ def test_ctrl_c_skips_the_solving_and_not_the_game():
         type_and_read("", "Ctrl-C skips it")
         process.send_signal(signal.SIGINT)
         assert "Playing on without hints." in type_and_read("", "Player> ")
-        assert "ships[6] 0 -> 1" in type_and_read("sail\n", "Moves:.*Player> ")
+        assert "two 6s put ship 6 to sea" in type_and_read("sail\n", "Moves:.*Player> ")

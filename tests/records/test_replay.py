@@ -17,18 +17,18 @@ def test_a_record_of_version_1_is_told_roll_by_roll_and_rule_by_rule():
         "Round 1",
         "  Ann to play",
         "    Ann rolls [2 6]",
-        "    Ann: reroll 2 6; tries 1 -> 0",
+        "    Ann: reroll 2 6; tries down to 0",
         "    Ann rolls [4 6]",
         "    Ann: keep (no choice)",
-        "      tally: score 0 -> 10",
+        "      tally: score up to 10",
         "  random to play",
         "    random rolls [1 2]",
-        "    random: reroll 1; tries 1 -> 0",
-        "    random rolls [1]",
+        "    random: reroll 1; tries down to 0",
+        "    random rolls [1], and has [1 2]",
         "    random: keep (no choice)",
-        "      tally: score 0 -> 3",
+        "      tally: score up to 3",
         "",
-        "Ann wins. score: Ann 10, random 3",
+        "Ann wins. Highest score: Ann 10, random 3.",
     ]
 
 
@@ -36,7 +36,7 @@ def test_a_faulted_seat_loses_whatever_its_stand_in_scores():
     told = str(replay(SAMPLE, game=2))
     assert "ZeroDivisionError" in told
     assert "clumsy: keep (by a stand-in)" in told
-    assert told.endswith("random#2 wins. score: random#2 3, clumsy 6 (faulted)")
+    assert told.endswith("random#2 wins. Highest score: random#2 3, clumsy 6 (faulted).")
 
 
 def test_an_unfinished_game_says_so():

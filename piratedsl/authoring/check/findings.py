@@ -10,6 +10,7 @@ from piratedsl.authoring.check.examples import run_examples
 from piratedsl.authoring.check.leaks import leaks
 from piratedsl.authoring.check.lints import pitfalls
 from piratedsl.authoring.check.playtest import Playtest
+from piratedsl.authoring.check.wording import wording_problems
 from piratedsl.diagnostics import Place, Problem, RuleError, in_order
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_quietly, load_rules
@@ -155,7 +156,12 @@ def _check_rules(
         return FileCheck(label, _refusal(failure))
     examples, failed = (0, []) if playtest.endless else run_examples(rules)
     several = next((count for count in counts if count > 1), counts[0])
-    found = () if problems else (*pitfalls(rules), *playtest.warnings(), *leaks(rules, several))
+    worded = (found for n in {counts[0], counts[-1]} for found in wording_problems(rules, n))
+    found = (
+        ()
+        if problems
+        else (*pitfalls(rules), *playtest.warnings(), *leaks(rules, several), *worded)
+    )
     warnings = {warning.place: warning for warning in found}
     errors = {problem.place: problem for problem in (*failed, *problems)}
     cautions = in_order([*rules.misleading, *rules.warnings, *warnings.values()])

@@ -11,12 +11,13 @@ from piratedsl.authoring.check.undefined_terms import (
     is_used_by_the_rules,
     undefined_terms,
 )
+from piratedsl.authoring.check.wording import step_at_random
 from piratedsl.diagnostics import GameError, Problem, problem
 from piratedsl.engine import dice_streams
 from piratedsl.engine.base import Engine
 from piratedsl.engine.factory import make_engine
 from piratedsl.engine.interpreter import Interpreter
-from piratedsl.engine.state import Stop, blank
+from piratedsl.engine.state import blank
 from piratedsl.ir import code
 from piratedsl.ir.build import ONE, op, sum_of
 from piratedsl.ir.code import NUMBER, Note, Read, Variable
@@ -154,11 +155,8 @@ def _last_steps(game: Game, key: dice_streams.Key, deal: int) -> str:
     narrator = Narrator(game, [f"seat {seat}" for seat in range(game.seats)], key, deal)
     try:
         for _ in range(_MOST_RETOLD):
-            if narrator.advance() == Stop.ROLL:
-                narrator.roll()
-            else:
-                actions = narrator.engine.actions(narrator.state)
-                narrator.choose(actions[dice_streams.random_choice(narrator.state, len(actions))])
+            if not step_at_random(narrator):
+                break
     except GameError:
         return indent("\n".join(step.text for step in narrator.steps[-_LEAD_UP - 1 : -1]), "    ")
     return ""

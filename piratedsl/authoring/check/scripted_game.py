@@ -13,7 +13,7 @@ from piratedsl.ir.code import Note, Variable
 from piratedsl.ir.game import Game
 from piratedsl.records.action_text import matching
 from piratedsl.records.narrator import Narrator
-from piratedsl.records.steps import shown
+from piratedsl.records.values import shown
 
 
 @define

@@ -1,5 +1,6 @@
 """The rules in force, where each piece came from, and what a bot has to work with."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from rich.console import Group, RenderableType
 
 from piratedsl.authoring.explain.bot_interface import ActionName, ViewName, action_names, view_names
 from piratedsl.authoring.explain.piece_list import PieceList
+from piratedsl.authoring.explain.pieces import PieceInForce
 from piratedsl.diagnostics import Problems
 from piratedsl.language.checker.check import rules_in_order
 from piratedsl.language.checker.steps.context import EventRule
@@ -36,21 +38,9 @@ _ME_IN_A_TERM = (
     "'me' is the player whose term it is, and 'others' follow that player. "
     "That is p in 'p.TERM', and each player in turn inside 'for each player' and in the ranking."
 )
+_COMMENT = re.compile(r"(?<!\n) +#(.*)")
 _STARTS = [moment for moment in MOMENTS if moment.endswith("start")]
 _TIMELINE = [*_STARTS, "after roll", "after", *(m for m in MOMENTS[::-1] if m not in _STARTS)]
-
-
-@frozen
-class PieceInForce:
-    """A piece. For state, `part` is its scope; for an action, "", when, do or decides."""
-
-    section: str
-    name: str
-    part: str
-    text: str
-    origin: str  # file and line, or --set
-    change: str | None = None  # added, changed or removed, against the parent
-    was: str | None = None
 
 
 @frozen(repr=False)
@@ -72,6 +62,12 @@ class Explanation(Result):
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
+
+    def to_html(self) -> str:
+        """A rule sheet to print, with what differs from the parent marked."""
+        from piratedsl.authoring.explain.rule_sheet import rule_sheet
+
+        return rule_sheet(self.name, self.about, self.parents, self.pieces, self.changes)
 
     def __rich__(self) -> RenderableType:
         return Group(*self._heading(), *self._differences(), *self.in_force(), *self._for_bots())
@@ -142,6 +138,7 @@ def _entries(merged: Merged) -> dict[tuple[str, str, str], PieceInForce]:
     for identity, piece in merged.pieces.items():
         name = " ".join(piece.key.text.split()) if piece.section == "terms" else piece.name
         entry = PieceInForce(piece.section, name, piece.part, piece.text, _origin(piece))
+        entry = evolve(entry, comment=_comment(piece))
         if piece.section == "actions" and piece.part == "arguments":
             identity = ("actions", piece.name, "")
             entry = evolve(entry, part="", text=piece.text[piece.text.index("(") :])
@@ -154,6 +151,12 @@ def _entries(merged: Merged) -> dict[tuple[str, str, str], PieceInForce]:
 def _origin(piece: Piece) -> str:
     place = piece.key.place
     return "--set" if place.source.path == "--set" else str(place)
+
+
+def _comment(piece: Piece) -> str:
+    place = piece.value.place
+    found = _COMMENT.match(place.source.text, place.end)
+    return found[1].strip() if found else ""
 
 
 def _compared(entry: PieceInForce, old: PieceInForce | None) -> PieceInForce:

@@ -52,7 +52,7 @@ class Prompt:
                     show(text(str(why), "red"))
 
     def _show_position(self, seat: int, menu: Menu, whole: bool = False) -> None:
-        show(Group(screen.position(self.rules, self.narrator, seat, whole), screen.choices(menu)))
+        show(Group(screen.position(self.narrator, seat, whole), screen.choices(menu)))
 
     def _obey(self, command: str, seat: int, menu: Menu) -> bool:
         """Whether it was a command."""

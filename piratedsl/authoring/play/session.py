@@ -107,7 +107,8 @@ class _TableSession:
     def __attrs_post_init__(self) -> None:
         game = self.rules.tables(self.players)[self.number - 1]
         names = [each if isinstance(each, str) else each.label for each in self.entrants]
-        self.narrator = Narrator(game, names, dice_streams.key_from(self.seed, self.number))
+        key = dice_streams.key_from(self.seed, self.number)
+        self.narrator = Narrator(game, names, key, presentation=self.rules.presentation(game))
 
     def load_bots(self, limits: TimeLimits, workers: ExitStack) -> None:
         for seat, spec in enumerate(self.entrants):

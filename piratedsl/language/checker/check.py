@@ -1,7 +1,6 @@
 """Checks the pieces in force for one table, and lays the result out as a `Game`."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TypeVar
 
 from attrs import evolve
@@ -27,8 +26,11 @@ from piratedsl.text import closest
 _Result = TypeVar("_Result")
 
 
-def check_game(name: str, merged: Merged, seating: Seating, problems: Problems) -> Game:
-    return _with_enough_places(partial(_checked, name), merged, seating, problems)
+def check_game(
+    name: str, merged: Merged, seating: Seating, problems: Problems
+) -> tuple[Game, Unit]:
+    """The game, and the symbol tables that its `says` and `show` are checked against."""
+    return _with_enough_places(lambda unit: (_checked(name, unit), unit), merged, seating, problems)
 
 
 def rules_in_order(merged: Merged, seating: Seating) -> tuple[EventRule, ...]:
@@ -54,9 +56,7 @@ def _with_enough_places(
 
 
 def _checked(name: str, unit: Unit) -> Game:
-    merged, seating, problems, blocks = unit.merged, unit.seating, unit.problems, BlockBuilder()
-    settings = merged.section("settings")
-    ranking = (seating.seats == 1 and settings.get("solo_ranking")) or settings["ranking"]
+    merged, problems, blocks, ranking = unit.merged, unit.problems, BlockBuilder(), unit.ranking
     try:
         declare(unit)
         write_game(unit, blocks)

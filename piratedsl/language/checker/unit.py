@@ -1,5 +1,7 @@
 """The symbol tables of one game while it is checked for one table."""
 
+from typing import Any
+
 from attrs import define, evolve, field, frozen
 
 from piratedsl.diagnostics import Problems, Where, problem
@@ -66,6 +68,7 @@ class Unit:
     dice_sizes: dict[str, set[int | None]] = field(factory=dict)  # see `note_size`
     hidden_from: dict[Variable, Variable] = field(factory=dict)  # these two as in `Secrets`
     owned: set[Variable] = field(factory=set)
+    places: list[tuple[str, Any]] = field(factory=list)  # see `place`; each holds a `Scope`
     first_player: Variable = field(factory=lambda: Variable("first_player", PLAYER))
     round: Variable = field(factory=lambda: Variable("round", NUMBER))
     turns: Variable = field(init=False)
@@ -88,6 +91,16 @@ class Unit:
         if self.faces and type in (DICE, DIE, FACE):
             return evolve(type, dice_set=self.faces.dice_set)
         return type
+
+    @property
+    def ranking(self) -> Piece:
+        settings = self.merged.section("settings")
+        return (self.seats == 1 and settings.get("solo_ranking")) or settings["ranking"]
+
+    def place(self, piece: str, scope: object) -> int:
+        """Numbers a step of a rule or an action, so that what it says is checked in its scope."""
+        self.places.append((piece, scope))
+        return len(self.places) - 1
 
     def grow(self, amount: int, where: Where) -> None:
         self.size += amount

@@ -1,60 +1,44 @@
-// Steps through a game. Everything from the record goes in as text, never as markup.
+// Steps through a game, with board.js and chances.js.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const { names, steps } = JSON.parse(byId("game").textContent);
+const game = JSON.parse(byId("game").textContent);
+const { moments } = game;
+const last = moments.length - 1;
 const lines = [...byId("log").children];
-const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
-const PLAY_MILLISECONDS = 800;
+const [caption, said, link] = ["caption", "said", "link"].map(byId);
+const where = byId("where").firstElementChild;
+const PLAY_MILLISECONDS = 1100;
 let current = 0;
 let timer = null;
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
-function die(face) {
-  const pips = PIPS[face];
-  const drawn = face && pips
-    ? element("span", "die pips", ...Array.from({ length: 9 }, (_, at) => element("i", pips.includes(at) ? "pip" : "")))
-    : element("span", "die", face ? String(face) : "?");
-  drawn.setAttribute("role", "img");
-  drawn.setAttribute("aria-label", face ? `die showing ${face}` : "die not yet rolled");
-  return drawn;
-}
-
-function value(shown) {
-  if (Array.isArray(shown)) return element("span", "dice", ...(shown.length ? shown.map(die) : ["none"]));
-  if (!shown.pairs) return element("bdi", "", shown);
-  return element("span", "pairs", ...shown.pairs.map(([key, item]) => element("span", "", element("small", "", key), value(item))));
-}
-
-function rows(panel) {
-  return panel.flatMap(([name, shown, changed]) => [
-    element("dt", "", name),
-    element("dd", changed ? "changed" : "", value(shown)),
-  ]);
+// The page holds each distinct item once, and a board lists their numbers.
+function boardAt(number) {
+  const { table, turn, players, active } = moments[number];
+  const items = (numbers) => numbers.map((at) => game.items[at]);
+  return { table: items(table), turn: items(turn), active, players: players.map((own, seat) => ({ name: game.names[seat], items: items(own) })) };
 }
 
 function show(number) {
   lines[current].removeAttribute("aria-current");
-  current = Math.max(0, Math.min(steps.length - 1, number));
-  const step = steps[current];
-  const last = current === steps.length - 1;
-  byId("where").textContent = `${step.round ? `Round ${step.round}, step` : "Step"} ${current + 1} of ${steps.length}`;
-  byId("said").replaceChildren(...lines[current].cloneNode(true).childNodes);
-  byId("rolled").replaceChildren(...step.dice.map(die));
-  byId("shared").replaceChildren(...rows(step.shared));
-  byId("seats").replaceChildren(...step.players.map((panel, seat) =>
-    element("div", seat === step.seat ? "seat acting" : "seat", element("h2", "", element("bdi", "", names[seat])), element("dl", "", ...rows(panel)))));
+  current = Math.max(0, Math.min(last, number));
+  const { round } = moments[current];
+  const words = lines[current].firstElementChild;
+  const mistake = game.review?.mistakes.find((each) => each.moment === current);
+  where.textContent = `${round ? `Round ${round}, step` : "Step"} ${current + 1} of ${last + 1}`;
+  said.replaceChildren(...words.cloneNode(true).childNodes, ...(mistake ? [Board.element("small", "", `Mistake: ${mistake.advice}`)] : []));
+  byId("spoken").textContent = said.textContent;
+  link.href = `#step-${current + 1}`;
+  const options = { caption, previous: current ? boardAt(current - 1) : null, winners: current === last ? game.winners : [] };
+  Board.draw(byId("board"), boardAt(current), options);
   byId("position").value = current;
-  byId("back").disabled = current === 0;
-  byId("next").disabled = last;
+  for (const button of document.querySelectorAll("[data-by]")) {
+    button.ariaDisabled = String(current === (button.dataset.by < 0 ? 0 : last));
+  }
   lines[current].setAttribute("aria-current", "step");
   byId("log").scrollTop = lines[current].offsetTop - byId("log").clientHeight / 2;
-  if (last) pause();
+  chart?.mark(current);
+  if (current === last) pause();
 }
 
 function pause() {
@@ -63,8 +47,9 @@ function pause() {
   byId("play").textContent = "Play";
 }
 
-function play() {
-  if (current === steps.length - 1) show(0);
+function toggle() {
+  if (timer) return pause();
+  if (current === last) show(0);
   timer = setInterval(() => show(current + 1), PLAY_MILLISECONDS);
   byId("play").textContent = "Pause";
 }
@@ -72,16 +57,47 @@ function play() {
 function jump(number) {
   pause();
   show(number);
+  history.replaceState(null, "", link.hash);
 }
 
-byId("back").onclick = () => jump(current - 1);
-byId("next").onclick = () => jump(current + 1);
-byId("play").onclick = () => (timer ? pause() : play());
+// To the next or the previous moment of a kind, or of any kind.
+function move(by, kind) {
+  let number = current + by;
+  while (kind && moments[number] && moments[number].kind !== kind) number += by;
+  jump(number);
+}
+
+function follow() {
+  const linked = /^#step-(\d+)$/.exec(location.hash);
+  pause();
+  show(linked ? linked[1] - 1 : Number(byId("position").defaultValue));
+}
+
+const KEYS = {
+  ArrowLeft: (event) => move(-1, event.shiftKey && "turn"),
+  ArrowRight: (event) => move(1, event.shiftKey && "turn"),
+  t: (event) => move(event.shiftKey ? -1 : 1, "turn"),
+  r: (event) => move(event.shiftKey ? -1 : 1, "round"),
+  p: toggle,
+  Home: () => jump(0),
+  End: () => jump(last),
+};
+document.addEventListener("keydown", (event) => {
+  const act = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+  if (!act || event.altKey || event.metaKey || event.ctrlKey) return;
+  event.preventDefault();
+  act(event);
+});
+for (const button of document.querySelectorAll("[data-by]")) {
+  button.onclick = () => move(Number(button.dataset.by), button.dataset.kind);
+}
+byId("play").onclick = toggle;
 byId("position").oninput = (event) => jump(Number(event.target.value));
 lines.forEach((line, number) => (line.onclick = () => jump(number)));
-document.addEventListener("keydown", (event) => {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (by && !event.altKey && !event.metaKey && event.target !== byId("position")) jump(current + by);
+addEventListener("hashchange", () => {
+  follow();
+  byId("player").scrollIntoView({ block: "nearest" });
 });
 byId("player").hidden = false;
-show(Number(byId("position").defaultValue));
+const chart = game.review && chanceChart(byId("chances"), byId("legend"), game, jump);
+follow();

@@ -62,12 +62,12 @@ def test_upload_rating_and_replay(page, tmp_path):  # noqa: F811
         assert page.locator("table .tag").all_inner_texts() == ["rejected", "active"]
 
         page.locator(".games a").last.click()
-        while not page.locator("#rolled .die").count():
+        while not page.locator(".felt .pip").count():
             page.get_by_role("button", name="Next").click()
         said = re.search(r"rolls \[([\d ]+)\]", page.locator("#said").inner_text())[1]
-        pips = [die.locator(".pip").count() for die in page.locator("#rolled .die").all()]
+        pips = [die.locator(".pip").count() for die in page.locator(".felt .die").all()]
         assert pips == [int(face) for face in said.split()]
-        page.get_by_label("Step").press("End")
+        page.get_by_role("slider").press("End")
         assert re.search("wins|share the win", page.locator("#said").inner_text())
         shows("Download the record")
 
@@ -109,18 +109,12 @@ def choose(view, actions):
         return "stnad"
     return "stand"
 """
-# For each "20 -> 19" in the log, whether the 20 is drawn before the 19.
-IN_ORDER = """() => [...document.querySelectorAll("#log li")].flatMap((line) =>
-  [...line.childNodes].filter((node) => node.data).flatMap((node) =>
-    [...node.data.matchAll(/\\d+ -> \\d+/g)].map((found) => {
-      const [from, to] = [found.index, found.index + found[0].length - 1].map((at) => {
-        const range = new Range();
-        range.setStart(node, at);
-        range.setEnd(node, at + 1);
-        return range.getBoundingClientRect();
-      });
-      return from.top < to.top || from.left < to.left;
-    })))"""
+# For each "NAME rolls [2 6]" in the log, whether the name is drawn before the rest.
+IN_ORDER = """() => [...document.querySelectorAll("#log .roll bdi")].map((name) => {
+  const rest = new Range();
+  rest.selectNode(name.nextSibling);
+  return name.getBoundingClientRect().right <= rest.getClientRects()[0].left + 1;
+})"""
 
 
 def test_from_a_link_to_a_fault_on_a_phone(page, tmp_path):  # noqa: F811

@@ -7,7 +7,19 @@ from attrs import evolve, frozen
 from piratedsl.diagnostics import Span, Where, error
 from piratedsl.ir import limits
 from piratedsl.ir.build import ONE, ZERO, choose
-from piratedsl.ir.code import DICE, TRUTH, Const, Decide, Emit, Expr, Read, Site, Type, Variable
+from piratedsl.ir.code import (
+    DICE,
+    TRUTH,
+    Const,
+    Decide,
+    Emit,
+    Expr,
+    Note,
+    Read,
+    Site,
+    Type,
+    Variable,
+)
 from piratedsl.ir.game import ActionKind
 from piratedsl.language.checker.expressions import dice_kinds, lists
 from piratedsl.language.checker.scope import Scope
@@ -139,6 +151,7 @@ def carry_out(action: WrittenAction, kind: ActionKind, outer: Context, values: l
             scope = scope.binding(argument.name, Typed(copy, argument.type))
         hint = "Some action must say 'end turn', and players must get to take it."
         blocks.tick("action", piece.key, f"{piece.title} is still being taken", hint)
+        blocks.add(Note("action", place=scope.unit.place(piece.name, scope)))
         if follows:
             stopped = held.enter_context(blocks.temporary(TRUTH, ZERO))
             context = evolve(context, stop=blocks.label(), stopped=stopped)

@@ -27,7 +27,7 @@ def lower_step(step: syntax.Step, context: Context) -> None:
     if type(step) in _STEERING:
         _STEERING[type(step)](step, context)
     else:
-        context.blocks.add(Note("effect", context.rule))
+        context.blocks.add(Note("effect", context.rule, scope.unit.place(context.rule, scope)))
         _EFFECTS[type(step)](step, context)
 
 

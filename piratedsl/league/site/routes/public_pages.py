@@ -1,17 +1,20 @@
 """The pages that anyone may read."""
 
 import io
+from functools import lru_cache
+from typing import Any
 
 from flask import Blueprint, Response, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
+from piratedsl.authoring.replay_page import retold
 from piratedsl.league.errors import NotFoundError
 from piratedsl.league.repository import LeagueSnapshot
 from piratedsl.league.site.rendering.rating_format import RatingFormat
 from piratedsl.league.site.rendering.rules_page import rulebook
 from piratedsl.league.site.request_context import repository, snapshot, visitor
 from piratedsl.league.store import results, versions
-from piratedsl.web.replay import retold
+from piratedsl.records.reading import parse_record
 
 public_pages = Blueprint("public", __name__)
 _HISTORY_POINTS = 60
@@ -73,9 +76,9 @@ def replay(number: int) -> ResponseReturnValue:
     own = {
         seat: text for seat, text in game.problems.items() if by_seat[seat].belongs_to(visitor())
     }
-    told = retold(game.record)
-    faults = [at for at, step in enumerate(told["steps"]) if step["kind"] in ("fault", "error")]
-    own_faults = [at for at in faults if told["steps"][at]["seat"] in own]
+    told = _retold(game.record)
+    faults = [at for at, step in enumerate(told["moments"]) if step["kind"] in ("fault", "error")]
+    own_faults = [at for at in faults if told["moments"][at]["seat"] in own]
     return render_template(
         "replay.html",
         number=number,
@@ -113,6 +116,12 @@ def _standings_page(template: str, now: LeagueSnapshot, **more: object) -> str:
     listed, figures = {each.bot: each for each in now.listed}, RatingFormat.of(now.standings)
     shared = {"standings": now.standings, "versions": listed, "figures": figures}
     return render_template(template, **shared, **more)
+
+
+@lru_cache(maxsize=8)
+def _retold(record: str) -> dict[str, Any]:
+    loaded = parse_record(record)
+    return retold(loaded.rules, loaded.games[0])
 
 
 def _download(text: str, filename: str) -> Response:

@@ -1,0 +1,91 @@
+"""A finished game looked back on: each player's chance to win, and the worst mistakes."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Protocol
+
+from attrs import frozen
+
+from piratedsl.engine.actions import Action
+from piratedsl.engine.state import State
+from piratedsl.ir.game import Game
+from piratedsl.records.action_text import spelt
+from piratedsl.records.moments import Moment
+from piratedsl.records.record import Outcome
+from piratedsl.records.steps import Step
+from piratedsl.solver.units import ValueUnits
+
+_MOST_MISTAKES = 5
+_MOST_JUDGED = 3_000  # rolls and choices; a longer game is judged up to here
+_LEAST_SHARE, _LEAST_OF_RESULT = 0.005, 0.001  # of a loss that is worth the name
+
+
+class Judge(Protocol):
+    """Worths are shares of the win or, alone, results, negated where lower is better."""
+
+    def seat_worths(self, state: State) -> list[float]:
+        """At a roll or a choice. Empty where it cannot say."""
+
+    def action_worths(self, state: State, actions: Sequence[Action]) -> list[float]: ...
+
+
+@frozen
+class Mistake:
+    moment: int
+    seat: int
+    loss: float
+    advice: str
+
+
+@frozen
+class Review:
+    title: str
+    judge: str
+    is_share: bool
+    points: tuple[tuple[int, tuple[float, ...]], ...]  # a moment, and each seat's figure
+    mistakes: tuple[Mistake, ...]  # the worst first
+
+
+def review(
+    game: Game, moments: Sequence[Moment], outcome: Outcome | None, judge: Judge, credit: str
+) -> Review | None:
+    """Play is judged up to the first fault, after which a stand-in plays for a lost seat."""
+    units = ValueUnits.of(game)
+    fair = takewhile(lambda moment: moment.step.kind != "fault", moments)
+    steps = [(at, step) for at, moment in enumerate(fair) for step in moment.steps if step.origin]
+    points, mistakes = dict[int, tuple[float, ...]](), list[Mistake]()
+    for at, step in steps[:_MOST_JUDGED]:
+        assert step.origin
+        figures = judge.seat_worths(step.origin.state)
+        if figures and all(map(_is_finite, figures)):
+            points[at - 1 if step is moments[at].step else at] = tuple(map(units.result, figures))
+        if mistake := _mistake(at, step, judge, units):
+            mistakes.append(mistake)
+    if not points:
+        return None
+    if outcome:
+        shares = ((place == 0) / max(len(outcome.winners), 1) for place in outcome.places)
+        points[len(moments) - 1] = tuple(outcome.results if game.solo else shares)
+    worst = sorted(mistakes, key=lambda mistake: -mistake.loss)[:_MOST_MISTAKES]
+    title = f"Expected {game.result_name}" if game.solo else "Chance to win"
+    return Review(title, credit, not game.solo, tuple(points.items()), tuple(worst))
+
+
+def _mistake(moment: int, step: Step, judge: Judge, units: ValueUnits) -> Mistake | None:
+    origin = step.origin
+    if not origin or origin.taken is None or step.seat is None:
+        return None
+    worths = judge.action_worths(origin.state, origin.actions)
+    best = max(worths)
+    loss = best - worths[origin.actions.index(origin.taken)]
+    least = _LEAST_OF_RESULT * (abs(best) + 1) if units.solo else _LEAST_SHARE
+    if not _is_finite(loss) or loss < least:
+        return None
+    chosen = f"{step.scene.names[step.seat]} chose {spelt(origin.taken)}"
+    better = f"Better was {spelt(origin.actions[worths.index(best)])}, by {units.amount(loss)}"
+    return Mistake(moment, step.seat, loss, f"{chosen}. {better}.")
+
+
+def _is_finite(worth: float) -> bool:
+    """The solver gives a huge figure where a game may never end."""
+    return abs(worth) < 1e9

@@ -1,0 +1,41 @@
+"""A recorded game as a web page: on a league's site, or saved as one file."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict
+
+from piratedsl.analysis.coach.judges import quick_judge
+from piratedsl.analysis.coach.review import review
+from piratedsl.language.rules import Rules
+from piratedsl.records.moments import moments
+from piratedsl.records.record import Record, RecordedGame
+from piratedsl.records.replay import chosen_games, narrate
+from piratedsl.web.environment import standalone
+from piratedsl.web.replay import page_data
+
+_JUDGING = threading.Lock()  # a judge's native code has one scratch memory, and a site has threads
+
+
+def replay_page(
+    record: Record | str | Path, game: int | None = None, *, model: str | Path | None = None
+) -> str:
+    """One game of a record, by default the first, as a page that loads nothing from anywhere.
+
+    `model` is a file from `train`, by which to chart the chances.
+    """
+    rules, games = chosen_games(record, 1 if game is None else game)
+    [recorded] = games.values()
+    told = retold(rules, recorded, model)
+    title = f"{rules.name}: {' v '.join(told['names'])}"
+    return standalone().get_template("replay_page.html").render(title=title, game=told, opening=0)
+
+
+def retold(rules: Rules, game: RecordedGame, model: str | Path | None = None) -> dict[str, Any]:
+    told, reviewed = moments(narrate(rules, game)), None
+    with _JUDGING:
+        if judge := quick_judge(rules, game.players, game.table, model):
+            reviewed = review(rules.table(game.players, game.table), told, game.outcome, *judge)
+    winners = game.outcome.winners if game.outcome else []
+    return page_data(told, winners, asdict(reviewed) if reviewed else None)

@@ -1,0 +1,1 @@
+"""A rule file's `says`, `show` and `hide`: what is inherited, and checking it."""

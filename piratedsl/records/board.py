@@ -1,0 +1,190 @@
+"""The board at one moment, as plain data that the terminal and the browser both draw."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from attrs import asdict, evolve, field, frozen
+
+from piratedsl.diagnostics import GameError
+from piratedsl.engine.state import State
+from piratedsl.ir.code import DICE, Variable
+from piratedsl.ir.game import Game
+from piratedsl.ir.presentation import Entry, Presentation
+from piratedsl.records.sentences import Speaker
+from piratedsl.records.values import Dice, face_text, in_words, single
+from piratedsl.text import printable
+
+_MOST_PIPS = 6
+
+
+@frozen
+class Fact:
+    name: str
+    label: str
+    text: str
+    look: str = "text"
+
+
+@frozen
+class Tokens:
+    name: str
+    label: str
+    count: int
+    look: str = "tokens"
+
+
+@frozen
+class Die:
+    face: int | None  # none until it is rolled
+    text: str
+    kept: bool = False  # left out of the last roll
+
+
+@frozen
+class DiceRow:
+    name: str
+    label: str
+    dice: tuple[Die, ...]
+    pips: bool  # or else each die shows its text
+    look: str = "dice"
+
+
+@frozen
+class Marker:
+    """A kind of piece on a track, with its space in each lane, if it is there."""
+
+    label: str
+    at: tuple[int | None, ...]
+
+
+@frozen
+class Track:
+    """Entries with the same lanes and spaces share a track. A lone lane has no name."""
+
+    name: str
+    lanes: tuple[str, ...]
+    spaces: tuple[str, ...]
+    markers: tuple[Marker, ...]
+    look: str = "track"
+
+
+@frozen
+class Table:
+    name: str
+    label: str
+    keys: tuple[str, ...]
+    cells: tuple[str, ...]  # "" where there is nothing to show
+    look: str = "table"
+
+
+Item: TypeAlias = Fact | Tokens | DiceRow | Track | Table
+
+
+@frozen
+class Seat:
+    name: str
+    items: tuple[Item, ...]
+
+
+@frozen
+class Board:
+    table: tuple[Item, ...]
+    turn: tuple[Item, ...]  # empty between turns
+    players: tuple[Seat, ...]
+    active: int | None  # whose turn it is
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@frozen(eq=False)
+class Scene:
+    """What a board is made from. Every step keeps one, and few are ever drawn."""
+
+    game: Game
+    presentation: Presentation
+    names: Sequence[str]
+    state: State
+    turn: int | None
+    dice: Mapping[tuple[Variable, int], Dice]  # state that can be rolled
+    errors: list[GameError] = field(factory=list)  # of the text that could not be worked out
+
+    def board(self) -> Board:
+        players = (Seat(name, self._items("player", s)) for s, name in enumerate(self.names))
+        turn = () if self.turn is None else self._items("turn", self.turn)
+        return Board(self._items("table", 0), turn, tuple(players), self.turn)
+
+    def _items(self, owner: str, seat: int) -> tuple[Item, ...]:
+        items: dict[object, Item] = {}
+        for entry in self.presentation.entries.values():
+            if entry.owner != owner or (item := self._item(entry, seat)) is None:
+                continue
+            place = (item.lanes, entry.spaces) if isinstance(item, Track) else entry.name
+            if isinstance(first := items.get(place), Track) and isinstance(item, Track):
+                spaces = max(first.spaces, item.spaces, key=len)
+                item = evolve(first, spaces=spaces, markers=first.markers + item.markers)
+            items[place] = item
+        return tuple(items.values())
+
+    def _item(self, entry: Entry, seat: int) -> Item | None:
+        name, label = entry.name, printable(entry.label)
+        if entry.owner == "turn" and not entry.variable and self._awaits_first_roll():
+            return None  # the state holds unrolled dice as ones, which a term would count
+        cells = [self._cell(entry, seat, key) for key in entry.keys or [0]]
+        keys = tuple(in_words(single(entry.key_type, key, self.names)) for key in entry.keys)
+        if entry.look == "track":
+            return _track(entry, keys, cells)
+        if keys:
+            return Table(name, label, keys, tuple(str(cell or "") for cell in cells))
+        match cells[0]:
+            case None:
+                return None
+            case Dice() as dice:
+                sides = max((entry.variable.sides if entry.variable else 0, *dice.faces))
+                pips = entry.look == "dice" and sides <= _MOST_PIPS
+                return DiceRow(name, label, tuple(_each_die(dice)), pips)
+            case int(count):
+                return Tokens(name, label, count)
+            case text:
+                return Fact(name, label, text)
+
+    def _cell(self, entry: Entry, seat: int, key: int) -> str | int | Dice | None:
+        bound = {entry.subject: seat, entry.key: key}
+        speaker, value = Speaker(self.game, self.names, self.state, self.state, bound), entry.value
+        try:
+            if entry.when and not speaker.numbers(entry.when)[0]:
+                return None
+            if value is None:
+                return printable(speaker.say(entry.sentences) or "") or None
+            if entry.look == "text":
+                return printable(speaker.words(value))
+            if value.type == DICE and isinstance(dice := speaker.values(value)[0], Dice):
+                index = seat if entry.owner == "player" else 0
+                return self.dice.get((entry.variable, index), dice) if entry.variable else dice
+            numbers = speaker.numbers(value)
+            return Dice(tuple(numbers)) if entry.look == "dice" else numbers[0]
+        except GameError as failure:  # a term need not make sense in every position
+            self.errors.append(failure)
+            return None
+
+    def _awaits_first_roll(self) -> bool:
+        of_turn = [dice for (variable, _), dice in self.dice.items() if variable.scope == "turn"]
+        return bool(of_turn) and all(dice.unrolled for dice in of_turn)
+
+
+def _track(entry: Entry, lanes: tuple[str, ...], cells: Sequence[object]) -> Track:
+    """A piece past the last space stands on one more, and one below the first is off the track."""
+    at = [cell if isinstance(cell, int) and cell >= 0 else None for cell in cells]
+    spaces, end = tuple(map(printable, entry.spaces)), len(entry.spaces)
+    if any(space is not None and space >= end for space in at):
+        spaces, at = (*spaces, "beyond"), [space and min(space, end) for space in at]
+    return Track(entry.name, lanes or ("",), spaces, (Marker(printable(entry.label), tuple(at)),))
+
+
+def _each_die(dice: Dice) -> Iterator[Die]:
+    """The kept ones first."""
+    rolled = Counter(dice.faces) - Counter(dice.kept)
+    yield from (Die(face, face_text(face), kept=True) for face in dice.kept)
+    yield from (Die(face, face_text(face)) for face in rolled.elements())
+    yield from [Die(None, "?")] * dice.unrolled

@@ -1,0 +1,77 @@
+"""The step that a narrator is in the middle of, and its text once it is over."""
+
+from collections.abc import Sequence
+
+from attrs import define, field
+
+from piratedsl.diagnostics import GameError
+from piratedsl.engine.interpreter import Reader
+from piratedsl.engine.state import State, read, write
+from piratedsl.ir.game import Game
+from piratedsl.ir.presentation import Saying
+from piratedsl.records.board import Scene
+from piratedsl.records.sentences import Speaker, told_change
+from piratedsl.records.state_tracker import Cell
+from piratedsl.records.steps import Origin
+from piratedsl.records.values import Change
+
+
+@define
+class Draft:
+    """A step whose changes are still coming in."""
+
+    kind: str
+    heading: str
+    seat: int | None
+    rule: str = ""
+    dice: tuple[int, ...] = ()
+    remarks: list[str] = field(factory=list)
+    forced: bool = False
+    aside: str = ""  # how a choice was made, if not by its player
+    cell: Cell | None = None  # the dice that a roll lands in
+    move: str = ""
+    origin: Origin | None = None
+    _said_from: tuple[Saying, State] | None = None
+    _topic: tuple[int, ...] = ()
+
+    def begin(self, saying: Saying | None, game: Game, state: State) -> None:
+        """Takes note of what the rule file says here, and of the state before the step."""
+        if saying:
+            self._said_from = saying, state[:]
+            items = (Reader(game, state).value(item, {}) for item in saying.loop_items)
+            self._topic = (len(saying.sentences), *items)
+
+    def goes_on_as(self, new: "Draft") -> bool:
+        """Whether one sentence covers both: they are one rule, at one item of its loops."""
+        return (self.kind, self.rule, self._topic) == (new.kind, new.rule, new._topic)
+
+    def told(self, changes: Sequence[Change], scene: Scene) -> tuple[str, bool]:
+        """The text, and whether the step is quiet. A quiet step's text holds every change."""
+        if self.kind == "roll":
+            hand = scene.dice.get(self.cell) if self.cell else None
+            return self.heading + (f", and has {hand}" if hand and hand.kept else ""), False
+        if said := self._own_words(scene):
+            return said + ("" if self.forced else self.aside), False
+        hidden = scene.presentation.hidden
+        news = [change for change in changes if change.name.partition("[")[0] not in hidden]
+        quiet = said == "" or (self.kind == "rule" and not news and not self.remarks)
+        told = changes if quiet else news
+        details = [told_change(c, self._owner(c, scene), scene.presentation) for c in told]
+        details += self.remarks
+        joint = ": " if self.kind == "rule" else "; "
+        return self.heading + self.aside + (joint + ", ".join(details) if details else ""), quiet
+
+    def _owner(self, change: Change, scene: Scene) -> str:
+        return "" if change.seat is None or change.seat == self.seat else scene.names[change.seat]
+
+    def _own_words(self, scene: Scene) -> str | None:
+        if self._said_from is None:
+            return None
+        (saying, before), game, after = self._said_from, scene.game, scene.state[:]
+        for item in saying.loop_items:  # the loop has moved on by now
+            write(game, after, item.variable, 0, read(game, before, item.variable))
+        try:
+            return Speaker(game, scene.names, before, after, {}).say(saying.sentences)
+        except GameError as failure:
+            scene.errors.append(failure)
+            return None

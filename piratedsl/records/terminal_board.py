@@ -1,0 +1,154 @@
+"""A board, drawn in a terminal."""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
+from attrs import frozen
+from rich.cells import cell_len
+from rich.columns import Columns
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.measure import Measurement
+from rich.table import Table as Grid
+from rich.text import Text
+
+from piratedsl.output.terminal import Column, TextTable, text
+from piratedsl.records.board import Board, DiceRow, Die, Fact, Item, Table, Tokens, Track
+
+_PIPS = {  # of each face, row by row
+    1: ("     ", "  o  ", "     "),
+    2: ("o    ", "     ", "    o"),
+    3: ("o    ", "  o  ", "    o"),
+    4: ("o   o", "     ", "o   o"),
+    5: ("o   o", "  o  ", "o   o"),
+    6: ("o   o", "o   o", "o   o"),
+}
+_DRAWN, _PLAIN = "╭─╮│╰╯●", "+-+|++o"
+_MARKERS, _PLAIN_MARKERS = "·●◆▲■", ".o*^#"  # an empty space, and then each kind of piece
+_DIE_WIDTH = 10
+_MOST_COLUMNS = 4
+_MOST_ACROSS = 70  # a table with wider keys runs down the page
+
+
+def drawn(board: Board, seat: int | None = None, whole: bool = True) -> RenderableType:
+    """`seat`'s own dice are drawn large. Others' long tables are only on the `whole` board."""
+    shared = [*board.table, *board.turn]
+    own = board.players[seat].items if seat is not None else ()
+    tracks = [
+        _DrawnTrack(p.name, i) for p in board.players for i in p.items if isinstance(i, Track)
+    ]
+    tracks += [_DrawnTrack("", item) for item in shared if isinstance(item, Track)]
+    dice = [_DrawnDice(item) for item in (*own, *shared) if isinstance(item, DiceRow)]
+    facts = [
+        Text.assemble(text(f"{item.label} ", "dim"), text(_in_a_line(item), "bold"))
+        for item in shared
+        if isinstance(item, Fact | Tokens)
+    ]
+    lanes: list[RenderableType] = [Columns(tracks, padding=(0, 4)), ""] if tracks else []
+    return Group(
+        *lanes,
+        *_players(board),
+        *_tables(board, None if whole else seat),
+        *dice,
+        *([Columns(facts, padding=(0, 3))] if facts else []),
+    )
+
+
+@frozen
+class _DrawnDice:
+    """As pictures, or as numbers where those do not fit."""
+
+    row: DiceRow
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        dice = [die for die in self.row.dice if die.face is not None]
+        yield text(f"{self.row.label} {_in_a_line(self.row)}", "bold")
+        if 0 < len(dice) * _DIE_WIDTH <= options.max_width:
+            look = _PLAIN if options.ascii_only else _DRAWN
+            for line in zip(*(self._die(die, look) for die in dice), strict=True):
+                yield Text(" ".join(line))
+
+    def _die(self, die: Die, look: str) -> list[str]:
+        top_left, edge, top_right, side, low_left, low_right, pip = tuple(look)
+        pips = _PIPS.get(die.face or 0) if self.row.pips else None
+        rows = [f" {row.replace('o', pip)} " for row in pips or ()] or [f"{die.text[:7]:^7}"]
+        foot = ("kept" * die.kept).center(7, edge)
+        middle = (side + row + side for row in rows)
+        return [top_left + edge * 7 + top_right, *middle, low_left + foot + low_right]
+
+
+@frozen
+class _DrawnTrack:
+    """Lanes run up the page, from the first space."""
+
+    owner: str
+    track: Track
+
+    def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
+        return console.measure(self._grid(options), options=options)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield self._grid(options)
+
+    def _grid(self, options: ConsoleOptions) -> RenderableType:
+        track, grid = self.track, Grid.grid(padding=(0, 1))
+        empty, *shapes = tuple(_PLAIN_MARKERS if options.ascii_only else _MARKERS)
+        marks = list(zip(cycle(shapes), track.markers))
+        grid.add_row("", *(text(f"{lane:2}", "dim") for lane in track.lanes))
+        for space, name in reversed(list(enumerate(track.spaces))):
+            lanes = range(len(track.lanes))
+            cells = ("".join(mark for mark, m in marks if m.at[lane] == space) for lane in lanes)
+            grid.add_row(text(name, "dim"), *(cell or text(empty, "dim") for cell in cells))
+        key = "  ".join(f"{mark} {marker.label}" for mark, marker in marks)
+        return Group(text(self.owner, "bold"), grid, text(key, "dim"))
+
+
+def _in_a_line(item: Fact | Tokens | DiceRow) -> str:
+    if isinstance(item, DiceRow):
+        return f"[{' '.join(die.text for die in item.dice)}]"
+    return item.text if isinstance(item, Fact) else str(item.count)
+
+
+def _players(board: Board) -> Iterator[RenderableType]:
+    rows = [
+        {item.name: item for item in player.items if isinstance(item, Fact | Tokens | DiceRow)}
+        for player in board.players
+    ]
+    if labels := {name: item.label for row in rows for name, item in row.items()}:
+        cells = [
+            [
+                text(player.name, "bold" * (seat == board.active)),
+                *(text(_in_a_line(row[name]) if name in row else "-") for name in labels),
+            ]
+            for seat, (player, row) in enumerate(zip(board.players, rows, strict=True))
+        ]
+        yield from (TextTable([Column("", "left"), *map(Column, labels.values())], cells), "")
+
+
+def _tables(board: Board, seat: int | None) -> Iterator[RenderableType]:
+    """Tables with the same keys are drawn as one."""
+    owned: list[tuple[int | None, Sequence[Item]]] = [
+        *enumerate(player.items for player in board.players),
+        (None, (*board.table, *board.turn)),
+    ]
+    groups: dict[tuple[str, ...], list[tuple[int | None, Table]]] = {}
+    for owner, items in owned:
+        for table in (item for item in items if isinstance(item, Table)):
+            groups.setdefault(table.keys, []).append((owner, table))
+
+    def title(owner: int | None, table: Table, gap: str) -> str:
+        if owner is None or len(board.players) == 1:
+            return table.label
+        return f"{table.label} of{gap}{board.players[owner].name}"
+
+    for keys, group in groups.items():
+        if sum(cell_len(key) + 2 for key in keys) <= _MOST_ACROSS:
+            rows = [(title(owner, t, " "), *(c or "-" for c in t.cells)) for owner, t in group]
+            yield from (TextTable([Column("", "left"), *map(Column, keys)], rows), "")
+            continue
+        wanted = [each for each in group if seat is None or each[0] in (seat, None)]
+        for part in (
+            wanted[at : at + _MOST_COLUMNS] for at in range(0, len(wanted), _MOST_COLUMNS)
+        ):
+            columns = [Column(title(*each, "\n")) for each in part]
+            rows = list(zip(keys, *([c or "-" for c in t.cells] for _, t in part), strict=True))
+            yield from (TextTable([Column("", "left"), *columns], rows), "")

@@ -44,7 +44,7 @@ class Entry:
     name: str
     label: str
     owner: str  # table, player or turn
-    look: str  # text, tokens, dice or track
+    look: str  # text, tokens, dice, pile or track
     value: Field | None
     sentences: tuple[Sentence, ...]  # in place of a value
     when: Field | None
@@ -64,3 +64,7 @@ class Presentation:
     entries: Mapping[str, Entry] = field(factory=dict)
     hidden: frozenset[str] = frozenset()  # state whose changes are not told
     criteria: tuple[str, ...] = ()  # the ranking's values, as written
+
+    def label(self, name: str) -> str:
+        entry = self.entries.get(name)
+        return entry.label if entry else name.replace("_", " ")

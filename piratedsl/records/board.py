@@ -1,7 +1,6 @@
 """The board at one moment, as plain data that the terminal and the browser both draw."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from attrs import asdict, evolve, field, frozen
@@ -11,11 +10,10 @@ from piratedsl.engine.state import State
 from piratedsl.ir.code import DICE, Variable
 from piratedsl.ir.game import Game
 from piratedsl.ir.presentation import Entry, Presentation
+from piratedsl.records.drawn_dice import Die, each_die
 from piratedsl.records.sentences import Speaker
-from piratedsl.records.values import Dice, face_text, in_words, single
+from piratedsl.records.values import Dice, Pile, in_words, single
 from piratedsl.text import printable
-
-_MOST_PIPS = 6
 
 
 @frozen
@@ -35,19 +33,11 @@ class Tokens:
 
 
 @frozen
-class Die:
-    face: int | None  # none until it is rolled
-    text: str
-    kept: bool = False  # left out of the last roll
-
-
-@frozen
 class DiceRow:
     name: str
     label: str
     dice: tuple[Die, ...]
-    pips: bool  # or else each die shows its text
-    look: str = "dice"
+    look: str = "dice"  # or tiles, or a pile of them from the bottom up
 
 
 @frozen
@@ -140,16 +130,15 @@ class Scene:
         match cells[0]:
             case None:
                 return None
-            case Dice() as dice:
-                sides = max((entry.variable.sides if entry.variable else 0, *dice.faces))
-                pips = entry.look == "dice" and sides <= _MOST_PIPS
-                return DiceRow(name, label, tuple(_each_die(dice)), pips)
+            case Dice() | Pile() as dice:
+                look = "tiles" if entry.look == "tokens" else entry.look
+                return DiceRow(name, label, each_die(dice, entry, self.game.dice_set), look)
             case int(count):
                 return Tokens(name, label, count)
             case text:
                 return Fact(name, label, text)
 
-    def _cell(self, entry: Entry, seat: int, key: int) -> str | int | Dice | None:
+    def _cell(self, entry: Entry, seat: int, key: int) -> str | int | Dice | Pile | None:
         bound = {entry.subject: seat, entry.key: key}
         speaker, value = Speaker(self.game, self.names, self.state, self.state, bound), entry.value
         try:
@@ -162,8 +151,9 @@ class Scene:
             if value.type == DICE and isinstance(dice := speaker.values(value)[0], Dice):
                 index = seat if entry.owner == "player" else 0
                 return self.dice.get((entry.variable, index), dice) if entry.variable else dice
-            numbers = speaker.numbers(value)
-            return Dice(tuple(numbers)) if entry.look == "dice" else numbers[0]
+            if value.is_list or entry.look == "dice":
+                return Pile(tuple(speaker.values(value)))
+            return speaker.numbers(value)[0]
         except GameError as failure:  # a term need not make sense in every position
             self.errors.append(failure)
             return None
@@ -180,11 +170,3 @@ def _track(entry: Entry, lanes: tuple[str, ...], cells: Sequence[object]) -> Tra
     if any(space is not None and space >= end for space in at):
         spaces, at = (*spaces, "beyond"), [space and min(space, end) for space in at]
     return Track(entry.name, lanes or ("",), spaces, (Marker(printable(entry.label), tuple(at)),))
-
-
-def _each_die(dice: Dice) -> Iterator[Die]:
-    """The kept ones first."""
-    rolled = Counter(dice.faces) - Counter(dice.kept)
-    yield from (Die(face, face_text(face), kept=True) for face in dice.kept)
-    yield from (Die(face, face_text(face)) for face in rolled.elements())
-    yield from [Die(None, "?")] * dice.unrolled

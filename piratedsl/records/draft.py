@@ -7,13 +7,14 @@ from attrs import define, field
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.interpreter import Reader
 from piratedsl.engine.state import State, read, write
+from piratedsl.ir.dice_set import Face
 from piratedsl.ir.game import Game
 from piratedsl.ir.presentation import Saying
 from piratedsl.records.board import Scene
 from piratedsl.records.sentences import Speaker, told_change
 from piratedsl.records.state_tracker import Cell
 from piratedsl.records.steps import Origin
-from piratedsl.records.values import Change
+from piratedsl.records.values import Change, Dice
 
 
 @define
@@ -24,11 +25,12 @@ class Draft:
     heading: str
     seat: int | None
     rule: str = ""
-    dice: tuple[int, ...] = ()
+    dice: tuple[Face, ...] = ()
     remarks: list[str] = field(factory=list)
     forced: bool = False
     aside: str = ""  # how a choice was made, if not by its player
-    cell: Cell | None = None  # the dice that a roll lands in
+    cell: Cell | None = None  # the dice that a roll lands in, or that a draw takes from
+    is_draw: bool = False
     move: str = ""
     origin: Origin | None = None
     _said_from: tuple[Saying, State] | None = None
@@ -48,8 +50,7 @@ class Draft:
     def told(self, changes: Sequence[Change], scene: Scene) -> tuple[str, bool]:
         """The text, and whether the step is quiet. A quiet step's text holds every change."""
         if self.kind == "roll":
-            hand = scene.dice.get(self.cell) if self.cell else None
-            return self.heading + (f", and has {hand}" if hand and hand.kept else ""), False
+            return self._told_roll(scene), False
         if said := self._own_words(scene):
             return said + ("" if self.forced else self.aside), False
         hidden = scene.presentation.hidden
@@ -60,6 +61,15 @@ class Draft:
         details += self.remarks
         joint = ": " if self.kind == "rule" else "; "
         return self.heading + self.aside + (joint + ", ".join(details) if details else ""), quiet
+
+    def _told_roll(self, scene: Scene) -> str:
+        assert self.cell
+        if self.is_draw:
+            source = scene.presentation.label(self.cell[0].name)
+            return f"{self.heading} draws {Dice(self.dice)} from the {source}"
+        hand = scene.dice.get(self.cell)
+        held = f", and has {hand}" if hand and hand.kept else ""
+        return f"{self.heading} rolls {Dice(self.dice)}{held}"
 
     def _owner(self, change: Change, scene: Scene) -> str:
         return "" if change.seat is None or change.seat == self.seat else scene.names[change.seat]

@@ -10,6 +10,7 @@ from piratedsl.engine.dice_streams import Key
 from piratedsl.engine.interpreter import Listener
 from piratedsl.engine.position import fork
 from piratedsl.engine.state import State, Stop, read, write
+from piratedsl.engine.waiting_roll import Drawn, Faces
 from piratedsl.ir import code
 from piratedsl.ir.code import Note, Variable
 from piratedsl.ir.game import Game
@@ -20,7 +21,7 @@ from piratedsl.records.draft import Draft
 from piratedsl.records.record import Outcome
 from piratedsl.records.state_tracker import StateTracker, is_shown
 from piratedsl.records.steps import Origin, Step
-from piratedsl.records.values import Dice, joined
+from piratedsl.records.values import joined
 from piratedsl.records.verdict import verdict
 from piratedsl.text import printable
 
@@ -63,19 +64,25 @@ class Narrator(Listener):
         if stop == Stop.ROLL:
             self._tracker.undo()  # the dice stay in sight until they land
             self._awaits_roll = True
+            if self._draws_on():
+                return stop
         self._close()
         return stop
 
-    def roll(self, faces: Sequence[int | str] | None = None) -> tuple[int, ...]:
-        """With no faces, the dice of the key."""
+    def roll(self, faces: Sequence[int | str] | None = None) -> Faces:
+        """Makes the roll or the blind draw that is waiting. With no faces, the dice of the key."""
         (variable, index, _), self._awaits_roll = self._last_write, False
         seat = index // variable.length if variable.scope == "player" else self.turn
         origin = Origin(self.state[:])
-        faces = self.engine.roll(self.state, faces)
-        heading = f"{'the table' if seat is None else self.names[seat]} rolls {Dice(faces)}"
-        rule, cell = self._rule or self._action, (variable, index)
-        self._open(Draft("roll", heading, seat, rule, faces, origin=origin, cell=cell))
-        return faces
+        landed = self.engine.roll(self.state, faces)
+        if self._draft:  # see `_draws_on`
+            self._draft.dice += landed
+            return landed
+        who, rule = "the table" if seat is None else self.names[seat], self._rule or self._action
+        draft = Draft("roll", who, seat, rule, landed, origin=origin, cell=(variable, index))
+        draft.is_draw = isinstance(landed, Drawn)
+        self._open(draft)
+        return landed
 
     def choose(self, action: Action) -> None:
         seat = self.engine.actor(self.state)
@@ -134,7 +141,7 @@ class Narrator(Listener):
         if is_shown(variable):
             self._tracker.write(variable, index, new, self._is_unrolled(variable, new))
             self._last_write = variable, index, old
-            if self._draft and self._draft.kind == "roll":
+            if (draft := self._draft) and draft.cell == (variable, index) and not draft.is_draw:
                 self._tracker.mark_kept((variable, index), old)
         elif self._draft and new > old and variable.name in ("closing", "again"):
             again = variable.name == "again"
@@ -142,6 +149,10 @@ class Narrator(Listener):
 
     def forced(self, seat: int, action: Action) -> None:
         self._announce(seat, action, " (no choice)", forced=True)
+
+    def _draws_on(self) -> bool:
+        """Whether the draw that is being told has more to take: onto a pile, dice go one by one."""
+        return bool(self._draft and self._draft.is_draw)
 
     def _announce(self, seat: int, action: Action, how: str, forced: bool = False) -> Draft:
         self._action = action.name

@@ -9,7 +9,7 @@ from piratedsl.engine.state import State
 from piratedsl.ir.code import NUMBER, Local
 from piratedsl.ir.game import Game
 from piratedsl.ir.presentation import Field, Presentation, Sentence
-from piratedsl.records.values import Change, Dice, Single, in_words, joined, single
+from piratedsl.records.values import Change, Dice, Pile, Single, in_words, joined, single, without
 
 
 @frozen
@@ -51,15 +51,19 @@ def told_change(change: Change, owner: str, presentation: Presentation) -> str:
     """Such as "score up 7 to 20". `owner` is named if the state is not the acting player's."""
     name, bracket, key = change.name.partition("[")
     entry = presentation.entries.get(name)
-    label = entry.label if entry else name.replace("_", " ")
+    label = presentation.label(name)
     label += f" {key[:-1].replace('_', ' ')}" if bracket else ""
     label = f"{owner}'s {label}" if owner else label
     old, new = change.old, change.new
+    if isinstance(old, Pile) and isinstance(new, Pile):
+        moves = {"gains": without(new.items, old.items), "loses": without(old.items, new.items)}
+        if told := [f"{verb} {in_words(Pile(items))}" for verb, items in moves.items() if items]:
+            return f"{label} {' and '.join(told)}"
     if entry and entry.spaces:
         return f"{label} to {in_words(new, entry.spaces)}"
-    if isinstance(old, int) and isinstance(new, int) and not isinstance(new, bool):
+    if type(old) is int and type(new) is int:  # not a truth, nor a die
         by = f" {abs(new - old)}" if old and new and abs(new - old) > 1 else ""
         return f"{label} {'up' if new > old else 'down'}{by} to {new}"
     if isinstance(new, bool):
         return f"{label} is now {str(new).lower()}"
-    return f"{label} is now {new if isinstance(new, Dice) else in_words(new)}"
+    return f"{label} is now {new if isinstance(new, Dice | Pile) else in_words(new)}"

@@ -7,7 +7,7 @@ from attrs import evolve
 from piratedsl.ir.code import Variable
 from piratedsl.ir.game import Game
 from piratedsl.records.steps import Snapshot
-from piratedsl.records.values import Change, Dice, Single, Value, shown, single
+from piratedsl.records.values import Change, Dice, Pile, Single, Value, shown, single
 
 Cell = tuple[Variable, int]
 
@@ -23,14 +23,20 @@ class StateTracker:
         self._names = names
         variables = list(filter(is_shown, game.slots))
         self._cells = {v: [single(v.type, 0, names)] * v.size for v in variables}
-        self._values = {v: self._gathered(v) for v in variables if v.scope != "engine"}
+        self._piles = {v.height: v for v in variables if v.height}  # by their heights
+        declared = (v for v in variables if v.scope != "engine" and v not in self._piles)
+        self._values = {v: self._gathered(v) for v in declared}
         self._before: dict[Cell, Single] = {}
         self._last: tuple[Cell, Single] | None = None
 
     def write(self, variable: Variable, index: int, value: int, unrolled: bool = False) -> None:
-        old = self._cells[variable][index]
-        self._before.setdefault((variable, index), old)
-        self._last = (variable, index), old
+        whole = variable, index  # a pile changes as one, and is found by its owner's seat
+        if variable in self._piles:
+            whole = self._piles[variable], index
+        elif variable.height:
+            whole = variable, index // variable.length
+        self._before.setdefault(whole, self._held(*whole))
+        self._last = (variable, index), self._cells[variable][index]
         new = Dice((), value) if unrolled else single(variable.type, value, self._names)
         self._cells[variable][index] = new
 
@@ -42,7 +48,9 @@ class StateTracker:
         self._cells[variable][index] = evolve(landed, kept=stayed.faces)
 
     def rollable(self) -> dict[Cell, Dice]:
-        cells = ((v, enumerate(each)) for v, each in self._cells.items() if v.sides)
+        cells = (
+            (v, enumerate(each)) for v, each in self._cells.items() if v.sides or v.type.dice_set
+        )
         return {(v, at): dice for v, each in cells for at, dice in each if isinstance(dice, Dice)}
 
     def undo(self) -> None:
@@ -58,7 +66,7 @@ class StateTracker:
         return tuple(
             self._change(variable, index, old)
             for (variable, index), old in before.items()
-            if old != self._cells[variable][index]
+            if old != self._held(variable, index)
         )
 
     def snapshot(self, in_turn: bool) -> Snapshot:
@@ -70,11 +78,18 @@ class StateTracker:
         players = tuple(of("player", seat=seat) for seat in range(len(self._names)))
         return Snapshot(of("game", "round"), players, of("turn") if in_turn else {})
 
+    def _held(self, variable: Variable, index: int) -> Single:
+        if not variable.height:
+            return self._cells[variable][index]
+        bottom, height = index * variable.length, self._cells[variable.height][index]
+        assert isinstance(height, int)
+        return Pile(tuple(self._cells[variable][bottom : bottom + height]))
+
     def _change(self, variable: Variable, index: int, old: Single) -> Change:
-        seat, offset = divmod(index, variable.length)
-        key = f"[{self._key(variable, offset)}]" if variable.keys else ""
+        seat, offset = divmod(index, 1 if variable.height else variable.length)
+        key = f"[{self._key(variable, offset)}]" if variable.keys and not variable.height else ""
         owner = seat if variable.scope == "player" else None
-        return Change(variable.name + key, owner, old, self._cells[variable][index])
+        return Change(variable.name + key, owner, old, self._held(variable, index))
 
     def _key(self, variable: Variable, offset: int) -> str:
         assert variable.keys
@@ -82,6 +97,8 @@ class StateTracker:
 
     def _gathered(self, variable: Variable) -> list[Value]:
         cells, length = self._cells[variable], variable.length
+        if variable.height:
+            return [self._held(variable, seat) for seat in range(variable.copies)]
         if not variable.keys:
             return list(cells)
         keys = [self._key(variable, offset) for offset in range(length)]

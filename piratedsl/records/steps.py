@@ -7,13 +7,16 @@ from attrs import field, frozen
 
 from piratedsl.engine.actions import Action
 from piratedsl.engine.state import State
+from piratedsl.ir.dice_set import Face
 from piratedsl.records.board import Board, Scene
-from piratedsl.records.values import Change, Dice, Player, Value
+from piratedsl.records.values import Change, Dice, Pile, Player, Value
 
 
 def _plain(value: Value | Mapping[str, Value]) -> Any:
     if isinstance(value, Dice):
         return [*value.faces, *[None] * value.unrolled]
+    if isinstance(value, Pile):
+        return [_plain(item) for item in value.items]
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     return value.seat if isinstance(value, Player) else value
@@ -50,7 +53,7 @@ class Step:
     round: int
     seat: int | None  # who rolls, chooses or faults, or else whose turn it is
     rule: str  # the rule or action that is running
-    dice: tuple[int, ...]  # the faces of a roll
+    dice: tuple[Face, ...]  # the faces of a roll, or what a blind draw gave
     changes: tuple[Change, ...]
     state: Snapshot
     scene: Scene = field(eq=False, repr=False)

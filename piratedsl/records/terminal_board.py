@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 
 from attrs import frozen
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.columns import Columns
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.measure import Measurement
@@ -12,7 +12,8 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from piratedsl.output.terminal import Column, TextTable, text
-from piratedsl.records.board import Board, DiceRow, Die, Fact, Item, Table, Tokens, Track
+from piratedsl.records.board import Board, DiceRow, Fact, Item, Table, Tokens, Track
+from piratedsl.records.drawn_dice import Die
 
 _PIPS = {  # of each face, row by row
     1: ("     ", "  o  ", "     "),
@@ -60,20 +61,24 @@ class _DrawnDice:
     row: DiceRow
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        dice = [die for die in self.row.dice if die.face is not None]
+        dice = [die for die in self.row.dice if die.face is not None and self.row.look == "dice"]
         yield text(f"{self.row.label} {_in_a_line(self.row)}", "bold")
         if 0 < len(dice) * _DIE_WIDTH <= options.max_width:
             look = _PLAIN if options.ascii_only else _DRAWN
             for line in zip(*(self._die(die, look) for die in dice), strict=True):
-                yield Text(" ".join(line))
+                yield text(" ".join(line))
 
     def _die(self, die: Die, look: str) -> list[str]:
         top_left, edge, top_right, side, low_left, low_right, pip = tuple(look)
-        pips = _PIPS.get(die.face or 0) if self.row.pips else None
-        rows = [f" {row.replace('o', pip)} " for row in pips or ()] or [f"{die.text[:7]:^7}"]
+        rows = [set_cell_size(die.text.center(7), 7)]
+        if die.pips:
+            rows = [f" {row.replace('o', pip)} " for row in _PIPS[int(die.text)]]
+        elif any(other.pips for other in self.row.dice):
+            rows = [" " * 7, *rows, " " * 7]
+        head = set_cell_size(die.kind.center(7, edge), 7)
         foot = ("kept" * die.kept).center(7, edge)
         middle = (side + row + side for row in rows)
-        return [top_left + edge * 7 + top_right, *middle, low_left + foot + low_right]
+        return [top_left + head + top_right, *middle, low_left + foot + low_right]
 
 
 @frozen
@@ -104,7 +109,7 @@ class _DrawnTrack:
 
 def _in_a_line(item: Fact | Tokens | DiceRow) -> str:
     if isinstance(item, DiceRow):
-        return f"[{' '.join(die.text for die in item.dice)}]"
+        return f"[{' '.join(die.spelling for die in item.dice)}]"
     return item.text if isinstance(item, Fact) else str(item.count)
 
 

@@ -57,5 +57,5 @@ def _line(step: Step) -> Text:
         depth = min(depth, 1)
     line = text("\n" * gap + indent(step.text, "  " * depth), style)
     if step.kind == "roll":
-        line.highlight_regex(r"\[[0-9 ]*\]", "bold")
+        line.highlight_regex(r"\[[^\[\]]*\]", "bold")
     return line

@@ -2,28 +2,42 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar, cast
 
 from attrs import field, frozen
 
-from piratedsl.ir import dice
 from piratedsl.ir.code import DICE, NOBODY, PLAYER, Type
+from piratedsl.ir.dice_set import Die, Face
 from piratedsl.ir.game import to_python
 from piratedsl.records.action_text import word
 
+_Item = TypeVar("_Item")
 _COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def _spellings(faces: Sequence[Face]) -> tuple[str, ...]:
+    """Dice of two kinds are equal if their faces are, but they are spelt differently."""
+    return tuple(map(str, faces))
 
 
 @frozen
 class Dice:
-    """Dice on the table. Those not yet rolled show no face."""
+    """Dice on the table. Plain ones that are not yet rolled show no face."""
 
-    faces: tuple[int, ...]
+    faces: tuple[Face, ...] = field(eq=_spellings)
     unrolled: int = 0
-    kept: tuple[int, ...] = field(default=(), eq=False)  # the faces left out of the last roll
+    kept: tuple[Face, ...] = field(default=(), eq=False)  # the faces left out of the last roll
 
     def __str__(self) -> str:
-        return f"[{' '.join([*map(face_text, self.faces), *'?' * self.unrolled])}]"
+        return f"[{' '.join([*map(str, self.faces), *'?' * self.unrolled])}]"
+
+
+@frozen
+class Pile:
+    items: tuple["Single", ...]  # from the bottom up
+
+    def __str__(self) -> str:
+        return f"[{' '.join(map(str, self.items))}]"
 
 
 @frozen
@@ -35,7 +49,7 @@ class Player:
         return self.name
 
 
-Single: TypeAlias = int | bool | str | Dice | Player
+Single: TypeAlias = int | bool | str | Dice | Pile | Player
 Value: TypeAlias = Single | Mapping[str, Single]  # a table, by its keys as they are shown
 
 
@@ -49,16 +63,12 @@ class Change:
 
 def single(type: Type, value: int, names: Sequence[str]) -> Single:
     if type == DICE:
-        return Dice(type.dice_set.unpacked(value) if type.dice_set else dice.faces(value))
+        return Dice(cast(tuple[Face, ...], to_python(type, value)))
     if type == PLAYER:
         return Player(None, "nobody") if value == NOBODY else Player(value, names[value])
     plain = to_python(type, value)
     assert isinstance(plain, int | str | None)
     return "none" if plain is None else plain
-
-
-def face_text(face: int) -> str:
-    return str(face)
 
 
 def shown(value: object) -> str:
@@ -72,6 +82,11 @@ def in_words(value: Single, spaces: Sequence[str] = ()) -> str:
     """As it would be said. A place on a track goes by the name of its space."""
     if isinstance(value, Dice):
         return _dice_in_words(value.faces) if not value.unrolled else str(value)
+    if isinstance(value, Pile):
+        return joined([in_words(item) for item in value.items]) or "nothing"
+    if isinstance(value, Die) and ":" in str(value):
+        named = isinstance(value, str)
+        return in_words(f"{value.kind} {value.face}" if named else f"{value.face} ({value.kind})")
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
@@ -79,19 +94,31 @@ def in_words(value: Single, spaces: Sequence[str] = ()) -> str:
     return value.replace("_", " ") if isinstance(value, str) else str(value)
 
 
+def without(items: Sequence[_Item], removed: Sequence[_Item]) -> tuple[_Item, ...]:
+    """Each of `removed` takes away one item that is spelt like it."""
+    left, rest = Counter(map(str, removed)), []
+    for item in items:
+        left[str(item)] -= 1
+        if left[str(item)] < 0:
+            rest.append(item)
+    return tuple(rest)
+
+
 def joined(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
-def _dice_in_words(faces: Sequence[int]) -> str:
-    """Such as "three 2s and a 5", or "1, 4 and 6"."""
-    counts = Counter(map(face_text, faces))
+def _dice_in_words(faces: Sequence[Face]) -> str:
+    """Such as "three 2s and a 5", "1, 4 and 6", or "green brain x2 and red feet"."""
+    counts = Counter(map(in_words, faces))
     if len(counts) == len(faces) > 2:
         return joined(list(counts))
 
     def alike(face: str, count: int) -> str:
+        if not face.isdecimal():  # no rule gives the plural of "feet", or the article of "heads"
+            return f"{face} x{count}" if count > 1 else face
         if count > 1:
             return f"{_COUNTS[count - 2] if count - 2 < len(_COUNTS) else count} {face}s"
-        return f"an {face}" if face[0] in "8aeiou" or face in ("11", "18") else f"a {face}"
+        return f"an {face}" if face[0] == "8" or face in ("11", "18") else f"a {face}"
 
     return joined([alike(*each) for each in counts.items()]) or "no dice"

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from piratedsl.diagnostics import Problems, Snippet, error
-from piratedsl.ir.code import DICE, NUMBER, TRUTH, Local, Read, Type
+from piratedsl.ir.code import DICE, DIE, FACE, NUMBER, TRUTH, Local, Read, Type
 from piratedsl.ir.presentation import Entry, Field, Sentence
 from piratedsl.ir.walk import descendants
 from piratedsl.language.checker.expressions import lists
@@ -54,7 +54,7 @@ def check_entry(piece: Piece, root: Scope, tracks: Tracks) -> Entry:
             hint = "Write a range or a list of words, and leave cells out with 'when'."
             raise error(binders[0].span, "these keys must be known before the game starts", hint)
         scope = scope.binding(binders[0].name.text, Typed(key, key_type))
-    value, sentences = None, tuple[Sentence, ...]()
+    value, sentences, is_pile = None, tuple[Sentence, ...](), False
     if "says" in parts:
         if extra := parts.get("value") or parts.get("as"):
             raise error(extra.place, "an entry that 'says' has no 'value' or 'as'", "Keep one.")
@@ -65,6 +65,7 @@ def check_entry(piece: Piece, root: Scope, tracks: Tracks) -> Entry:
             assert isinstance(found, Seq)
             keys, key_type = table
             found = Typed(found.at(key), found.element.type)
+        is_pile = isinstance(found, Seq) and found.is_pile and not keys
         value = as_field(found, piece.key, scope)
     if len(keys) > MOST_CELLS:
         raise error(piece.key, f"a table on the board has {MOST_CELLS} keys at most", "Hide it.")
@@ -75,7 +76,7 @@ def check_entry(piece: Piece, root: Scope, tracks: Tracks) -> Entry:
         name=piece.name,
         label=" ".join(label.replace("_", " ").split()),
         owner=_owner([f for f in (value, when, *said) if isinstance(f, Field)], subject),
-        look=_look(parts, value, bool(keys)),
+        look="pile" if is_pile and "as" not in parts else _look(parts, value, bool(keys)),
         value=value,
         sentences=sentences,
         when=when,
@@ -124,8 +125,8 @@ def _look(parts: dict[str, Node], value: Field | None, is_table: bool) -> str:
     fits = {
         "text": True,
         "track": is_number or (bool(value.type.words) and not value.is_list),
-        "tokens": not is_table and (is_number or is_dice),
-        "dice": not is_table and (is_dice or value.type == NUMBER),
+        "tokens": not is_table and (is_number or is_dice or value.is_list),
+        "dice": not is_table and (is_dice or value.type in (NUMBER, DIE, FACE)),
     }
     if not fits[look]:
         what = "a table" if is_table else "a list" if value.is_list else value.type

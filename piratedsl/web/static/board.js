@@ -5,6 +5,7 @@ const Board = (() => {
   const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
   const SHAPES = 4; // of pieces on a track, in board.css
   const MOST_TOKENS = 30;
+  const TINTS = ["red", "orange", "yellow", "green", "blue", "purple", "black"]; // also in board.css
 
   function element(tag, className, ...children) {
     const made = document.createElement(tag);
@@ -20,16 +21,20 @@ const Board = (() => {
   }
 
   // One die. With `onClick` it is a button that stays pressed.
-  function die({ face, text, kept }, pips, onClick) {
+  function die({ face, text, spelling, kind, pips, kept }, onClick) {
     const spots = pips && PIPS[face];
     const drawn = element(onClick ? "button" : "span", "die");
     if (spots) drawn.append(...Array.from({ length: 9 }, (_, at) => element("i", spots.includes(at) ? "pip" : "")));
     else drawn.append(text);
     drawn.classList.add(spots ? "pips" : face === null ? "unrolled" : text.length > 2 ? "named" : "plain-face");
-    const words = face === null ? "die not yet rolled" : `${kept ? "kept " : ""}die showing ${text}`;
+    if (kind) drawn.dataset.kind = kind;
+    const colour = [kind, text].find((word) => TINTS.includes(word));
+    if (colour) drawn.classList.add("tinted", colour);
+    const sort = [kept && "kept", kind, "die"].filter(Boolean).join(" ");
+    const words = face === null ? `${sort} not yet rolled` : `${sort} showing ${text}`;
     if (!onClick) return picture(drawn, words);
     Object.assign(drawn, { type: "button", ariaLabel: words, ariaPressed: "false" });
-    drawn.dataset.face = face;
+    drawn.dataset.spelling = spelling;
     drawn.onclick = () => {
       drawn.ariaPressed = String(drawn.ariaPressed !== "true");
       onClick();
@@ -39,14 +44,22 @@ const Board = (() => {
 
   function dice(item, { pickable = [], onPick }) {
     const row = element("span", "dice");
-    const picked = () => [...row.querySelectorAll("[aria-pressed=true]")].map((each) => Number(each.dataset.face));
+    const picked = () => [...row.querySelectorAll("[aria-pressed=true]")].map((each) => each.dataset.spelling);
     const onClick = pickable.includes(item.name) ? () => onPick(item.name, picked()) : null;
-    const drawn = (kept) => item.dice.filter((each) => each.kept === kept).map((each) => die(each, item.pips, each.face !== null && onClick));
+    const drawn = (kept) => item.dice.filter((each) => each.kept === kept).map((each) => die(each, each.face !== null && onClick));
     const kept = drawn(true);
     if (kept.length) row.append(element("span", "kept", ...kept, element("small", "", "kept")));
     row.append(...drawn(false));
     if (!item.dice.length) row.append(element("span", "none", "none"));
     return row;
+  }
+
+  // A pile lies from the bottom up, and its top is named.
+  function tiles(item, options) {
+    if (options.pickable?.includes(item.name)) return dice(item, options);
+    const drawn = item.dice.map(({ text, kind }) => element("span", "tile", kind ? `${kind} ${text}` : text));
+    if (item.look === "pile") drawn.at(-1)?.append(element("small", "", "top"));
+    return element("span", "tiles", ...(drawn.length ? drawn : [element("span", "none", "none")]));
   }
 
   function tokens({ count }) {
@@ -85,7 +98,7 @@ const Board = (() => {
     return element("ul", item.keys.some((key) => key.length > 3) ? "cells long" : "cells", ...cells);
   }
 
-  const LOOKS = { text: (item) => element("bdi", "", item.text), tokens, dice, track, table };
+  const LOOKS = { text: (item) => element("bdi", "", item.text), tokens, dice, tiles, pile: tiles, track, table };
 
   function items(list, previous, options) {
     return element("div", "items", ...list.map((item) => {
@@ -103,7 +116,7 @@ const Board = (() => {
   }
 
   // options: previous (the board before, to mark changes), winners (seats), pickable (names of
-  // dice), onPick(name, faces), and caption (a node for the top of the felt).
+  // dice), onPick(name, spellings), and caption (a node for the top of the felt).
   function draw(root, board, options = {}) {
     const { previous, winners = [], caption } = options;
     const sameTurn = previous?.active === board.active;

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from piratedsl import check
+from piratedsl import check, load_rules
 from piratedsl.bundled import rule_files
 
 
@@ -14,7 +14,7 @@ def found(*files, players=2, **options):
 
 @pytest.mark.parametrize("name", rule_files())
 def test_every_bundled_game_passes_without_a_warning(name):
-    players = 1 if name.endswith("solo") else 3
+    players = min(3, load_rules(name).players[-1])
     assert found(name, players=players) == []
 
 

@@ -28,9 +28,13 @@ class Compiled:
     def address(self, name: str) -> int:
         return int(self._engine.get_function_address(name))
 
-    def function(self, name: str, arguments: int) -> Callable[..., int]:
-        """It runs with the interpreter lock held, and raises any exception that it leaves set."""
-        signature = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)
+    def function(self, name: str, arguments: int, unlocked: bool = False) -> Callable[..., int]:
+        """It runs with the interpreter lock held, and raises any exception that it leaves set.
+
+        An `unlocked` one lets other threads run, and so must not call Python.
+        """
+        kind = ctypes.CFUNCTYPE if unlocked else ctypes.PYFUNCTYPE
+        signature = kind(ctypes.c_int64, *[ctypes.c_int64] * arguments)
         function = signature(self.address(name))
         function.keeps_alive = self  # type: ignore[attr-defined]
         return function

@@ -74,10 +74,15 @@ class Vector:
         return self._intrinsic("fmuladd", factor, addend)
 
     def larger(self, other: "Vector | float") -> "Vector":
-        return self._select("ogt", other)
+        other = self._vector(other)
+        return self._select("ogt", other, self, other)
 
     def smaller(self, other: "Vector | float") -> "Vector":
-        return self._select("olt", other)
+        other = self._vector(other)
+        return self._select("olt", other, self, other)
+
+    def where_above(self, bound: "Vector | float", then: "Vector", otherwise: "Vector") -> "Vector":
+        return self._select("ogt", self._vector(bound), then, otherwise)
 
     def half_products(self, keys: "Vector") -> "Vector":
         """The step of the NH hash: adds the keys, and multiplies the two halves of each lane."""
@@ -107,10 +112,11 @@ class Vector:
     def _apply(self, instruction: str, other: "Vector") -> "Vector":
         return Vector(self.function, self.lanes, f"{instruction} {self.typed}, {other.name}")
 
-    def _select(self, predicate: str, other: "Vector | float") -> "Vector":
-        other = self._vector(other)
+    def _select(
+        self, predicate: str, other: "Vector", then: "Vector", otherwise: "Vector"
+    ) -> "Vector":
         holds = self.function.assign(f"fcmp {predicate} {self.typed}, {other.name}")
-        choices = f"<{self.lanes.width} x i1> {holds}, {self.typed}, {other.typed}"
+        choices = f"<{self.lanes.width} x i1> {holds}, {then.typed}, {otherwise.typed}"
         return Vector(self.function, self.lanes, f"select {choices}")
 
     def _call(self, result: object, name: str, *others: "Vector") -> str:

@@ -11,7 +11,7 @@ from piratedsl.ir.code import NUMBER, Const, Expr, Local, Op, Read, Variable
 from piratedsl.ir.rewards import unchecked
 from piratedsl.ir.walk import expressions, operands
 
-_COMPARISONS = ("less", "equal", "within")
+COMPARISONS = ("less", "equal", "within")
 _NEVER_NEGATIVE = ("size", "pips", "count")
 _Aliases = Mapping[Local, Variable | None]
 
@@ -37,6 +37,8 @@ def _inputs(step: code.Set) -> tuple[Expr, ...]:
             grows = isinstance(amount, Const) and amount.value >= 0
             if grows or (isinstance(amount, Op) and amount.name in _NEVER_NEGATIVE):
                 return index, amount
+            if isinstance(amount, Op) and amount.name == "max" and Const(0) in amount.operands:
+                return index, amount
     return (step.value,)
 
 
@@ -55,7 +57,7 @@ class _Uses:
                 return aliases.get(expr)
             case code.Let(local, value, body):
                 return self._visit(body, {**aliases, local: self._visit(value, aliases)})
-            case Op(name, parts) if name in _COMPARISONS:
+            case Op(name, parts) if name in COMPARISONS:
                 constants = [part.value for part in parts if isinstance(part, Const)]
                 varying = [part for part in parts if not isinstance(part, Const)]
                 if len(varying) == 1:

@@ -18,9 +18,9 @@ class GameEditor:
         self._slots, self._words = dict(game.slots), game.state_words
         self._actions = dict(game.actions)
 
-    def variable(self, name: str, copies: int = 1) -> Variable:
+    def variable(self, name: str, copies: int = 1, scope: str = "engine") -> Variable:
         """A new number, stored after the other variables and before the state's last words."""
-        variable = Variable(name, NUMBER, copies=copies)
+        variable = Variable(name, NUMBER, scope, copies=copies)
         self._slots[variable] = self._words + STEPS
         self._words += copies
         return variable

@@ -47,6 +47,20 @@ def with_operands(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     return expr
 
 
+def with_expressions(exit: code.Exit, change: Callable[[Expr], Expr]) -> code.Exit:
+    """The exit with each of its expressions changed."""
+    match exit:
+        case code.Branch():
+            return evolve(exit, condition=change(exit.condition))
+        case code.Roll():
+            return evolve(exit, count=change(exit.count))
+        case code.Decide():
+            return evolve(exit, offers=tuple(map(change, exit.offers)))
+        case code.Finish():
+            return code.Finish(tuple(tuple(map(change, seat)) for seat in exit.scores))
+    return exit
+
+
 def targets(exit: code.Exit) -> tuple[int, ...]:
     match exit:
         case code.Jump() | code.Roll():

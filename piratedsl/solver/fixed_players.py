@@ -6,7 +6,7 @@ from piratedsl.players.loading import load_bot
 from piratedsl.players.spec import BotSpec
 from piratedsl.solver.bot_queries import QueriedBot
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.perfect_play import perfect_policy
+from piratedsl.solver.perfect_play import policy_to_follow
 from piratedsl.solver.search.explorer import Player
 
 
@@ -14,7 +14,11 @@ def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -
     if spec is None:
         return None
     if spec.is_perfect:
-        load_bot(spec)  # checks its parameters
-        memory = spec.arguments.get("memory", effort.memory)
-        return perfect_policy(game, Effort(memory, effort.report))
+        return policy_to_follow(game, effort_for(spec, effort))
     return QueriedBot(spec, rules, game, effort.clock_for(spec))
+
+
+def effort_for(perfect: BotSpec, effort: Effort) -> Effort:
+    """With the memory that this `perfect` bot asks for."""
+    load_bot(perfect)  # checks its parameters
+    return Effort(perfect.arguments.get("memory", effort.memory), effort.report)

@@ -1,46 +1,110 @@
-"""The perfect policy of a whole game, solved once and then kept in memory and on disk."""
+"""The perfect play of a whole game, solved once and then kept in memory and on disk.
+
+A small game is solved on the plain graph, which is the quicker to set up. Any other is solved by
+turns, unless it proves to need the plain graph.
+"""
+
+from contextlib import suppress
 
 import numpy as np
 
 from piratedsl.ir.game import Game
-from piratedsl.solver import objectives, solution_cache
+from piratedsl.solver import limits, objectives, solution_cache
+from piratedsl.solver.by_turns.outline import NeedsGraph, Outline
+from piratedsl.solver.by_turns.policy import TurnPolicy
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.positions import Positions
 from piratedsl.solver.graph.reduction import Reduction
-from piratedsl.solver.policy import Policy
-from piratedsl.solver.search.explore import raise_dropped_errors
+from piratedsl.solver.policy import Policy, Solved
+from piratedsl.solver.search.explore import raise_dropped_errors, raise_random_errors
 from piratedsl.solver.search.explorer import Explorer
 
-_latest: dict[Game, Policy] = {}
+_latest: dict[Game, Solved] = {}
 _MOST_IN_MEMORY = 2  # one for each table
 
 
-def perfect_policy(game: Game, effort: Effort) -> Policy:
+def perfect_policy(game: Game, effort: Effort) -> Solved:
     if game not in _latest:
         if len(_latest) == _MOST_IN_MEMORY:
             del _latest[next(iter(_latest))]
-        _latest[game] = _recalled_or_solved(Reduction(objectives.whole_game(game), {}), effort)
+        _latest[game] = _Solver(game, effort).by_best_method()
     return _latest[game]
 
 
-def _recalled_or_solved(reduction: Reduction, effort: Effort) -> Policy:
+def policy_to_follow(game: Game, effort: Effort) -> Solved:
+    """For a search that asks about every position, and so gains from a graph that has them all."""
+    policy = perfect_policy(game, effort)
+    if isinstance(policy, TurnPolicy) and policy.moves < limits.MOVES_WORTH_LISTING:
+        solver = _Solver(game, effort)
+        with suppress(limits.TooLargeError), solution_cache.locked(solver.name):
+            return solver.recalled_graph() or solver.on_graph(effort.memory)
+    return policy
+
+
+def policy_by_turns(game: Game, effort: Effort) -> TurnPolicy | None:
+    """None if the game needs the plain graph."""
+    solver = _Solver(game, effort)
+    with solution_cache.locked(solver.name):
+        return solver.recalled_turns() or solver.by_turns()
+
+
+class _Solver:
     """A solution is named by the code that matters, so a reworded rule file finds it again."""
-    game = reduction.game
-    objective = objectives.sign(game), objectives.costs_turns(game)
-    name = solution_cache.name_for((reduction.source, reduction.layouts, *objective))
-    raise_dropped_errors(reduction, ())
-    with solution_cache.locked(name):
-        if arrays := solution_cache.load(name, 5):
-            keys, key_at, values, choices, stand_off = arrays
-            return Policy(
-                Positions(reduction, (keys, key_at)),
-                values,
-                choices,
-                next(iter(stand_off.tolist()), None),
-            )
-        policy = Policy.of(Explorer(reduction, (), effort.memory, effort.report).graph(), effort)
+
+    def __init__(self, game: Game, effort: Effort) -> None:
+        self._game, self._effort = game, effort
+        self._plain = plain = Reduction(objectives.whole_game(game), {})
+        content = plain.source, plain.layouts, objectives.sign(game), objectives.costs_turns(game)
+        self.name = solution_cache.name_for(content)
+        kinds = [(variable.scope, variable.type.kind) for variable in game.slots]
+        self._name_by_turns = solution_cache.name_for((self.name, "by turns", kinds))
+        raise_dropped_errors(plain, ())
+
+    def by_best_method(self) -> Solved:
+        memory = self._effort.memory
+        with solution_cache.locked(self.name):
+            if recalled := self.recalled_turns() or self.recalled_graph():
+                return recalled
+            try:
+                return self.on_graph(min(memory, limits.SMALL_GRAPH_MEMORY))
+            except limits.UnboundedError:
+                raise
+            except limits.TooLargeError:
+                pass  # outside this clause, that graph's memory is free again
+            return self.by_turns() or self.on_graph(memory)
+
+    def recalled_graph(self) -> Policy | None:
+        if not (arrays := solution_cache.load(self.name, 5)):
+            return None
+        keys, key_at, values, choices, stand_off = arrays
+        positions = Positions(self._plain, (keys, key_at))
+        return Policy(positions, values, choices, next(iter(stand_off.tolist()), None))
+
+    def on_graph(self, memory: float) -> Policy:
+        graph = Explorer(self._plain, (), memory, self._effort.report).graph()
+        policy = Policy.of(graph, self._effort)
         stand_off = np.array([] if policy.stand_off is None else [policy.stand_off])
+        arrays = *policy.positions.stored(), policy.values, policy.choices, stand_off
+        solution_cache.store(self.name, arrays)
+        return policy
+
+    def recalled_turns(self) -> TurnPolicy | None:
+        if not (arrays := solution_cache.load(self._name_by_turns, 4)):
+            return None
+        keys, key_at, values, (moves, *left_alone) = *arrays[:3], arrays[3].tolist()
+        outline = Outline(self._game, left_alone)
+        positions = Positions(outline.between, (keys, key_at))
+        return TurnPolicy(self._plain, outline, positions, values, moves)
+
+    def by_turns(self) -> TurnPolicy | None:
+        try:
+            policy = TurnPolicy.of(self._game, self._plain, self._effort)
+        except NeedsGraph:
+            return None
+        if self._plain.keeps_errors:
+            raise_random_errors(self._plain, ())
+        facts = np.array([policy.moves, *policy.outline.left_alone])
         solution_cache.store(
-            name, (*policy.positions.stored(), policy.values, policy.choices, stand_off)
+            self._name_by_turns, (*policy.positions.stored(), policy.values, facts)
         )
         return policy

@@ -1,6 +1,6 @@
 """A solved graph: each seat's value, and the best action, in every position."""
 
-from functools import cached_property
+from abc import ABC, abstractmethod
 
 import numpy as np
 from attrs import frozen
@@ -12,20 +12,54 @@ from piratedsl.solver import objectives
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.game_graph import Choices, Graph
 from piratedsl.solver.graph.positions import Floats, Integers, Positions
-from piratedsl.solver.graph.reduction import Layout
+from piratedsl.solver.graph.reduction import Reduction
 
 
-@frozen(slots=False, eq=False)
-class Policy:
-    """A solved game: by position, the action to take and each seat's value (more is better).
+class Solved(ABC):
+    """A solved game, by either method. `values` has each seat's value of each of `positions`.
 
-    A value leaves out the rewards that were paid before its position.
+    More is better, and a value leaves out the rewards that were paid before its position.
     """
 
     positions: Positions
     values: Floats
-    choices: Choices
     stand_off: float | None  # the chance that play comes to one, if it has any
+
+    @property
+    @abstractmethod
+    def reduction(self) -> Reduction:
+        """That of the plain graph, which says what a choice can depend on."""
+
+    @abstractmethod
+    def choose(self, state: State) -> int:
+        """The place of the best action among the legal ones."""
+
+    @abstractmethod
+    def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
+        """For each legal move: its state's row, itself, and its worth to whoever decides."""
+
+    @property
+    def start_values(self) -> Floats:
+        """Of the whole game, by seat."""
+        paid = self.positions.start()[GAIN_WORD] * objectives.sign(self.positions.game)
+        return np.asarray(self.values[0] + paid)
+
+    def choice(self, view: View) -> int:
+        """As `choose`, with the state read as a pure bot reads."""
+        return self.choose(self.state_behind(view))
+
+    def state_behind(self, view: View) -> State:
+        return view._source.state(self.reduction.deciding_words)
+
+
+@frozen(slots=False, eq=False)
+class Policy(Solved):
+    """A game solved on the plain graph, with the action to take at each position."""
+
+    positions: Positions
+    values: Floats
+    choices: Choices
+    stand_off: float | None
 
     @staticmethod
     def of(graph: Graph, effort: Effort) -> "Policy":
@@ -40,28 +74,13 @@ class Policy:
         return Policy(positions, values, choices, stand_off)
 
     @property
-    def start_values(self) -> Floats:
-        """Of the whole game, by seat."""
-        paid = self.positions.start()[GAIN_WORD] * objectives.sign(self.positions.game)
-        return np.asarray(self.values[0] + paid)
+    def reduction(self) -> Reduction:
+        return self.positions.reduction
 
-    @cached_property
-    def deciding_words(self) -> dict[int, Layout]:
-        """By block, the words that a choice there can depend on, whoever's turn it is."""
-        game, words = self.positions.game, dict[int, dict[int, int]]()
-        for (block, _), layout in self.positions.reduction.layouts.items():
-            words.setdefault(block, {game.slots[game.turn_seat]: game.seats}).update(layout)
-        return {block: tuple(found.items()) for block, found in words.items()}
-
-    def choice(self, view: View) -> int:
-        """The place of the best action among the legal ones, read as a pure bot reads."""
-        return int(self.choices[self.positions.number(self.state_behind(view))])
-
-    def state_behind(self, view: View) -> State:
-        return view._source.state(self.deciding_words)
+    def choose(self, state: State) -> int:
+        return int(self.choices[self.positions.number(state)])
 
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
-        """For each legal move: its state's row, itself, and its worth to whoever decides."""
         game = self.positions.game
         rows, children, gains, moves = self.positions.options(states)
         values = self.values[children, states[rows, game.slots[game.actor]]]

@@ -17,9 +17,9 @@ from piratedsl.players.spec import BotSpec
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.bot_supervision import supervised
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.fixed_players import player_for
+from piratedsl.solver.fixed_players import effort_for, player_for
 from piratedsl.solver.perfect_play import perfect_policy
-from piratedsl.solver.policy import Policy
+from piratedsl.solver.policy import Policy, Solved
 from piratedsl.solver.search.explore import explore
 from piratedsl.solver.strategy.decision_list import Row, Strategy, strategy_of
 from piratedsl.solver.units import ValueUnits, precise
@@ -139,16 +139,17 @@ def _solution(rules: Rules, specs: list[BotSpec | None], strategy: int, effort: 
     for table, game in enumerate(games, 1):
         table_specs = list(islice(waiting, game.seats))
         explains = strategy > 0 and None in table_specs
-        players = [player_for(spec, rules, game, effort) for spec in table_specs]
+        policy: Solved
         if explains or not _plays_perfectly(table_specs):
+            players = [player_for(spec, rules, game, effort) for spec in table_specs]
             graph = explore(objectives.whole_game(game), players, effort, whole_variables=explains)
             policy = Policy.of(graph, effort)
             if explains:
                 strategies.append(strategy_of(game, table, graph, policy, strategy, effort))
             del graph  # the next table needs the memory
         else:
-            solved = (player for player in players if isinstance(player, Policy))
-            policy = next(solved, None) or perfect_policy(game, effort)
+            efforts = [effort_for(spec, effort) for spec in table_specs if spec]
+            policy = perfect_policy(game, efforts[0] if efforts else effort)
         values = map(ValueUnits.of(game).result, policy.start_values)
         for seat, (name, value) in enumerate(zip(_names(table_specs), values, strict=True)):
             seats.append(SeatValue(table, seat, name, value))

@@ -159,7 +159,7 @@ def test_hints_give_the_best_move(sit, variant):
 
 
 def test_a_game_too_large_to_solve_is_played_without_hints(sit):
-    screen, told = sit("chance", rules="yahtzee", seed=1, hints=True)
+    screen, told = sit("chance", rules="yahtzee", humans=["Ann", "Ben"], seed=1, hints=True)
     assert "This game has no hints: it is too large to solve." in screen
     assert moves(told) == ["fill chance"]
 

@@ -68,8 +68,10 @@ def test_an_error_counts_only_where_play_can_meet_it(tmp_path):
 
 def test_a_game_with_very_many_actions_is_refused_before_it_is_explored(tmp_path):
     rules = written(tmp_path, WIDE)
-    with pytest.raises(TooLargeError, match="legal actions together"):
+    with pytest.raises(TooLargeError, match="states between turns"):
         solve(rules, memory=0.5)
+    with pytest.raises(TooLargeError, match="legal actions together"):
+        solve(rules, strategy=5, memory=0.5)
     with pytest.raises(TooLargeError, match="bots would be called"):
         solve(rules, ["random", "random"], memory=0.5)
 

@@ -169,5 +169,5 @@ def test_the_command(sim, tmp_path):
     assert found["players"] == ["best reply", "chatty"]
     assert found["values"][0] > 0.5 and sum(found["values"]) == approx(1) and found["states"] > 100
     assert (
-        "pirate-sim tourney" in sim("solve", "--rules", "farkle", "--memory", 0.01, code=2).stderr
+        "pirate-sim tourney" in sim("solve", "--rules", "heckmeck", "--memory", 0.01, code=2).stderr
     )

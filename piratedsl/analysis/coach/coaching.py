@@ -19,8 +19,8 @@ from piratedsl.solver import limits, objectives
 from piratedsl.solver.bot_supervision import supervised
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.fixed_players import player_for
-from piratedsl.solver.perfect_play import perfect_policy
-from piratedsl.solver.policy import Policy
+from piratedsl.solver.perfect_play import policy_to_follow
+from piratedsl.solver.policy import Policy, Solved
 from piratedsl.solver.search.explore import explore
 from piratedsl.solver.search.explorer import Player
 from piratedsl.solver.units import ValueUnits
@@ -74,7 +74,7 @@ def _coaching(
     rules: Rules, spec: BotSpec, players: int | None, table: int, habits: int, effort: Effort
 ) -> Coaching:
     game = rules.table(players, table)
-    coached, policy = player_for(spec, rules, game, effort), perfect_policy(game, effort)
+    coached, policy = player_for(spec, rules, game, effort), policy_to_follow(game, effort)
     seats = [_play_in_seat(game, coached, seat, policy, effort) for seat in range(game.seats)]
     finder = HabitFinder(game, policy.options, [played for _, played in seats])
     found, units = finder.habits(max(habits, 0)), ValueUnits.of(game)
@@ -93,7 +93,7 @@ def _coaching(
 
 
 def _play_in_seat(
-    game: Game, coached: Player, seat: int, policy: Policy, effort: Effort
+    game: Game, coached: Player, seat: int, policy: Solved, effort: Effort
 ) -> tuple[float, SeatChoices]:
     players = [coached if each == seat else policy for each in range(game.seats)]
     graph = explore(objectives.whole_game(game), players, effort, whole_variables=True)

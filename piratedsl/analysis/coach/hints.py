@@ -14,7 +14,7 @@ from piratedsl.records.action_text import spelt
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.effort import effort_of
 from piratedsl.solver.perfect_play import perfect_policy
-from piratedsl.solver.policy import Policy
+from piratedsl.solver.policy import Solved
 from piratedsl.solver.units import ValueUnits
 
 _MOST_SHOWN = 3  # besides the best
@@ -22,14 +22,14 @@ _MOST_SHOWN = 3  # besides the best
 
 @frozen
 class Advisor:
-    _policy: Policy
+    _policy: Solved
     _rewards: Rewards
 
     def worths(self, position: Position) -> list[float]:
         """Of each legal action to whoever is to choose, if perfect play follows."""
         state = np.array([self._policy.state_behind(position.view())])
         _, _, worths = self._policy.options(state)
-        game = self._policy.positions.game
+        game = self._policy.reduction.game
         paid = sum(state[0, game.slots[v]] * times for v, times in self._rewards.weights.items())
         return list((worths + paid * objectives.sign(game)).tolist())
 

@@ -20,7 +20,7 @@ from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.game_graph import Choices, Graph
 from piratedsl.solver.graph.positions import Floats, Integers
 from piratedsl.solver.graph.reduction import Watched
-from piratedsl.solver.policy import Policy
+from piratedsl.solver.policy import Solved
 from piratedsl.solver.search.explore import explore
 from piratedsl.solver.search.explorer import Player
 
@@ -61,7 +61,7 @@ def play_turn(
     the cause, and that is not near enough, best play is found without them and then followed.
     """
     cut = objectives.first_turn(game)
-    watched = dict(_deciding_variables(player) if isinstance(player, Policy) else {})
+    watched = dict(_deciding_variables(player) if isinstance(player, Solved) else {})
     if name in game.probes:
         watched[len(game.program)] = variables_in(game.probes[name].expr)
 
@@ -81,9 +81,9 @@ def play_turn(
     return _played(graph, game, name, sign)
 
 
-def _deciding_variables(policy: Policy) -> Watched:
-    game = policy.positions.game
-    masks = {b: sum(1 << word for word, _ in words) for b, words in policy.deciding_words.items()}
+def _deciding_variables(policy: Solved) -> Watched:
+    game, deciding = policy.reduction.game, policy.reduction.deciding_words
+    masks = {b: sum(1 << word for word, _ in words) for b, words in deciding.items()}
     lasting = [v for v, word in game.slots.items() if word >= game.move_words]
     return {b: frozenset(v for v in lasting if words_of(game, [v]) & m) for b, m in masks.items()}
 

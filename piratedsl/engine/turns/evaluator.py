@@ -40,11 +40,13 @@ class TurnEvaluator:
     positions. It keeps up to `memory` bytes of graphs. `split_turns` explains `shown`.
     """
 
+    is_exact = False
+
     def __init__(
         self, game: Game, budget: int, memory: int, shown: Iterable[Variable] | None = None
     ) -> None:
         self.game, self._budget, self._memory = game, budget, memory
-        self.split = split_turns(game, shown)
+        self.split = split_turns(game, shown, self.is_exact)
         module, sites = write_evaluator(self.split)
         self._sites = {number: site for site, number in sites.items()}
         function = Compiled(module.text()).function
@@ -76,7 +78,7 @@ class TurnEvaluator:
         self._kept_bytes, self._leaf_classes = 0, LeafClasses(self.split)
         self.dice_part: TurnGraph | None = None
         self.evaluations = 0
-        self.is_wide = self._has_wide_turns()
+        self.is_wide = not self.is_exact and self._has_wide_turns()
 
     def values_of(self, state: State, judge: Judge) -> list[float]:
         """What a position is worth to each seat."""

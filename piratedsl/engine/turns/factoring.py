@@ -15,7 +15,7 @@ from piratedsl.ir.rewrite import GameEditor
 from piratedsl.ir.walk import descendants
 
 
-def factor_rerolls(editor: GameEditor) -> set[int]:
+def factor_rerolls(editor: GameEditor, choices_too: bool) -> set[int]:
     """Returns the stops that lie within one reroll."""
     game, partial = editor.game(), set[int]()
     live = Liveness(game, {}).live
@@ -24,7 +24,7 @@ def factor_rerolls(editor: GameEditor) -> set[int]:
         return not any(words_of(game, [place.variable]) & words for words in live[block])
 
     for number in live:
-        if isinstance(decision := game.program[number].exit, code.Decide):
+        if choices_too and isinstance(decision := game.program[number].exit, code.Decide):
             for offer, target in zip(decision.offers, decision.targets, strict=True):
                 match game.program[target]:
                     case BasicBlock((Set(copy), *_), code.Jump(roll)) if is_dead(copy, roll):

@@ -17,6 +17,7 @@ from piratedsl.ir import code
 from piratedsl.ir.code import BasicBlock, Const, Variable
 from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import Liveness, variables_in, words_of
+from piratedsl.ir.rewards import GAIN
 from piratedsl.ir.rewrite import GameEditor
 from piratedsl.ir.walk import expressions, targets
 
@@ -47,21 +48,29 @@ class Split:
     for_any_seat: bool  # the dice part is the same for all seats, and its nodes name none
     changed: list[int]  # by seat: the words that the dice part may write
     context: list[int]  # by seat: the other words that matter when the dice part ends
+    in_order: bool  # each decision lists the actions of the rule file, in their order
 
 
-def split_turns(game: Game, shown: Iterable[Variable] | None = None) -> Split:
+def split_turns(game: Game, shown: Iterable[Variable] | None = None, exact: bool = False) -> Split:
     """`shown` variables are kept in every exit, and then a round's last turn ends with the round.
 
     Otherwise an exit holds only what matters to play, and lies just before the next turn.
+
+    `exact` is for a solver. An exit then holds the turn's gain, and lies as early as it can, so
+    that the tail reads less. With three seats or more actions stay in order, since which of two
+    equally good ones a player takes can matter to the others.
     """
     editor = GameEditor(game)
-    boundaries = _boundaries(game, between_rounds=shown is not None)
-    mid_reroll = factor_rerolls(editor)
+    boundaries = boundaries_of(game, between_rounds=shown is not None)
+    in_order = exact and game.seats > 2
+    mid_reroll = factor_rerolls(editor, choices_too=not in_order)
     inside = _dice_part(editor.game())
-    endings = {number: end for number in sorted(inside) if (end := _defer(editor, number, inside))}
+    deferring = () if in_order else sorted(inside)
+    endings = {number: end for number in deferring if (end := _defer(editor, number, inside))}
     whole = editor.game()
     finishes = [n for n, block in enumerate(whole.program) if isinstance(block.exit, code.Finish)]
-    liveness = Liveness(whole, dict.fromkeys((*boundaries, *finishes), tuple(shown or ())))
+    watched = (GAIN,) if exact and GAIN in game.slots else tuple(shown or ())
+    liveness = Liveness(whole, dict.fromkeys((*boundaries, *finishes), watched))
     inside &= liveness.live.keys()
     edge = {target for n in inside for target in targets(whole.program[n].exit)} - inside
 
@@ -71,6 +80,8 @@ def split_turns(game: Game, shown: Iterable[Variable] | None = None) -> Split:
         resume[boundary] = len(blocks)
         blocks.append(blocks[boundary])
         blocks[boundary] = _HALT
+    for number in _after_the_turn(whole, blocks, liveness) if exact else ():
+        blocks[number] = _HALT
     tail = _part(whole, blocks, (0, *resume.values(), *sorted(edge)), liveness)
     dice_part, changed, at_edge = _cut_out(whole, inside, edge, liveness)
     if for_any_seat := _ignores_the_seat(dice_part):
@@ -91,10 +102,11 @@ def split_turns(game: Game, shown: Iterable[Variable] | None = None) -> Split:
         for_any_seat,
         changed,
         context,
+        in_order,
     )
 
 
-def _reachable(game: Game, starts: Iterable[int], barriers: Container[int]) -> set[int]:
+def reachable(game: Game, starts: Iterable[int], barriers: Container[int]) -> set[int]:
     found, waiting = set(starts), list(starts)
     while waiting:
         for target in targets(game.program[waiting.pop()].exit):
@@ -104,24 +116,36 @@ def _reachable(game: Game, starts: Iterable[int], barriers: Container[int]) -> s
     return found
 
 
-def _boundaries(game: Game, between_rounds: bool) -> set[int]:
+def boundaries_of(game: Game, between_rounds: bool = False) -> set[int]:
     """Rolls and choices between turns get a boundary before them, as if they were a turn."""
     marks = game.landmarks
 
     def has_stops(start: int) -> bool:
-        blocks = _reachable(game, [start], (marks.round_start, marks.turn_start, marks.round_end))
+        blocks = reachable(game, [start], (marks.round_start, marks.turn_start, marks.round_end))
         return any(isinstance(game.program[n].exit, code.Roll | code.Decide) for n in blocks)
 
     found = {mark for mark in (marks.round_start, marks.round_end) if has_stops(mark)}
     return {marks.turn_start, *found, *([marks.round_start] * between_rounds)}
 
 
+def _after_the_turn(game: Game, blocks: list[BasicBlock], liveness: Liveness) -> list[int]:
+    """The blocks from which play comes to a boundary with no stop, and reads no turn state."""
+    waits = {n for n, block in enumerate(blocks) if isinstance(block.exit, code.Roll | code.Decide)}
+    while more := {n for n in liveness.live.keys() - waits if waits & {*targets(blocks[n].exit)}}:
+        waits |= more
+    passing = [v for v, word in game.slots.items() if v.scope == "turn" or word < game.move_words]
+    words = words_of(game, passing)
+    return [
+        n for n, live in liveness.live.items() if n not in waits and not reduce(or_, live) & words
+    ]
+
+
 def _dice_part(game: Game) -> set[int]:
     """The blocks from a turn's first stop on that can reach one of its rolls."""
     end = (game.landmarks.turn_end,)
-    turn = _reachable(game, [game.landmarks.turn_start], end)
+    turn = reachable(game, [game.landmarks.turn_start], end)
     stops = [n for n in turn if isinstance(game.program[n].exit, code.Roll | code.Decide)]
-    after_a_stop = _reachable(game, stops, end)
+    after_a_stop = reachable(game, stops, end)
     found = {n for n in stops if isinstance(game.program[n].exit, code.Roll)}
     while more := {n for n in after_a_stop - found if found & {*targets(game.program[n].exit)}}:
         found |= more
@@ -136,7 +160,8 @@ def _defer(editor: GameEditor, number: int, inside: Container[int]) -> int | Non
     actions = list(zip(decision.offers, decision.targets, strict=True))
     if not (leaving := [action for action in actions if action[1] not in inside]):
         return None
-    ending = editor.add_move(_decision(leaving, decision.site))
+    # With a site of its own, since it is no error if none of these is legal.
+    ending = editor.add_move(_decision(leaving, evolve(decision.site)))
     staying = [action for action in actions if action[1] in inside]
     last = code.Emit((Const(ending),), decision.site), ending
     editor.blocks[number] = BasicBlock((), _decision([*staying, last], decision.site))

@@ -18,7 +18,7 @@ class Throws:
     """A roll with more than MOST_THROWS outcomes is stood in for by a fixed sample of them."""
 
     def __init__(self, game: Game) -> None:
-        self._game = game
+        self._game, self.has_samples = game, False
         self.addresses = np.zeros((dice.PICK + 1) * DICE_COUNTS, np.int64)
         self._tables: list[NDArray[np.int64]] = []
 
@@ -27,7 +27,7 @@ class Throws:
         if dice.count_throws(count, sides) <= MOST_THROWS:
             ways = dict(dice.throws(count, sides))
         else:
-            rng = Random(entry)
+            rng, self.has_samples = Random(entry), True
             rolls = (rng.choices(range(1, sides + 1), k=count) for _ in range(SAMPLED_THROWS))
             ways = Counter(map(dice.pack, rolls))
         total, width = sum(ways.values()), self._game.dice_words

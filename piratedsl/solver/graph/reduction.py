@@ -1,9 +1,10 @@
 """A game without the state and the steps that do not matter."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cached_property, reduce
 from operator import or_
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from attrs import evolve
 
@@ -34,8 +35,10 @@ class Reduction:
     all of any variable that it needs a part of, so that a position can be put into words.
 
     A step that matters only because it may fail is kept if it needs no more state, or else
-    `with_errors`. If one is dropped, `drops_errors` says so.
+    `with_errors`. `keeps_errors` and `drops_errors` say which befell such steps.
     """
+
+    starts: tuple[int, ...] = (0,)  # the blocks, besides stops, from which `advance` can play
 
     def __init__(
         self, game: Game, watched: Watched, whole_variables: bool = False, with_errors: bool = False
@@ -49,12 +52,12 @@ class Reduction:
             self.whole = _touched_at_decisions(game, liveness)
             both = {b: whole | watched.get(b, set()) for b, whole in self.whole.items()}
             liveness = Liveness(game, {**watched, **both}, kept)
-        self.drops_errors = False
+        self.drops_errors = self.keeps_errors = False
         if risky := risky_steps(game, liveness.live) - liveness.needed:
             checking = Liveness(game, {**watched, **both}, kept | risky)
             stops = [n for n in liveness.live if is_stop(game.program[n])]
             if with_errors or all(checking.live[n] == liveness.live[n] for n in stops):
-                liveness = checking
+                liveness, self.keeps_errors = checking, True
             else:
                 self.drops_errors = True
         self.game = _needed(game, liveness)
@@ -75,6 +78,14 @@ class Reduction:
             for seat, live in enumerate(liveness.live[number])
         }
 
+    @cached_property
+    def deciding_words(self) -> dict[int, Layout]:
+        """By block, the words that a choice there can depend on, whoever's turn it is."""
+        game, words = self.game, dict[int, dict[int, int]]()
+        for (block, _), layout in self.layouts.items():
+            words.setdefault(block, {game.slots[game.turn_seat]: game.seats}).update(layout)
+        return {block: tuple(found.items()) for block, found in words.items()}
+
     def keeps(self, block: int, variables: Iterable[Variable]) -> bool:
         """Whether the positions at a stop have these exactly."""
         game = self.game
@@ -83,11 +94,17 @@ class Reduction:
         kept = (sum(1 << word for word, top in pairs if top == NO_CEILING) for pairs in layouts)
         return not any(wanted & ~words for words in kept)
 
+    def with_layouts(self, layouts: dict[tuple[int, int], Layout]) -> Self:
+        """The same code, with positions told apart by these words."""
+        other = copy(self)
+        other.layouts, other.compiled = layouts, self.compiled
+        return other
+
     @cached_property
     def source(self) -> str:
         """The IR of its `advance`."""
         module = Module()
-        write_advance(module, self.game, self._sites)
+        write_advance(module, self.game, self._sites, starts=self.starts)
         return module.text()
 
     @cached_property
@@ -97,8 +114,11 @@ class Reduction:
     def checked(self, status: int) -> int:
         """What native code returned, unless that is the number of a site."""
         if status < 0:
-            raise next(site for site, number in self._sites.items() if number == status).error()
+            raise self.site(status).error()
         return status
+
+    def site(self, status: int) -> code.Site:
+        return next(site for site, number in self._sites.items() if number == status)
 
 
 def _touched_at_decisions(game: Game, liveness: Liveness) -> Watched:

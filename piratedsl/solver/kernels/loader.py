@@ -24,7 +24,7 @@ _EXTRAS = {"flow": (write_flow,)} | dict.fromkeys(
 
 
 @cache
-def _loops(writers: tuple[Callable[[Module], None], ...]) -> Compiled:
+def loops(writers: tuple[Callable[[Module], None], ...]) -> Compiled:
     module = Module()
     for write in writers:
         write(module)
@@ -42,7 +42,13 @@ def compiled(source: str) -> Compiled:
 @cache
 def kernel(name: str, arguments: int) -> Callable[..., int]:
     """A function that takes addresses, for calls that are made very often."""
-    return _loops(_EXTRAS.get(name, _SOLVING)).function(name, arguments)
+    return loops(_EXTRAS.get(name, _SOLVING)).function(name, arguments)
+
+
+@cache
+def address_of_kernel(name: str) -> int:
+    """For other native code to call."""
+    return loops(_SOLVING).address(name)
 
 
 def run(name: str, *arguments: "int | Struct | NDArray[Any]") -> int:

@@ -48,11 +48,15 @@ def raise_dropped_errors(reduction: Reduction, players: Sequence[Player]) -> Non
     try:
         _explored(reduce, reduction.watched, players, Effort(limits.ERROR_SEARCH_MEMORY), None)
     except limits.TooLargeError:
-        endings = _random_endings(Positions(reduce(reduction.watched)))
-        # A bot may keep clear of an error that random play meets, unless it always does.
-        if all(endings) or not any(players):
-            for error in filter(None, endings):
-                raise error from None
+        raise_random_errors(reduce(reduction.watched), players)
+
+
+def raise_random_errors(reduction: Reduction, players: Sequence[Player]) -> None:
+    """A bot may keep clear of an error that random play meets, unless it always does."""
+    endings = _random_endings(Positions(reduction))
+    if all(endings) or not any(players):
+        for error in filter(None, endings):
+            raise error from None
 
 
 def _explored(

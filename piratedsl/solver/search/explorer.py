@@ -20,10 +20,10 @@ from piratedsl.solver.graph.reduction import Reduction
 from piratedsl.solver.kernels.expand import AS_GIVEN
 from piratedsl.solver.kernels.loader import kernel
 from piratedsl.solver.kernels.structs import END, Expansion, Status
-from piratedsl.solver.policy import Policy
+from piratedsl.solver.policy import Policy, Solved
 from piratedsl.solver.search.size_estimate import fewest_positions, runaway_hint, work_ahead
 
-Player: TypeAlias = QueriedBot | Policy | None  # None leaves the seat to the solver
+Player: TypeAlias = QueriedBot | Solved | None  # None leaves the seat to the solver
 _FIRST_ROOM, _GROWTH = 4096, 1.2
 _NODE_BYTES = 56  # in the graph and in the passes over it, besides its key, slot and values
 _ANSWER_BYTES = 24
@@ -43,7 +43,7 @@ class Explorer:
         self, reduction: Reduction, players: Sequence[Player], memory: float, report: OnProgress
     ) -> None:
         self._reduction, self._game = reduction, reduction.game
-        self._players, self._bots, self._report = players, bots_among(players), report
+        self._players, self._report = players, report
         self._memory = memory
         self._positions, self._chances = Positions(reduction), Chances(self._game)
         self._roles, self._edges = np.zeros(0, np.int32), np.zeros(0, np.int32)
@@ -54,15 +54,16 @@ class Explorer:
         self._search = Struct(
             Expansion,
             LONGEST_KEY=self._positions.longest_key,
-            BOTS=sum(1 << seat for seat in self._bots),
             ROLLS=self._chances.rolls,
             THROW_AT=self._chances.throw_at,
             THROWS=self._chances.throws,
         )
         for seat, player in enumerate(players):
-            if player and not isinstance(player, QueriedBot):
+            if isinstance(player, Policy):
                 self._search.words[Expansion.PERFECT] |= 1 << seat
                 self._search.set(POLICY=player.positions.record.address, CHOICES=player.choices)
+            elif player:
+                self._search.words[Expansion.BOTS] |= 1 << seat
         self._expand, self._follow = kernel("expand", 2), kernel("follow", 6)
         self._records = self._positions.record.address, self._search.address
 
@@ -124,23 +125,34 @@ class Explorer:
 
     def _ask(self) -> None:
         positions, stride = self._positions, self._game.move_words
-        bot = self._bots[positions.state[self._game.slots[self._game.actor]]]
+        bot = self._players[positions.state[self._game.slots[self._game.actor]]]
         self._questions += 1
         if self._questions > (most := self._memory * limits.QUESTIONS_PER_GIGABYTE):
             raise self._too_large(f"its bots would be asked about over {most:,.0f} positions")
-        output = positions.moves.words
-        self._calls -= bot.calls
-        indexes, ways = bot.answer(positions.state, bot.engine.code.actions(output))
-        self._calls += bot.calls
-        moves, total = blank(0), sum(ways)
-        for index, way in zip(indexes, ways, strict=True):
+        output, moves = positions.moves.words, blank(0)
+        if isinstance(bot, QueriedBot):
+            indexes, ways = self._answer_of(bot)
+        else:
+            assert bot
+            indexes, ways, self._calls = [bot.choose(positions.state)], (1,), self._calls + 1
+        for index in indexes:
             moves.extend(output[ROWS + index * stride : ROWS + (index + 1) * stride])
-            self._answers[0].append(self._expanded)
-            self._answers[1].append(index)
-            self._answers[2].append(way / total)
         following = (address_of(moves), len(ways), self._chances.role(ways), AS_GIVEN)
         while self._reduction.checked(self._follow(*self._records, *following)) != Status.DONE:
             self._make_room()
+
+    def _answer_of(self, bot: QueriedBot) -> tuple[Sequence[int], tuple[int, ...]]:
+        """The actions that it may take, and in how many ways each. They are noted too."""
+        positions = self._positions
+        self._calls -= bot.calls
+        indexes, ways = bot.answer(positions.state, bot.engine.code.actions(positions.moves.words))
+        self._calls += bot.calls
+        total = sum(ways)
+        for index, way in zip(indexes, ways, strict=True):
+            self._answers[0].append(self._expanded)
+            self._answers[1].append(index)
+            self._answers[2].append(way / total)
+        return indexes, ways
 
     def _make_room(self) -> None:
         positions, wanted = self._positions, self._search.words[Expansion.WANTED] + 1

@@ -3,6 +3,7 @@
 from piratedsl.codegen.builder import Memory, Module, Word
 from piratedsl.codegen.typed_values import Narrow, forever, give_if
 from piratedsl.engine.compiler import dice_code
+from piratedsl.engine.compiler.expressions import Sites
 from piratedsl.engine.compiler.program import COUNT, ROWS
 from piratedsl.engine.state import Stop
 from piratedsl.engine.turns.kernels.states import States, node_at
@@ -27,7 +28,8 @@ DICE_COUNTS = limits.DICE + 1
 class Expander:
     """Writes `add_NAME` and `grow_NAME`, where the name is "dice_part" or "tail"."""
 
-    def __init__(self, module: Module, split: Split, name: str) -> None:
+    def __init__(self, module: Module, split: Split, name: str, sites: Sites) -> None:
+        self._sites = sites
         self._module, self._split, self.name = module, split, name
         self._is_tail = name == "tail"
         self.part = split.tail if self._is_tail else split.dice_part
@@ -89,23 +91,38 @@ class Expander:
         """add(graph, state, output, within a reroll) plays to a stop, and gives its node."""
         name = f"add_{self.name}"
         function, (graph, state, output), (mid_reroll,) = self._module.function(name, 3, 1)
+        given = state[0]
         stop = function.cell(self.advance(state, output))
         if self._is_tail:
             with function.when((stop.value >= 0) & self.in_dice_part(state), rarely=True):
                 stop.value = function.call("finish", state, output, 1)
-        give_if(stop.value < 0, FAILS)
+        with function.when(stop.value < 0):
+            self._note_failure(graph, stop.value)
+            function.give(FAILS)
+        is_forced = state[0].differs(given)
         kept = self._states.of_node(graph, number := graph[GraphData.NODE_COUNT])
         hashed = self.normalise(kept, state)
-        give_if((known := function.call("find", graph, kept, hashed, 0)) >= 0, known)
+        with function.when((known := function.call("find", graph, kept, hashed, 0)) >= 0):
+            if not self._is_tail:
+                node_at(graph, known)[Node.IS_FORCED] |= is_forced
+            function.give(known)
         rolling = dict.fromkeys({*self._rolls, *self._split.mid_reroll}, 1)
         waits = self._fact(f"{self.name}_rolling", state, rolling) & mid_reroll.equals(0)
         node = node_at(graph, number)
-        node[Node.HASH] = hashed
+        node[Node.HASH], node[Node.IS_FORCED] = hashed, is_forced
         node[Node.ROLE] = stop.value.equals(Stop.OVER).pick(LEAF, waits.pick(DEFERRED, PENDING))
         node[Node.EDGES] = node[Node.FOLLOWERS] = node[Node.STEP] = node[Node.CURSOR] = 0
         graph[GraphData.NODE_COUNT] = number + 1
         function.call("index_node", graph, number)
         function.give(number)
+
+    def _note_failure(self, graph: Memory, site: Word) -> None:
+        is_error = graph.function.constant(1)
+        for ending in self._split.endings.values() if self._is_tail else ():
+            decision = self._game.program[ending].exit
+            if isinstance(decision, code.Decide) and decision.site in self._sites:
+                is_error &= site.differs(self._sites[decision.site])
+        graph[GraphData.FAILURE] = is_error.pick(site, graph[GraphData.FAILURE])
 
     def _write_expand(self) -> None:
         """expand(turn, graph, node) -> a Status. A node that there is no room for is deferred."""

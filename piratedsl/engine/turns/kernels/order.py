@@ -22,9 +22,9 @@ def step_of(graph: Memory, node: Word) -> Word:
     return step.value
 
 
-def write_order(module: Module) -> None:
+def write_order(module: Module, in_order: bool) -> None:
     """order(graph) searches depth first, and makes a node's step when it leaves the node."""
-    _write_make_step(module)
+    _write_make_step(module, in_order)
     function, (graph,), _ = module.function("order", 1)
     edges = Narrow(graph[GraphData.EDGES].memory())
     for count in (GraphData.ORDER_COUNT, GraphData.LINK_COUNT, GraphData.LEAF_COUNT):
@@ -65,7 +65,7 @@ def _append(graph: Memory, items: GraphData, count: GraphData, item: Word) -> Wo
     return place
 
 
-def _write_make_step(module: Module) -> None:
+def _write_make_step(module: Module, in_order: bool) -> None:
     function, (graph, node), (number,) = module.function("make_step", 2, 1, inline=True)
     role, first = node[Node.ROLE], graph[GraphData.LINK_COUNT]
     with function.when(node[Node.EDGES].equals(0)):
@@ -80,7 +80,7 @@ def _write_make_step(module: Module) -> None:
             node[Node.STEP] = Narrow(graph[GraphData.LINKS].memory())[first]
             function.give(0)
         with function.when(graph[GraphData.ALIKE_MASK]):
-            _give_if_alike(graph, node, first, end)
+            _give_if_alike(graph, node, first, end, in_order)
         node[Node.STEP] = _new_step(graph)
     step = step_at(graph, node[Node.STEP])
     step[Step.ROLE], step[Step.FIRST], step[Step.LINKS] = role, first, end - first
@@ -107,11 +107,13 @@ def _write_links(graph: Memory, node: Memory, first: Word) -> Word:
     return end.value
 
 
-def _give_if_alike(graph: Memory, node: Memory, first: Word, end: Word) -> None:
-    """Steps are taken to be alike if 64-bit hashes of their links are."""
+def _give_if_alike(graph: Memory, node: Memory, first: Word, end: Word, in_order: bool) -> None:
+    """Steps are taken to be alike if 64-bit hashes of their links are, `in_order` or in any."""
     function, links = graph.function, Narrow(graph[GraphData.LINKS].memory())
     hashed = function.cell(mix(node[Node.ROLE] + 2**32))
     with function.counting(first, end) as link:
+        if in_order:
+            hashed.value = mix(hashed.value)
         hashed.value += mix(chain(mix(links[link] + 1), graph[GraphData.WEIGHTS].memory()[link]))
     place, absent = function.cell(hashed.value), function.label()
     with forever(function):

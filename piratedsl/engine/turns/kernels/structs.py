@@ -21,6 +21,7 @@ class GraphData(Fields):
     MOST_ROLLS = auto()  # one after another
     IS_CUT = auto()
     IS_FULL = auto()  # the cut came from a lack of room
+    FAILURE = auto()  # the number of a site at which some line of play fails, or 0
     HAS_LOOPS = auto()
     STEP_COUNT = auto()
     STEPS = auto()  # a `Step` for each distinct value. Number 0 is that of FAILS
@@ -51,6 +52,7 @@ class Node(Fields):
     STEP = auto()
     PARENT = auto()  # in the search that orders the nodes
     CURSOR = auto()  # the edges that this search has followed, plus one; FINISHED at the end
+    IS_FORCED = auto()  # of a leaf of the dice part: play can come to it with no other choice
 
 
 class Step(Fields):

@@ -25,14 +25,14 @@ from piratedsl.engine.turns.split import Split
 
 def write_evaluator(split: Split) -> tuple[Module, Sites]:
     module, sites = Module(), Sites()
-    writer = _TurnWriter(module, split)
+    writer = _TurnWriter(module, split, sites)
     for expander in (writer.dice_part, writer.tail):
         part, name = expander.part, f"advance_{expander.name}"
         write_advance(module, part.game, sites, name=name, starts=part.starts)
         expander.write()
     write_find(module, writer.states)
     write_index(module)
-    write_order(module)
+    write_order(module, split.in_order)
     write_back_up(module, writer.lanes)
     write_walk(module, writer.states, writer.lanes, split.changed)
     writer.write_enter()
@@ -45,11 +45,11 @@ def write_evaluator(split: Split) -> tuple[Module, Sites]:
 
 
 class _TurnWriter:
-    def __init__(self, module: Module, split: Split) -> None:
+    def __init__(self, module: Module, split: Split, sites: Sites) -> None:
         self._module, self._split, self._game = module, split, split.tail.game
         self.states, self.lanes = States(self._game), lanes_for(self._game.seats)
         self.dice_part, self.tail = (
-            Expander(module, split, name) for name in ("dice_part", "tail")
+            Expander(module, split, name, sites) for name in ("dice_part", "tail")
         )
 
     def write_enter(self) -> None:
@@ -156,4 +156,5 @@ class _TurnWriter:
 def _clear(graph: Memory) -> None:
     for field in (GraphData.NODE_COUNT, GraphData.EDGE_COUNT, GraphData.IS_CUT, GraphData.IS_FULL):
         graph[field] = 0
+    graph[GraphData.FAILURE] = 0
     graph.function.call("reindex", graph, FIRST_INDEX_SIZE)

@@ -1,0 +1,28 @@
+name: Hog
+about: Pick how many dice to throw. Their sum is yours, unless one of them is a 1.
+language: 2
+players: 1..4
+
+params:
+  goal: 100
+  most: 10   # dice in one throw
+
+state:
+  player:
+    score: 0
+  turn:
+    cup: 0 d 6
+
+rules:
+  win at once: at turn end, if score >= goal then end round
+
+actions:
+  throw(dice in 1..most):
+    do: |
+      cup = dice d 6, roll cup
+      if not cup has 1 then score += sum(cup)
+      end turn
+
+ends: any(score >= goal for each player)
+ranking: highest score
+solo_ranking: fewest turns

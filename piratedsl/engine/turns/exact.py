@@ -1,0 +1,77 @@
+"""The turn evaluator for a solver, which never cuts a turn short nor samples a roll."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.engine.turns.evaluator import MOST_POSITIONS, TurnEvaluator
+from piratedsl.engine.turns.graph import TurnGraph
+from piratedsl.engine.turns.kernels.structs import GraphData, Node, Place, Step
+from piratedsl.ir import code
+from piratedsl.ir.game import Game
+
+_MEMORY = 2**28
+
+
+class Inexact(Exception):
+    """One backward pass cannot give a turn's exact worth. The message says why."""
+
+
+class Failure(Exception):
+    """Some line of play in a turn comes to an error."""
+
+    def __init__(self, site: code.Site) -> None:
+        self.site = site
+
+
+class ExactEvaluator(TurnEvaluator):
+    is_exact = True
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, MOST_POSITIONS, _MEMORY)
+        self._forced = WeakKeyDictionary[TurnGraph, tuple[NDArray[np.int64], NDArray[np.int64]]]()
+
+    def unfold(self, state_address: int) -> tuple[int, TurnGraph | None]:
+        """Builds the graphs of the turn that starts at a state. Gives its `Place` and dice part.
+
+        The other graph is `tail`. If the turn has no stop, `position` is its one exit.
+        """
+        if (place := self._enter(self._address, state_address, 0)) < 0:
+            raise Failure(self._sites[place])
+        if place == Place.EXIT:
+            return Place.EXIT, None
+        graph = self._graph_from_root(wide=False) if place == Place.DICE_PART else None
+        if graph:
+            self._check(graph)
+        self._find_exits(graph, 0)
+        self._check(self.tail)
+        if graph:
+            self._check_not_stuck(graph)
+        return place, graph
+
+    def _check_not_stuck(self, graph: TurnGraph) -> None:
+        """It is an error if the turn must end, and no action that ends it is legal."""
+        if graph not in self._forced:
+            nodes, blocks = (
+                graph.arrays["NODES"][: graph.size],
+                graph.arrays["STATES"][: graph.size, 0],
+            )
+            is_ending = np.isin(blocks, list(self.split.endings.values()))
+            forced = np.flatnonzero(nodes[:, Node.IS_FORCED] & is_ending)
+            self._forced[graph] = nodes[forced, Node.STEP] * len(Step) + Step.LINKS, blocks[forced]
+        places, blocks = self._forced[graph]
+        if not (onward := graph.arrays["STEPS"].take(places)).all():
+            decision = self.split.tail.game.program[blocks[onward.argmin()]].exit
+            assert isinstance(decision, code.Decide)
+            raise Failure(decision.site)
+
+    def _check(self, graph: TurnGraph) -> None:
+        if self._throws.has_samples:
+            raise Inexact("a roll has too many outcomes")
+        if site := graph.words[GraphData.FAILURE]:
+            raise Failure(self._sites[site])
+        if graph.is_cut or graph.is_full:
+            raise Inexact("a turn has too many positions")
+        if graph.words[GraphData.HAS_LOOPS]:
+            raise Inexact("a turn can loop")

@@ -1,0 +1,102 @@
+"""A game as the solver by turns sees it: what lasts between turns, and what a turn reads."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property, reduce
+from operator import or_
+
+from piratedsl.engine.turns.exact import ExactEvaluator
+from piratedsl.engine.turns.split import boundaries_of, reachable, split_turns
+from piratedsl.ir import code
+from piratedsl.ir.code import Const, Read
+from piratedsl.ir.game import Game
+from piratedsl.ir.index_ranges import IndexRanges
+from piratedsl.ir.liveness import Liveness
+from piratedsl.ir.rewards import amount_added, payments
+from piratedsl.ir.rewrite import GameEditor
+from piratedsl.ir.running_totals import with_running_totals
+from piratedsl.ir.walk import expressions
+from piratedsl.solver import objectives
+from piratedsl.solver.graph.reduction import Reduction
+
+
+class NeedsGraph(Exception):
+    """The game is one for the plain graph. The message says why."""
+
+
+class Outline:
+    """`between` plays from a turn's exits to the next turn, and tells those positions apart.
+
+    `by_template` tells them apart only by the words that their turn depends on. Any other word the
+    turn leaves alone or only adds to, and `added` has a bit for each of the second kind.
+    """
+
+    def __init__(self, original: Game, left_alone: Collection[int] = ()) -> None:
+        self.original = original
+        self.totalled, self.left_alone = with_running_totals(original, left_alone), left_alone
+        self.game = game = _pruned(objectives.whole_game(self.totalled.game, marks_turns=False))
+        self.boundaries = boundaries_of(game)
+        self._split = split = split_turns(game, exact=True)
+        program = split.tail.game.program
+        self._turns = {b: reachable(split.tail.game, [n], ()) for b, n in split.resume.items()}
+        exits = {
+            n for t in self._turns.values() for n in t if isinstance(program[n].exit, code.Finish)
+        }
+        whole = Reduction(_stopping(game, self.boundaries), {})
+        whole.starts = (0, *sorted(exits))
+        self.pays_between_turns = bool(
+            {block for block, _ in payments(game)}
+            & reachable(game, exits - self.boundaries, self.boundaries)
+        )
+        layouts = {
+            (block, seat): tuple(pair for pair in layout if pair[0] != game.slots[game.actor])
+            for (block, seat), layout in whole.layouts.items()
+            if block in self.boundaries or isinstance(game.program[block].exit, code.Finish)
+        }
+        self.between, self.added = whole.with_layouts(layouts), 0
+        needs = {stop: self._needed_by_turn(*stop) for stop in layouts if stop[0] in self._turns}
+        self.by_template = whole.with_layouts(
+            {stop: tuple(p for p in layouts[stop] if needs[stop] >> p[0] & 1) for stop in needs}
+        )
+
+    @cached_property
+    def evaluator(self) -> ExactEvaluator:
+        return ExactEvaluator(self.game)
+
+    def _needed_by_turn(self, boundary: int, seat: int) -> int:
+        game = self._split.tail.game
+        blocks = [game.program[number] for number in self._turns[boundary]]
+        steps = (step for block in blocks for step in block.steps if isinstance(step, code.Set))
+        seat_moves = any(step.target.variable is game.turn_seat for step in steps)
+        ranges = (IndexRanges(game, None if seat_moves else seat) for _ in blocks)
+        return reduce(
+            or_, (x for pair in zip(blocks, ranges, strict=True) for x in self._needs(*pair))
+        )
+
+    def _needs(self, block: code.BasicBlock, ranges: IndexRanges) -> Iterator[int]:
+        for step in block.steps:
+            if isinstance(step, code.Set):
+                if amount := amount_added(step):
+                    self.added |= ranges.place(step.target)
+                    yield ranges.reads(step.target.index, amount)
+                else:
+                    yield ranges.reads(step.target, step.value)
+                ranges.follow(step)
+        yield ranges.reads(*expressions(block.exit), Read(self.game.turn_seat))
+
+
+def _pruned(game: Game) -> Game:
+    editor, liveness = GameEditor(game), Liveness(game, {}, payments(game))
+    for number in liveness.live:
+        editor.blocks[number] = liveness.pruned(number)
+    return editor.game()
+
+
+def _stopping(game: Game, boundaries: Collection[int]) -> Game:
+    """The game with a stop at each boundary: a choice between two moves that both play on."""
+    editor = GameEditor(game)
+    site = next(s.site for block in game.program for s in block.steps if isinstance(s, code.Tick))
+    for number in sorted(boundaries):
+        block = game.program[number]
+        onward = code.Emit((Const(target := editor.add_move(block.exit, *block.steps)),), site)
+        editor.edit(number, (), code.Decide((onward, onward), (target,), site))
+    return editor.game()

@@ -1,0 +1,212 @@
+"""The solver by turns, held against the plain graph."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from piratedsl import Position, coach, load_rules, odds, solve
+from piratedsl.analysis.coach.hints import Advisor, advisor
+from piratedsl.diagnostics import GameError, RuleError
+from piratedsl.solver import limits, objectives, perfect_play
+from piratedsl.solver.effort import Effort
+from piratedsl.solver.limits import TooLargeError
+from piratedsl.solver.perfect_play import policy_by_turns
+from piratedsl.solver.policy import Policy
+from piratedsl.solver.search.explore import explore
+from tests.solver.small_games import STALLING, UNTIL_A_SIX, VETO, random_game, written
+
+CARD = """
+players: 1
+words:
+  boxes: [ones, twos, threes, pair]
+state:
+  player:
+    filled: false for each box in boxes
+    card: 0 for each box in boxes
+    extra: 0
+  turn:
+    cup: 2 d 3
+    rolls_left: 2
+terms:
+  alike: count(faces(cup)) == 1
+  points(box in boxes): >
+    position(box) * count(cup, position(box)) if box != pair else 5 if alike else 0
+rules:
+  throw: at turn start, roll cup
+  counting: after roll, rolls_left -= 1
+actions:
+  reroll(dice in subsets(cup)):
+    when: rolls_left > 0
+    do: roll dice in cup
+  fill(box in boxes):
+    when: not filled[box]
+    do: |
+      if alike and card[pair] == 5 then extra += 3
+      card[box] = points(box), filled[box] = true, end turn
+ends: round >= 4
+ranking: highest sum(card) + extra + (7 if sum(card[box] for each box in ones..threes) >= 3 else 0)
+"""
+CARD_VARIANTS = {
+    "as it is": ("", ""),
+    "ticked first": (
+        "card[box] = points(box), filled[box] = true",
+        "filled[box] = true, card[box] = points(box)",
+    ),
+    "overwritten": ("when: not filled[box]", "when: not filled[box] or box == twos"),
+    "another ticked": ("filled[box] = true", "filled[pair if box == ones else box] = true"),
+    "falling": ("= points(box)", "= points(box) - 2"),
+    "added to": ("card[box] = points", "card[box] += points"),
+    "read by box": ("if alike and", "if card[box] == 0 and"),
+    "paid between turns": (
+        "rules:",
+        "rules:\n  interest: at round end, for each player with filled[pair], extra += round",
+    ),
+    "lowest": ("ranking: highest", "ranking: lowest"),
+}
+# A roll between rounds sets a prize, and the last action of the file ends the turn.
+PRIZE = """
+players: 2..3
+state:
+  game:
+    prize: 1 d 2
+  player:
+    score: 0
+  turn:
+    cup: 2 d 2
+    again: true
+rules:
+  new prize: at round start, roll prize
+  throw: at turn start, roll cup
+actions:
+  keep:
+    do: score += sum(cup) * sum(prize), end turn
+  reroll(dice in subsets(cup)):
+    when: again
+    do: again = false, roll dice in cup
+  give:
+    do: next(me).score += 1, score += 3, end turn
+ends: round == 2
+ranking: highest score
+""".replace("again", "spare")
+
+
+def on_graph(game):
+    graph = explore(objectives.whole_game(game), [None] * game.seats, Effort())
+    return graph, Policy.of(graph, Effort())
+
+
+def assert_agrees(game):
+    """In the value of the game, and in the worth of each action at a sample of decisions."""
+    (graph, plain), policy = on_graph(game), policy_by_turns(game, Effort())
+    assert policy.start_values == pytest.approx(plain.start_values, abs=1e-9)
+    states = graph.positions.states(graph.decisions[:: len(graph.decisions) // 150 + 1])
+    (rows, _, worths), (plain_rows, _, plain_worths) = policy.options(states), plain.options(states)
+    assert rows.tolist() == plain_rows.tolist()
+    assert worths == pytest.approx(plain_worths, abs=1e-9)
+    return policy
+
+
+@pytest.fixture
+def by_turns(monkeypatch, tmp_path):
+    """No game counts as small, and no earlier solution is found."""
+    monkeypatch.setattr(limits, "SMALL_GRAPH_MEMORY", 1e-9)
+    monkeypatch.setattr(limits, "MOVES_WORTH_LISTING", 0)
+    monkeypatch.setattr(perfect_play, "_latest", {})
+    monkeypatch.setattr(perfect_play.solution_cache, "_PREFIX", f"solution-{tmp_path.name}-")
+
+
+@pytest.mark.parametrize(
+    ("name", "players", "settings"),
+    [
+        ("crows-nest", 3, {"rounds": 2}),
+        ("pig", 2, {"goal": 20}),
+        ("hog", 2, {"goal": 15, "most": 4}),
+        ("buccaneer-bones-solo", 1, {"treasures": 1, "dice": 2}),
+    ],
+)
+def test_bundled_games_have_the_values_of_the_plain_graph(name, players, settings):
+    assert_agrees(load_rules(name, settings).table(players, 1))
+
+
+@pytest.mark.parametrize(("text", "players"), [(VETO, 3), (PRIZE, 2), (PRIZE, 3)])
+def test_choices_out_of_turn_and_rolls_between_rounds(tmp_path, text, players):
+    assert_agrees(written(tmp_path, text).table(players, 1))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_generated_games_agree_with_the_plain_graph(tmp_path, seed):
+    random = Random(seed)
+    while True:
+        try:
+            game = written(tmp_path, random_game(random)).table(None, 1)
+            break
+        except RuleError:
+            continue
+    try:
+        on_graph(game)
+    except GameError:
+        with pytest.raises(GameError):
+            policy_by_turns(game, Effort())
+    else:
+        assert_agrees(game)
+
+
+@pytest.mark.parametrize("variant", CARD_VARIANTS)
+def test_a_score_card_is_solved_right_whatever_is_done_to_it(tmp_path, variant):
+    assert_agrees(written(tmp_path, CARD.replace(*CARD_VARIANTS[variant])).table(1, 1))
+
+
+def test_a_card_is_kept_as_its_ticks_a_capped_sum_and_one_box(tmp_path, by_turns):
+    # Each set of ticks has at most five upper sums and two values of the pair; three ends.
+    assert solve(written(tmp_path, CARD)).states <= 15 * 5 * 2 + 2
+    assert solve(written(tmp_path, CARD.replace(*CARD_VARIANTS["overwritten"]))).states > 152
+
+
+def test_a_turn_with_no_legal_way_to_end_is_an_error(tmp_path, by_turns):
+    stuck = CARD.replace(
+        "when: not filled[box]", "when: not filled[box] and not (alike and round == 3)"
+    )
+    with pytest.raises(GameError, match="a dead end: no action is legal, out of reroll, fill"):
+        solve(written(tmp_path, stuck))
+
+
+def test_a_stand_off_is_still_shared(tmp_path, by_turns):
+    duel = STALLING.replace("do: score += 0", "do: end turn").replace("round == 1", "false")
+    duel = duel.replace("score = sum(die), end turn", "score = sum(die) - 5, end game")
+    solution = solve(written(tmp_path, duel))
+    assert (solution.values, solution.stand_offs) == ((0.5, 0.5), (1.0,))
+
+
+def test_turns_that_loop_or_would_be_sampled_are_left_to_the_plain_graph(tmp_path):
+    huge_roll = UNTIL_A_SIX.replace("1 d 6", "5 d 16").replace("  again:\n    do: roll die\n", "")
+    for text in (UNTIL_A_SIX, huge_roll.replace("die has 6 or die has 5", "true")):
+        assert policy_by_turns(written(tmp_path, text).table(1, 1), Effort()) is None
+
+
+def test_the_perfect_bot_hints_coach_and_odds_need_no_plain_graph(tmp_path, by_turns):
+    rules = written(tmp_path, CARD)
+    plain = on_graph(game := rules.table(1, 1))[1]
+    value, plain_hints = plain.start_values[0], Advisor(plain, objectives.rewards_of(game))
+    assert solve(rules).values[0] == pytest.approx(value)
+    perfect_play._latest.clear()  # so that it is read from disk
+    position, hints = Position(rules, seed=3), advisor(rules, game)
+    while not position.over:
+        worths = hints.worths(position)
+        assert worths == pytest.approx(plain_hints.worths(position))
+        position.take(position.actions[int(np.argmax(worths))])
+    assert coach(rules, "perfect").values[0] == pytest.approx(value)
+    first = coach(rules, lambda view, actions: actions[-1])
+    assert first.perfect[0] == pytest.approx(value)
+    assert 0 < sum(habit.cost for habit in first.habits) <= first.loss + 1e-9
+    assert 0 < odds(rules, "sum(card)", "perfect").mean < 6
+
+
+def test_the_method_is_chosen_by_size():
+    assert solve("crows-nest", players=3).states < 20_000  # the plain graph has a million
+    assert solve("ship-deck").states == 45_958
+
+
+def test_a_game_far_too_large_is_refused_from_an_estimate():
+    with pytest.raises(TooLargeError, match=r"low estimate over [\d,]+ states between turns"):
+        solve("yahtzee", players=2)

@@ -58,3 +58,17 @@ examples:
     power d6:6 d12:5
     roll d6:1
     expect points == 2 * 12 + 38 and count(rival.hand, d12) == 1
+
+says:
+  new fight: nothing
+  power: "{me}'s {die} overpowers {rival}'s {target}"
+  skill: "{me}'s {some} add up to capture {rival}'s {target}"
+  pass: "{me} cannot attack"
+  fight over:
+    points > rival.points: "{me} wins the fight, by {points} half points to {rival.points}"
+    points < rival.points: "{rival} wins the fight, by {rival.points} half points to {points}"
+    otherwise: The fight is a draw
+show:
+  wins: tokens
+  points: half points
+hide: [passes, rival, can_attack, telling_die, is_quicker]

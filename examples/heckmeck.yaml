@@ -83,3 +83,21 @@ examples:
     keep 2
     roll 2
     expect stack == [] and 25 in grill and max(grill) == 35
+
+says:
+  keep:
+    face == worm: "{me} keeps the worms, for {new total}"
+    otherwise: "{me} keeps the {face}s, for {new total}"
+  roll: nothing
+  nothing new: "{me} has rolled nothing new, and is bust"
+  give_up: "{me} is out of dice, and is bust"
+  claim: "{me} takes the {within_reach} from the grill"
+  steal: "{me} steals the {total} from {victim}"
+  forfeit:
+    max(grill) > top(stack): "{me} puts back the {top(stack)}, and the {max(grill)} leaves the game"
+    otherwise: "{me} puts back the {top(stack)}"
+  last tile: The grill is empty
+show:
+  grill: tokens
+  worms: tokens
+hide: [within_reach, victim, can_claim, can_steal, bust]

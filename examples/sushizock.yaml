@@ -77,3 +77,21 @@ examples:
     roll bone bone red red blue
     take_bone
     expect points == 2
+
+says:
+  count rolls: nothing
+  keep: "{me} keeps {some}"
+  take_sushi: "{me} takes sushi worth {new top(sushis)}"
+  take_bone: "{me} takes a fishbone worth {new top(bones)}"
+  steal_sushi: "{me} steals sushi worth {new top(sushis)} from {rival}"
+  steal_bone: "{me} steals a fishbone worth {new top(bones)} from {rival}"
+  take_worst:
+    count(bone_row) > 0: "{me} can take nothing, and gets the worst fishbone, {new top(bones)}"
+    otherwise: "{me} can take nothing, and gets the worst sushi, {new top(sushis)}"
+  last tile: The last tile is gone
+show:
+  sushi_row: tokens
+  bone_row: {label: fishbone row, as: tokens}
+  sushis: sushi
+  bones: fishbones
+hide: [sushi_tiles, bone_tiles, shown, can_steal, can_roll]

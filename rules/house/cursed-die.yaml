@@ -23,3 +23,6 @@ examples:
     reroll
     roll cursed:6 2
     expect booty == 8 and rolls_left == 2
+
+says:
+  curse: The skull costs {me} a roll

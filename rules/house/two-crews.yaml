@@ -23,3 +23,9 @@ examples:
     expect to_beat == 7 and booty == 8
     stand
     expect first_player.gold == 13   # seat 1 has taken the pot, by 14 to 13
+
+says:
+  take pot: "{taker} and {taker.partner} take the pot of {pot}"
+show:
+  lead: crew's lead
+hide: [captain]

@@ -43,3 +43,26 @@ round_ends: loser != nobody
 ends: count(dice_left > 0 for each player) == 1
 ranking: highest dice_left
 history: players * (dice * sides + 2) + 1   # every bid, roll and reveal, and the call
+
+says:
+  bid:
+    n == 1: "{me} bids one {face}"
+    otherwise: "{me} bids {[face for each die in 1..n]}"
+  call:
+    new found >= bid_count: "{me} calls {bidder} a liar, but the cups hold {new found}: the bid stands"
+    otherwise: "{me} calls {bidder} a liar, and is right: the cups hold {new found}"
+  lose a die:
+    loser.dice_left == 1: "{loser} loses a last die, and is out"
+    otherwise: "{loser} loses a die, and has {new loser.dice_left} left"
+show:
+  hand: cup
+  bid:
+    when: bidder != nobody
+    says:
+      bid_count == 1: "one {bid_face}, by {bidder}"
+      otherwise: "{[bid_face for each die in 1..bid_count]}, by {bidder}"
+  found: {label: in the cups, when: bidder != nobody}
+  dice_left: dice
+  in_play: dice in play
+  wild: {label: wild face, value: wild, when: wild > 0}
+hide: [bidder, bid_count, bid_face, loser]

@@ -19,23 +19,33 @@ _JUDGING = threading.Lock()  # a judge's native code has one scratch memory, and
 
 
 def replay_page(
-    record: Record | str | Path, game: int | None = None, *, model: str | Path | None = None
+    record: Record | str | Path,
+    game: int | None = None,
+    *,
+    model: str | Path | None = None,
+    seat: int | None = None,
 ) -> str:
     """One game of a record, by default the first, as a page that loads nothing from anywhere.
 
-    `model` is a file from `train`, by which to chart the chances.
+    `model` is a file from `train`, by which to chart the chances. `seat` is as for `replay`.
     """
     rules, games = chosen_games(record, 1 if game is None else game)
     [recorded] = games.values()
-    told = retold(rules, recorded, model)
+    told = retold(rules, recorded, model, seat)
     title = f"{rules.name}: {' v '.join(told['names'])}"
     return standalone().get_template("replay_page.html").render(title=title, game=told, opening=0)
 
 
-def retold(rules: Rules, game: RecordedGame, model: str | Path | None = None) -> dict[str, Any]:
-    told, reviewed = moments(narrate(rules, game)), None
+def retold(
+    rules: Rules, game: RecordedGame, model: str | Path | None = None, seat: int | None = None
+) -> dict[str, Any]:
+    told, reviewed = moments(narrate(rules, game, seat)), None
+    table = rules.table(game.players, game.table)
+    if model is not None:
+        table.refuse_secrets("a chart of the chances")
     with _JUDGING:
-        if judge := quick_judge(rules, game.players, game.table, model):
-            reviewed = review(rules.table(game.players, game.table), told, game.outcome, *judge)
+        if not table.secrets and (judge := quick_judge(rules, game.players, game.table, model)):
+            reviewed = review(table, told, game.outcome, *judge)
     winners = game.outcome.winners if game.outcome else []
-    return page_data(told, winners, asdict(reviewed) if reviewed else None)
+    data = page_data(told, winners, asdict(reviewed) if reviewed else None)
+    return data | {"has_secrets": bool(table.secrets), "seen_by": seat}

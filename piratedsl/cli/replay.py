@@ -11,6 +11,7 @@ from piratedsl.text import printable
 @click.command()
 @click.argument("record")
 @click.option("--game", type=int, help="Only this game of the record, from 1.  [default: all]")
+@click.option("--seat", type=int, help="Tell only the secrets that this seat, from 0, saw.")
 @click.option("--boards", is_flag=True, help="Draw the board after each round.")
 @click.option("--html", metavar="FILE", help="Write one game, by default the first, as a page.")
 @click.option("--model", metavar="FILE", help="Chart the page's chances by this model of `train`.")
@@ -18,6 +19,7 @@ from piratedsl.text import printable
 def command(
     record: str,
     game: int | None,
+    seat: int | None,
     boards: bool,
     html: str | None,
     model: str | None,
@@ -39,11 +41,11 @@ def command(
         from piratedsl.authoring.replay_page import replay_page
 
         check_writable(html)
-        write_whole(html, replay_page(record, game, model=model))
+        write_whole(html, replay_page(record, game, model=model, seat=seat))
         click.echo(printable(f"Wrote game {game or 1} to {html}."), err=True)
     elif model:
         raise click.UsageError("--model charts the chances on a page, so it needs --html")
     elif boards and output_format == "table":
-        show(replay(record, game).story(boards=True))
+        show(replay(record, game, seat=seat).story(boards=True))
     else:
-        emit(replay(record, game), output_format)
+        emit(replay(record, game, seat=seat), output_format)

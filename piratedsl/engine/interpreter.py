@@ -45,6 +45,7 @@ class Interpreter(Engine):
         super().__init__(game, fork)
         self._listener = listener or Listener()
         self.evaluated = 0  # expressions, in the calls of `advance` that have returned
+        self.writing: code.Set | None = None  # the step that a listener is told of in `changed`
 
     def advance(self, state: State, rolls: bool = True) -> Stop:
         reader = Reader(self.game, state)
@@ -67,6 +68,7 @@ class Interpreter(Engine):
         match step:
             case code.Set(code.Read(variable, position), value):
                 index, new = reader.value(position, {}), reader.value(value, {})
+                self.writing = step
                 self._listener.changed(variable, index, reader.read(variable, index), new)
                 write(self.game, state, variable, index, new)
             case code.Tick(limit, site):

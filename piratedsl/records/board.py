@@ -6,13 +6,14 @@ from typing import Any, TypeAlias
 from attrs import asdict, evolve, field, frozen
 
 from piratedsl.diagnostics import GameError
-from piratedsl.engine.state import State
+from piratedsl.engine.state import State, read
 from piratedsl.ir.code import DICE, Variable
 from piratedsl.ir.game import Game
 from piratedsl.ir.presentation import Entry, Presentation
+from piratedsl.ir.secrets import HiddenError
 from piratedsl.records.drawn_dice import Die, each_die
 from piratedsl.records.sentences import Speaker
-from piratedsl.records.values import Dice, Pile, in_words, single
+from piratedsl.records.values import Dice, Pile, Single, hidden, in_words, single
 from piratedsl.text import printable
 
 
@@ -154,13 +155,34 @@ class Scene:
             if value.is_list or entry.look == "dice":
                 return Pile(tuple(speaker.values(value)))
             return speaker.numbers(value)[0]
+        except HiddenError:
+            return self._hidden(entry, seat)
         except GameError as failure:  # a term need not make sense in every position
             self.errors.append(failure)
             return None
 
+    def _hidden(self, entry: Entry, seat: int) -> str | Dice | Pile | None:
+        """Hidden state keeps its place on the board. A term that reads some is left off."""
+        game, variable = self.game, entry.variable
+        if not (game.secrets and variable and (flags := game.secrets.hidden_from.get(variable))):
+            return None
+        viewer, seat = read(game, self.state, game.secrets.viewer), seat % variable.copies
+
+        def seen(index: int) -> Single:
+            value = read(game, self.state, variable, index)
+            if read(game, self.state, flags, index) & viewer:
+                return hidden(variable.type, value)
+            return single(variable.type, value, self.names)
+
+        if variable.height:
+            bottom, height = seat * variable.length, read(game, self.state, variable.height, seat)
+            return Pile(tuple(map(seen, range(bottom, bottom + height))))
+        dice = None if variable.keys else seen(seat)
+        return dice if isinstance(dice, Dice) and dice.is_hidden else "?"
+
     def _awaits_first_roll(self) -> bool:
         of_turn = [dice for (variable, _), dice in self.dice.items() if variable.scope == "turn"]
-        return bool(of_turn) and all(dice.unrolled for dice in of_turn)
+        return bool(of_turn) and all(d.unrolled and not d.is_hidden for d in of_turn)
 
 
 def _track(entry: Entry, lanes: tuple[str, ...], cells: Sequence[object]) -> Track:

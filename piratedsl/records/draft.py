@@ -11,6 +11,7 @@ from piratedsl.ir.dice_set import Face
 from piratedsl.ir.game import Game
 from piratedsl.ir.presentation import Saying
 from piratedsl.records.board import Scene
+from piratedsl.records.reveals import Reveal
 from piratedsl.records.sentences import Speaker, told_change
 from piratedsl.records.state_tracker import Cell
 from piratedsl.records.steps import Origin
@@ -27,21 +28,28 @@ class Draft:
     rule: str = ""
     dice: tuple[Face, ...] = ()
     remarks: list[str] = field(factory=list)
+    reveals: list[Reveal] = field(factory=list)
     forced: bool = False
     aside: str = ""  # how a choice was made, if not by its player
     cell: Cell | None = None  # the dice that a roll lands in, or that a draw takes from
     is_draw: bool = False
+    unseen: int = 0  # how many of the dice fell out of sight, in place of `dice`
+    withheld: GameError | None = None  # why the rule file's own words cannot be said
     move: str = ""
     origin: Origin | None = None
     _said_from: tuple[Saying, State] | None = None
     _topic: tuple[int, ...] = ()
 
-    def begin(self, saying: Saying | None, game: Game, state: State) -> None:
+    @property
+    def speaks(self) -> bool:
+        """Whether the rule file has words for it."""
+        return bool(self._said_from or self.withheld)
+
+    def begin(self, saying: Saying, game: Game, state: State) -> None:
         """Takes note of what the rule file says here, and of the state before the step."""
-        if saying:
-            self._said_from = saying, state[:]
-            items = (Reader(game, state).value(item, {}) for item in saying.loop_items)
-            self._topic = (len(saying.sentences), *items)
+        self._said_from = saying, state[:]
+        items = (Reader(game, state).value(item, {}) for item in saying.loop_items)
+        self._topic = (len(saying.sentences), *items)
 
     def goes_on_as(self, new: "Draft") -> bool:
         """Whether one sentence covers both: they are one rule, at one item of its loops."""
@@ -66,7 +74,9 @@ class Draft:
         assert self.cell
         if self.is_draw:
             source = scene.presentation.label(self.cell[0].name)
-            return f"{self.heading} draws {Dice(self.dice)} from the {source}"
+            return f"{self.heading} draws {Dice(self.dice, self.unseen)} from the {source}"
+        if self.unseen:  # even how many may be a secret
+            return f"{self.heading} rolls in secret"
         hand = scene.dice.get(self.cell)
         held = f", and has {hand}" if hand and hand.kept else ""
         return f"{self.heading} rolls {Dice(self.dice)}{held}"
@@ -76,6 +86,7 @@ class Draft:
 
     def _own_words(self, scene: Scene) -> str | None:
         if self._said_from is None:
+            scene.errors.extend(filter(None, [self.withheld]))
             return None
         (saying, before), game, after = self._said_from, scene.game, scene.state[:]
         for item in saying.loop_items:  # the loop has moved on by now

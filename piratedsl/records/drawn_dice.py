@@ -21,6 +21,7 @@ class Die:
     kind: str = ""  # only where the game has several to tell apart
     pips: bool = False
     kept: bool = False  # left out of the last roll
+    hidden: bool = False  # from whoever is looking
 
 
 def each_die(held: Dice | Pile, entry: Entry, kinds: DiceSet | None) -> tuple[Die, ...]:
@@ -33,8 +34,12 @@ def each_die(held: Dice | Pile, entry: Entry, kinds: DiceSet | None) -> tuple[Di
     return (
         *(evolve(_die(face, pips, kinds), kept=True) for face in kept),
         *(_die(face, pips, kinds) for face in others),
-        *[Die(None, "?", "?")] * (held.unrolled if isinstance(held, Dice) else 0),
+        *(_faceless(held) if isinstance(held, Dice) else ()),
     )
+
+
+def _faceless(held: Dice) -> list[Die]:
+    return [Die(None, "?", "?", hidden=held.is_hidden)] * held.unrolled
 
 
 def _die(item: Single, pips: bool, kinds: DiceSet | None) -> Die:

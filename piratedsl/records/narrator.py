@@ -1,13 +1,13 @@
 """Plays one game on the interpreter, as it is told to, and says what happens."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action, move_of
 from piratedsl.engine.backends import interpreter_for
 from piratedsl.engine.dice_streams import Key
-from piratedsl.engine.interpreter import Listener
+from piratedsl.engine.interpreter import Listener, Reader
 from piratedsl.engine.position import fork
 from piratedsl.engine.state import State, Stop, read, write
 from piratedsl.engine.waiting_roll import Drawn, Faces
@@ -15,21 +15,29 @@ from piratedsl.ir import code
 from piratedsl.ir.code import Note, Variable
 from piratedsl.ir.game import Game
 from piratedsl.ir.presentation import Presentation
+from piratedsl.ir.secrets import CHOICES_SEALED, CHOICES_SHOWN
 from piratedsl.records.action_text import spelt
+from piratedsl.records.audience import Audience
 from piratedsl.records.board import Board, Scene
 from piratedsl.records.draft import Draft
 from piratedsl.records.record import Outcome
+from piratedsl.records.reveals import Reveal, told_reveals
 from piratedsl.records.state_tracker import StateTracker, is_shown
 from piratedsl.records.steps import Origin, Step
-from piratedsl.records.values import joined
+from piratedsl.records.values import Change, Dice, Single, hidden, joined, single
 from piratedsl.records.verdict import verdict
 from piratedsl.text import printable
 
 _CLOSINGS = {1: "the round ends", 2: "the game ends"}
+_SECRET_CHOICE = "a secret choice"  # in place of the name of its action
 
 
 class Narrator(Listener):
-    """Call `advance`, then `roll` or `choose` as it asks, and so on. `steps` grows meanwhile."""
+    """Call `advance`, then `roll` or `choose` as it asks, and so on. `steps` grows meanwhile.
+
+    `viewers` has a bit for each seat that it is told to. Its steps and boards then hold only what
+    all of those may see, though `state` is still the real one.
+    """
 
     def __init__(
         self,
@@ -38,6 +46,7 @@ class Narrator(Listener):
         key: Key = (0, 0),
         deal: int = 0,
         presentation: Presentation | None = None,
+        viewers: int = 0,
     ) -> None:
         self.game, self.names = game, told_apart(names)
         self.presentation = presentation or Presentation()
@@ -53,6 +62,13 @@ class Narrator(Listener):
         self._does_nothing = False  # so far, the effect that is running
         self._last_write = game.round, 0, 0  # to declared state: where, and the value before
         self._awaits_roll = False
+        self._audience = Audience(self.engine, self.state, viewers)
+        self._secret_of = (
+            {f: v for v, f in game.secrets.hidden_from.items()} if game.secrets else {}
+        )
+        self._is_sealing = False  # whether choices are being made at once
+        self._sealed: dict[int, list[Action]] = defaultdict(list)  # those not yet shown, by seat
+        self._starts_action = False  # whether the next action to run is the one just chosen
 
     def advance(self) -> Stop:
         """Plays on to a roll, a choice or the end. An error in the rules is told, and raised."""
@@ -73,25 +89,30 @@ class Narrator(Listener):
         """Makes the roll or the blind draw that is waiting. With no faces, the dice of the key."""
         (variable, index, _), self._awaits_roll = self._last_write, False
         seat = index // variable.length if variable.scope == "player" else self.turn
-        origin = Origin(self.state[:])
+        seat, is_seen = self._dealt_to(seat), self._audience.sees_roll()
+        origin = None if self._audience.seats else Origin(self.state[:])
         landed = self.engine.roll(self.state, faces)
-        if self._draft:  # see `_draws_on`
-            self._draft.dice += landed
-            return landed
-        who, rule = "the table" if seat is None else self.names[seat], self._rule or self._action
-        draft = Draft("roll", who, seat, rule, landed, origin=origin, cell=(variable, index))
-        draft.is_draw = isinstance(landed, Drawn)
-        self._open(draft)
+        if not (draft := self._draft):  # see `_draws_on`
+            who = "the table" if seat is None else self.names[seat]
+            draft = Draft("roll", who, seat, self._rule or self._action, origin=origin)
+            draft.cell, draft.is_draw = (variable, index), isinstance(landed, Drawn)
+            self._open(draft)
+        if is_seen:
+            draft.dice += landed
+        else:
+            draft.unseen += len(landed)
         return landed
 
     def choose(self, action: Action) -> None:
         seat = self.engine.actor(self.state)
         draft = self._announce(seat, action, " (by a stand-in)" if seat in self.faulted else "")
-        draft.origin = Origin(self.state[:], self.engine.actions(self.state), action)
+        if not self._audience.seats:
+            draft.origin = Origin(self.state[:], self.engine.actions(self.state), action)
         self.engine.take(self.state, move_of(action))
 
     def fault(self, seat: int, cause: str = "") -> None:
         self.faulted.add(seat)
+        cause = cause if self._audience.is_only(seat) else ""  # it may quote the bot's dice
         said = f"{self.names[seat]} faults and loses. A stand-in plays on at random.\n{cause}"
         self.tell("fault", said.rstrip(), seat)
 
@@ -122,11 +143,13 @@ class Narrator(Listener):
         if note.kind == "effect":
             self._start_effect(note)
             return
-        if note.kind == "action" and self._draft:
-            self._draft.begin(self.presentation.sayings.get(note.place), self.game, state)
+        if note.kind == "action":
+            self._start_action(note)
             return
         self._close()
-        if note.kind == "round start":
+        if note.kind in (CHOICES_SEALED, CHOICES_SHOWN):
+            self._is_sealing = note.kind == CHOICES_SEALED
+        elif note.kind == "round start":
             self.round = read(self.game, state, self.game.round)
             self._open(Draft("round", f"Round {self.round}", None))
         elif note.kind == "turn start":
@@ -138,35 +161,88 @@ class Narrator(Listener):
     def changed(self, variable: Variable, index: int, old: int, new: int) -> None:
         if variable.name != "temporary" or variable.scope != "engine":
             self._does_nothing = False
+        elif self.engine.writing:
+            self._audience.follow(self.engine.writing)
         if is_shown(variable):
-            self._tracker.write(variable, index, new, self._is_unrolled(variable, new))
+            self._tracker.write(variable, index, self._as_seen(variable, index, new))
             self._last_write = variable, index, old
-            if (draft := self._draft) and draft.cell == (variable, index) and not draft.is_draw:
+            draft = self._draft
+            if draft and draft.cell == (variable, index) and not (draft.is_draw or draft.unseen):
                 self._tracker.mark_kept((variable, index), old)
+        elif variable in self._secret_of and new & old == new != old:
+            self._reveal(self._secret_of[variable], index, old, new)
         elif self._draft and new > old and variable.name in ("closing", "again"):
             again = variable.name == "again"
             self._draft.remarks.append("another turn follows" if again else _CLOSINGS[new])
 
     def forced(self, seat: int, action: Action) -> None:
-        self._announce(seat, action, " (no choice)", forced=True)
+        is_known = self._audience.is_only(seat)  # what is legal can rest on a player's secrets
+        self._announce(seat, action, " (no choice)" * is_known, forced=is_known)
 
     def _draws_on(self) -> bool:
         """Whether the draw that is being told has more to take: onto a pile, dice go one by one."""
         return bool(self._draft and self._draft.is_draw)
 
     def _announce(self, seat: int, action: Action, how: str, forced: bool = False) -> Draft:
-        self._action = action.name
-        heading = f"{self.names[seat]}: {(move := spelt(action))}"
-        draft = Draft("choice", heading, seat, action.name, forced=forced, aside=how, move=move)
+        name, move = self.names[seat], spelt(action)
+        self._action, self._starts_action = action.name, not self._is_sealing
+        if self._is_sealing:
+            self._sealed[seat].append(action)
+        if not self._audience.sees_choice(seat, action):
+            self._action, heading, move = _SECRET_CHOICE, f"{name} chooses in secret", ""
+        elif self.game.secrets and move_of(action)[0] in self.game.secrets.secret_moves:
+            heading = f"{name}, in secret: {move}"
+        else:
+            heading = f"{name}: {move}"
+        draft = Draft("choice", heading, seat, self._action, forced=forced, aside=how, move=move)
         self._open(draft)
         return draft
+
+    def _start_action(self, note: Note) -> None:
+        if not self._starts_action:
+            action = self._sealed[seat := self.engine.actor(self.state)].pop()
+            self._action, heading = action.name, f"{self.names[seat]} chose {spelt(action)}"
+            self._open(Draft("reveal", heading, seat, action.name, move=spelt(action)))
+        self._starts_action = False
+        if self._draft and self._action != _SECRET_CHOICE:
+            self._begin(self._draft, note)
+
+    def _begin(self, draft: Draft, note: Note) -> None:
+        if saying := self.presentation.sayings.get(note.place):
+            if state := self._audience.state_for(saying):
+                draft.begin(saying, self.game, state)
+            elif self.game.secrets:
+                draft.withheld = self.game.secrets.unseen.error()
+
+    def _reveal(self, secret: Variable, index: int, before: int, after: int) -> None:
+        real, viewers = read(self.game, self.state, secret, index), self._audience.seats
+        value = (
+            hidden(secret.type, real) if after & viewers else single(secret.type, real, self.names)
+        )
+        if before & viewers:
+            self._tracker.uncover(secret, index, value)
+        if self._draft and value != Dice(()):
+            self._draft.reveals.append(Reveal(secret, index, value, after and before & ~after))
+
+    def _dealt_to(self, roller: int | None) -> int | None:
+        """Secret dice that are drawn for a player are told as that player's draw."""
+        secrets, roll = self.game.secrets, self.engine.pending_roll(self.state)
+        if not secrets or (into := secrets.landing(roll)).variable.scope != "player":
+            return roller
+        return Reader(self.game, self.state).value(into.index, {}) // into.variable.length
+
+    def _as_seen(self, variable: Variable, index: int, value: int) -> Single:
+        if not self._audience.sees(variable, index):
+            return hidden(variable.type, value)
+        is_unrolled = self._is_unrolled(variable, value)
+        return Dice((), value) if is_unrolled else single(variable.type, value, self.names)
 
     def _start_effect(self, note: Note) -> None:
         self._rule, draft = note.rule, self._draft
         if note.rule or draft is None or draft.kind in ("roll", "rule"):
             name = note.rule or self._action
             new = Draft("rule", name, self.turn, name)
-            new.begin(self.presentation.sayings.get(note.place), self.game, self.state)
+            self._begin(new, note)
             if not (draft and draft.goes_on_as(new)):
                 self._open(new)
 
@@ -191,8 +267,15 @@ class Narrator(Listener):
     def _close(self) -> None:
         draft, self._draft = self._draft, None
         changes = self._tracker.take_changes()
-        if draft is None or (draft.kind == "rule" and not changes and not draft.remarks):
+        if draft is None:
             return
+        if draft.kind != "rule" or changes or draft.remarks or (draft.reveals and draft.speaks):
+            self._add_step(draft, changes)
+        if draft.reveals:  # these are told whatever the rule file says
+            said = told_reveals(draft.reveals, self.names, self.presentation)
+            self._add_step(Draft("reveal", said, draft.seat, draft.rule), ())
+
+    def _add_step(self, draft: Draft, changes: tuple[Change, ...]) -> None:
         if draft.kind in ("start", "round", "turn"):
             changes = ()
         scene = self._scene()
@@ -206,7 +289,7 @@ class Narrator(Listener):
         state = self.state[:]
         if self._awaits_roll:
             write(self.game, state, *self._last_write)
-        dice = self._tracker.rollable()
+        dice, state = self._tracker.rollable(), self._audience.masked(state)
         return Scene(self.game, self.presentation, self.names, state, self.turn, dice)
 
 

@@ -62,10 +62,15 @@ class Replay(Result):
         return Group(*parts)
 
 
-def replay(record: Record | str | Path, game: int | None = None) -> Replay:
-    """Retell every game of a record file, or the one with this number, from 1."""
+def replay(
+    record: Record | str | Path, game: int | None = None, *, seat: int | None = None
+) -> Replay:
+    """Retell every game of a record file, or the one with this number, from 1.
+
+    With a `seat`, from 0, secrets are told only as far as that seat saw them.
+    """
     rules, games = chosen_games(record, game)
-    told = (ReplayedGame(n, each.names, tuple(narrate(rules, each))) for n, each in games.items())
+    told = (ReplayedGame(n, g.names, tuple(narrate(rules, g, seat))) for n, g in games.items())
     return Replay(rules.name, tuple(told))
 
 
@@ -80,9 +85,12 @@ def chosen_games(
     return loaded.rules, {n: each for n, each in enumerate(loaded.games, 1) if game in (None, n)}
 
 
-def narrate(rules: Rules, game: RecordedGame) -> list[Step]:
+def narrate(rules: Rules, game: RecordedGame, seat: int | None = None) -> list[Step]:
     table = rules.tables(game.players)[game.table - 1]
-    narrator = Narrator(table, game.names, presentation=rules.presentation(table))
+    if seat not in (None, *range(table.seats)):
+        raise InputError(f"there is no seat {seat}: seats run from 0 to {table.seats - 1}")
+    viewers = 0 if seat is None else 1 << seat
+    narrator = Narrator(table, game.names, presentation=rules.presentation(table), viewers=viewers)
     stop = _advance(narrator)
     for event in game.events:
         if isinstance(event, Faulted):

@@ -14,7 +14,10 @@ from piratedsl.records.values import Change, Dice, Pile, Single, in_words, joine
 
 @frozen
 class Speaker:
-    """Fills in sentences. A field that cannot be worked out raises its `GameError`."""
+    """Fills in sentences. A field that cannot be worked out raises its `GameError`.
+
+    One that comes to what a masked state hides raises `HiddenError`.
+    """
 
     game: Game
     names: Sequence[str]
@@ -36,7 +39,11 @@ class Speaker:
 
     def numbers(self, field: Field) -> list[int]:
         reader = Reader(self.game, self.after if field.is_new else self.before)
-        value = reader.value(field.expr, self.bound)
+        secrets = self.game.secrets
+        is_masked = secrets and reader.read(secrets.viewer, 0)
+        value = reader.value(
+            secrets.guarded(field.expr) if secrets and is_masked else field.expr, self.bound
+        )
         return [item for (item,) in reader.rows] if field.is_list else [value]
 
     def words(self, field: Field) -> str:

@@ -29,16 +29,17 @@ class StateTracker:
         self._before: dict[Cell, Single] = {}
         self._last: tuple[Cell, Single] | None = None
 
-    def write(self, variable: Variable, index: int, value: int, unrolled: bool = False) -> None:
-        whole = variable, index  # a pile changes as one, and is found by its owner's seat
-        if variable in self._piles:
-            whole = self._piles[variable], index
-        elif variable.height:
-            whole = variable, index // variable.length
+    def write(self, variable: Variable, index: int, new: Single) -> None:
+        whole = self._whole(variable, index)
         self._before.setdefault(whole, self._held(*whole))
         self._last = (variable, index), self._cells[variable][index]
-        new = Dice((), value) if unrolled else single(variable.type, value, self._names)
         self._cells[variable][index] = new
+
+    def uncover(self, variable: Variable, index: int, value: Single) -> None:
+        """A hidden value comes into sight, which is no change to it."""
+        self._cells[variable][index] = value
+        whole = self._whole(variable, index)
+        self._before[whole] = self._held(*whole)
 
     def mark_kept(self, cell: Cell, kept: int) -> None:
         """Notes which of the dice that have just landed were left out of the roll."""
@@ -77,6 +78,12 @@ class StateTracker:
 
         players = tuple(of("player", seat=seat) for seat in range(len(self._names)))
         return Snapshot(of("game", "round"), players, of("turn") if in_turn else {})
+
+    def _whole(self, variable: Variable, index: int) -> Cell:
+        """A pile changes as one, and is found by its owner's seat."""
+        if variable in self._piles:
+            return self._piles[variable], index
+        return variable, (index // variable.length if variable.height else index)
 
     def _held(self, variable: Variable, index: int) -> Single:
         if not variable.height:

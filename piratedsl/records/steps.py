@@ -9,12 +9,14 @@ from piratedsl.engine.actions import Action
 from piratedsl.engine.state import State
 from piratedsl.ir.dice_set import Face
 from piratedsl.records.board import Board, Scene
-from piratedsl.records.values import Change, Dice, Pile, Player, Value
+from piratedsl.records.values import Change, Dice, Hidden, Pile, Player, Value
 
 
 def _plain(value: Value | Mapping[str, Value]) -> Any:
     if isinstance(value, Dice):
         return [*value.faces, *[None] * value.unrolled]
+    if isinstance(value, Hidden):
+        return None
     if isinstance(value, Pile):
         return [_plain(item) for item in value.items]
     if isinstance(value, Mapping):
@@ -46,7 +48,10 @@ class Origin:
 
 @frozen
 class Step:
-    """`kind` is start, round, turn, roll, choice, rule, fault, error, end or unfinished."""
+    """`kind` is start, round, turn, roll, choice, reveal, rule, fault, error, end or unfinished.
+
+    A reveal shows secret state, or a choice made at once with others, as it is carried out.
+    """
 
     kind: str
     text: str  # one sentence, with the changes; a fault or an error goes on over more lines

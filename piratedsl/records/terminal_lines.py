@@ -19,6 +19,7 @@ _LOOKS = {  # blank lines before, depth and style
     "turn": (0, 1, "cyan"),
     "roll": (0, 2, ""),
     "choice": (0, 2, ""),
+    "reveal": (0, 2, ""),
     "rule": (0, 3, ""),
     "fault": (0, 2, "red"),
     "error": (1, 0, "red"),

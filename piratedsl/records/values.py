@@ -6,6 +6,7 @@ from typing import TypeAlias, TypeVar, cast
 
 from attrs import field, frozen
 
+from piratedsl.ir import dice
 from piratedsl.ir.code import DICE, NOBODY, PLAYER, Type
 from piratedsl.ir.dice_set import Die, Face
 from piratedsl.ir.game import to_python
@@ -27,9 +28,18 @@ class Dice:
     faces: tuple[Face, ...] = field(eq=_spellings)
     unrolled: int = 0
     kept: tuple[Face, ...] = field(default=(), eq=False)  # the faces left out of the last roll
+    is_hidden: bool = False  # from whoever is looking, so all count as `unrolled`
 
     def __str__(self) -> str:
         return f"[{' '.join([*map(str, self.faces), *'?' * self.unrolled])}]"
+
+
+@frozen
+class Hidden:
+    """In place of a value that whoever is looking may not see."""
+
+    def __str__(self) -> str:
+        return "?"
 
 
 @frozen
@@ -49,7 +59,7 @@ class Player:
         return self.name
 
 
-Single: TypeAlias = int | bool | str | Dice | Pile | Player
+Single: TypeAlias = int | bool | str | Dice | Pile | Player | Hidden
 Value: TypeAlias = Single | Mapping[str, Single]  # a table, by its keys as they are shown
 
 
@@ -69,6 +79,12 @@ def single(type: Type, value: int, names: Sequence[str]) -> Single:
     plain = to_python(type, value)
     assert isinstance(plain, int | str | None)
     return "none" if plain is None else plain
+
+
+def hidden(type: Type, value: int) -> Dice | Hidden:
+    """Anyone can count hidden dice."""
+    count = sum(dice.counts(value)) if type == DICE else None
+    return Hidden() if count is None else Dice((), count, is_hidden=count > 0)
 
 
 def shown(value: object) -> str:

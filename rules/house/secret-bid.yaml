@@ -23,3 +23,10 @@ actions:
     decides: fist
     when: n <= gold
     do: offer = n, pay n from gold to pot
+
+says:
+  bid: "{me} opens a fist on {n} gold"
+  bought rolls: "{me} bid the most, and has {bought} more rolls"
+show:
+  offer: bid
+hide: [buyer]

@@ -43,7 +43,7 @@ class Prompt:
         if self.always_hints and (hint := self.hint()):
             show(text(hint, "yellow"))
         while True:
-            line = _read(f"{printable(self.narrator.names[seat])}> ")
+            line = read_line(f"{printable(self.narrator.names[seat])}> ")
             # A game may have an action with the name of a command.
             if line in actions or not self._obey(line.casefold(), seat, menu):
                 try:
@@ -77,7 +77,7 @@ def _starts_any(start: str, menu: Menu) -> bool:
     return any(action.name.casefold().startswith(start) for action in menu.actions)
 
 
-def _read(prompt: str) -> str:
+def read_line(prompt: str) -> str:
     is_typed = bool(sys.stdin and sys.stdin.isatty())
     if is_typed:
         with suppress(ImportError):

@@ -4,18 +4,19 @@ import random
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrs import define, field
-from rich.console import Group
 
 from piratedsl.authoring.play.bot_seat import BotSeat, SeatRequest
 from piratedsl.authoring.play.prompt import Prompt, Quit
 from piratedsl.authoring.play.record_file import RecordFile
 from piratedsl.authoring.play.seats import Entrant, line_up
+from piratedsl.authoring.play.shared_screen import SharedScreen
+from piratedsl.diagnostics import GameError
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action
 from piratedsl.engine.factory import make_engine
@@ -29,7 +30,6 @@ from piratedsl.records.action_text import spelt
 from piratedsl.records.narrator import Narrator
 from piratedsl.records.record import Chose, Event, Faulted, Outcome, RecordedGame, Rolled
 from piratedsl.records.replay import Replay, ReplayedGame
-from piratedsl.records.terminal_lines import in_brief
 from piratedsl.text import printable
 from piratedsl.workers.supervisor import TimeLimits
 
@@ -64,8 +64,12 @@ def play(
     with ExitStack() as workers:
         for table in tables:
             table.load_bots(limits, workers)
-        show(text(f"{loaded.about}\n{_WELCOME} Seed {seed}.\n".lstrip(), "dim"))
+        has_secrets = bool(tables[0].narrator.game.secrets)  # which the seed would give away
+        told_seed = "" if has_secrets else f" Seed {seed}."
+        show(text(f"{loaded.about}\n{_WELCOME}{told_seed}\n".lstrip(), "dim"))
         _play_all(tables, file)
+        if has_secrets:
+            show(text(f"The seed was {seed}.", "dim"))
     games = (ReplayedGame(t.number, t.narrator.names, tuple(t.narrator.steps)) for t in tables)
     return Replay(loaded.name, tuple(game for game in games if game.steps))
 
@@ -102,13 +106,16 @@ class _TableSession:
     _events: list[Event] = field(factory=list)
     _faults: dict[int, str] = field(factory=dict)
     _outcome: Outcome | None = None
-    _told: int = 0
+    _screen: SharedScreen = field(init=False)
 
     def __attrs_post_init__(self) -> None:
         game = self.rules.tables(self.players)[self.number - 1]
         names = [each if isinstance(each, str) else each.label for each in self.entrants]
         key = dice_streams.key_from(self.seed, self.number)
-        self.narrator = Narrator(game, names, key, presentation=self.rules.presentation(game))
+        narrator_for = partial(Narrator, game, names, key, 0, self.rules.presentation(game))
+        people = [seat for seat, each in enumerate(self.entrants) if isinstance(each, str)]
+        self.narrator = narrator_for(0)
+        self._screen = SharedScreen(narrator_for, self.narrator, people)
 
     def load_bots(self, limits: TimeLimits, workers: ExitStack) -> None:
         for seat, spec in enumerate(self.entrants):
@@ -128,7 +135,9 @@ class _TableSession:
             show(text(f"\nAt table {self.number}:"))
         while (stop := self._advance()) != Stop.OVER:
             if stop == Stop.ROLL:
-                self._events.append(Rolled.of(narrator.roll()))
+                self._events.append(Rolled.of(faces := narrator.roll()))
+                for follower in self._screen.followers():
+                    follower.roll(faces)
                 continue
             seat, actions = (
                 narrator.engine.actor(narrator.state),
@@ -138,23 +147,26 @@ class _TableSession:
                 action = self._ask_bot(seat, actions)
             else:
                 save()
-                action = Prompt(self.rules, narrator, self._hint, self.hints).choose(seat, actions)
+                prompt = Prompt(self.rules, self._screen.turn_to(seat), self._hint, self.hints)
+                action = prompt.choose(seat, actions)
             self._events.append(Chose(seat, spelt(action)))
-            narrator.choose(action)
+            for each in (narrator, *self._screen.followers()):
+                each.choose(action)
         self._outcome = narrator.finish()
-        self._tell()
+        for follower in self._screen.followers():
+            follower.finish()
+        self._screen.turn_to_all()
+        for seat, cause in self._faults.items() if any(self._screen.followers()) else ():
+            show(text(f"How {narrator.names[seat]} faulted:\n{cause}", "red"))
 
     def _advance(self) -> Stop:
         try:
+            for follower in self._screen.followers():
+                with suppress(GameError):  # the real game meets it next
+                    follower.advance()
             return self.narrator.advance()
         finally:
-            self._tell()
-
-    def _tell(self) -> None:
-        steps, self._told = self.narrator.steps[self._told :], len(self.narrator.steps)
-        # An error is raised as well, and is shown then.
-        if lines := in_brief(step for step in steps if step.kind != "error"):
-            show(Group(*lines))
+            self._screen.tell()
 
     def _ask_bot(self, seat: int, actions: Sequence[Action]) -> Action:
         state = self.narrator.state
@@ -163,7 +175,8 @@ class _TableSession:
                 return actions[answer]
             self._faults[seat] = answer
             self._events.append(Faulted(seat))
-            self.narrator.fault(seat, answer)
+            for narrator in (self.narrator, *self._screen.followers()):
+                narrator.fault(seat, answer)
         return actions[dice_streams.random_choice(state, len(actions))]
 
     @cached_property
@@ -183,4 +196,6 @@ class _TableSession:
 
     def _hint(self) -> str:
         engine, state = make_engine(self.narrator.game), self.narrator.state
+        if engine.game.secrets:
+            state = engine.mask(state, 1 << engine.actor(state))
         return self._advisor.hint(fork(engine, state, random.Random(0))) if self._advisor else ""

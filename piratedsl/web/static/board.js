@@ -21,17 +21,17 @@ const Board = (() => {
   }
 
   // One die. With `onClick` it is a button that stays pressed.
-  function die({ face, text, spelling, kind, pips, kept }, onClick) {
+  function die({ face, text, spelling, kind, pips, kept, hidden }, onClick) {
     const spots = pips && PIPS[face];
     const drawn = element(onClick ? "button" : "span", "die");
     if (spots) drawn.append(...Array.from({ length: 9 }, (_, at) => element("i", spots.includes(at) ? "pip" : "")));
     else drawn.append(text);
-    drawn.classList.add(spots ? "pips" : face === null ? "unrolled" : text.length > 2 ? "named" : "plain-face");
+    drawn.classList.add(spots ? "pips" : hidden ? "face-down" : face === null ? "unrolled" : text.length > 2 ? "named" : "plain-face");
     if (kind) drawn.dataset.kind = kind;
     const colour = [kind, text].find((word) => TINTS.includes(word));
     if (colour) drawn.classList.add("tinted", colour);
     const sort = [kept && "kept", kind, "die"].filter(Boolean).join(" ");
-    const words = face === null ? `${sort} not yet rolled` : `${sort} showing ${text}`;
+    const words = hidden ? "hidden die" : face === null ? `${sort} not yet rolled` : `${sort} showing ${text}`;
     if (!onClick) return picture(drawn, words);
     Object.assign(drawn, { type: "button", ariaLabel: words, ariaPressed: "false" });
     drawn.dataset.spelling = spelling;

@@ -73,10 +73,10 @@ def replay(number: int) -> ResponseReturnValue:
     with repository().database.reading() as db:
         game = results.game(db, number)
         by_seat = [versions.find(db, version) for version in game.versions]
-    own = {
-        seat: text for seat, text in game.problems.items() if by_seat[seat].belongs_to(visitor())
-    }
-    told = _retold(game.record)
+    own = {at: text for at, text in game.problems.items() if by_seat[at].belongs_to(visitor())}
+    if (seat := request.args.get("seat", type=int)) not in (None, *range(len(by_seat))):
+        raise NotFoundError("there is no such seat")
+    told = _retold(game.record, seat)
     faults = [at for at, step in enumerate(told["moments"]) if step["kind"] in ("fault", "error")]
     own_faults = [at for at in faults if told["moments"][at]["seat"] in own]
     return render_template(
@@ -119,9 +119,9 @@ def _standings_page(template: str, now: LeagueSnapshot, **more: object) -> str:
 
 
 @lru_cache(maxsize=8)
-def _retold(record: str) -> dict[str, Any]:
+def _retold(record: str, seat: int | None) -> dict[str, Any]:
     loaded = parse_record(record)
-    return retold(loaded.rules, loaded.games[0])
+    return retold(loaded.rules, loaded.games[0], seat=seat)
 
 
 def _download(text: str, filename: str) -> Response:

@@ -36,7 +36,9 @@ def moves(told):
 
 
 @pytest.mark.parametrize("game", rule_files())
-def test_people_can_type_the_moves_that_bots_made_in_any_game(sit, game):
+def test_people_can_type_the_moves_that_bots_made_in_any_game(sit, monkeypatch, game):
+    read = input  # a screen is passed on with a bare Enter
+    monkeypatch.setattr("builtins.input", lambda asked: "" if "Enter" in asked else read(asked))
     seats = 1 if game.endswith("solo") else 2
     _, by_bots = sit(rules=game, humans=[], players=seats, seed=1, record="bots.yaml")
     assert replay("bots.yaml").records() == by_bots.records()

@@ -11,6 +11,10 @@ class NotYoursError(InputError):
     """The bot belongs to somebody else."""
 
 
+class ClosedError(InputError):
+    """The deadline has passed."""
+
+
 class NotFoundError(InputError):
     """There is no such bot, entrant, submission or game."""
 
@@ -27,6 +31,7 @@ def status_of(refusal: InputError) -> int:
     statuses: dict[type, int] = {
         UnknownTokenError: 401,
         NotYoursError: 403,
+        ClosedError: 403,
         NotFoundError: 404,
         UploadTooLargeError: 413,
         TooOftenError: 429,

@@ -1,15 +1,23 @@
 """A league, as its organiser works with it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules, load_rules
+from piratedsl.league.course import closing
+from piratedsl.league.course.class_list import read_class_list
+from piratedsl.league.course.closing import Closing
+from piratedsl.league.course.enrolment import enrol
+from piratedsl.league.course.grades import Grades, grades
 from piratedsl.league.creation import default_lineup_games, house_entries, try_house_bots
 from piratedsl.league.export import Listing, every_version
+from piratedsl.league.final import playing as final_play
+from piratedsl.league.final.ranking import Ranking
 from piratedsl.league.matches.runner import Runner, league_pool
 from piratedsl.league.repository import Repository
 from piratedsl.league.settings import Limits, Settings
@@ -17,6 +25,7 @@ from piratedsl.league.store import entrants, names, versions
 from piratedsl.league.store.database import check_vacant
 from piratedsl.league.store.versions import State, Version
 from piratedsl.league.uploads import Submission, Upload
+from piratedsl.output.files import write_spreadsheet
 from piratedsl.output.progress import progress_bar
 from piratedsl.players.finding import Bots
 from piratedsl.ratings.standings import Standings
@@ -96,8 +105,7 @@ class League:
         progress: bool = False,
     ) -> Standings:
         """Try waiting submissions, then play what is missing. `games` is the league's total."""
-        if games is not None and not 1 <= games <= _MOST_GAMES:
-            raise InputError(f"games must be from 1 to {_MOST_GAMES:,}, not {games:,}")
+        _check_games(games)
         self._database.check()
         with league_pool(jobs, scheduler) as pool, progress_bar("games", progress) as report:
             runner = Runner(self._repository, pool, self._trust_bots)
@@ -140,6 +148,74 @@ class League:
             rows = [{"entrant": entrants.holding(db, each).name, "token": each} for each in tokens]
         return Listing("entrants", rows)
 
+    def invite_from(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        name_columns: Sequence[str] = (),
+        new_tokens: bool = False,
+        out: str | os.PathLike[str] | None = None,
+    ) -> Listing:
+        """A token for each newcomer in a class list, beside the list's own columns.
+
+        Those invited before keep theirs, unless `new_tokens`. `out` is a new CSV file to write.
+        """
+        if out is not None and Path(out).exists():
+            raise InputError(f"{out} exists, and may hold the only copy of some tokens")
+        rows = read_class_list(
+            file, [name_columns] if isinstance(name_columns, str) else name_columns
+        )
+        with self._database.writing() as db:
+            invited = enrol(db, str(file), rows, new_tokens)
+            if out is not None and invited:  # before the commit, so a failure loses no token
+                write_spreadsheet(out, invited, private=True)
+        return Listing("entrants", invited, ("entrant", "token"))
+
+    def close(self, at: datetime | str | None = None, *, entrant: str | None = None) -> Closing:
+        """Take no uploads after `at`, which needs a time zone, or else from now on.
+
+        With an `entrant`, it sets their own later deadline.
+        """
+        with self._database.writing() as db:
+            return closing.close(db, at, entrant)
+
+    def reopen(self, *, discard_final: bool = False) -> None:
+        """Lift every deadline. Once a final has begun, that needs `discard_final`."""
+        with self._database.writing() as db:
+            closing.reopen(db, discard_final)
+
+    def final(
+        self,
+        games: int | None = None,
+        *,
+        minutes: float | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        progress: bool = False,
+    ) -> Ranking:
+        """Play a closed league's final, or the rest of it. `games` and `minutes` are its budget."""
+        _check_games(games)
+        if minutes is not None and not 0 < minutes < 1e9:
+            raise InputError(f"minutes must be above 0 and below a billion, not {minutes}")
+        with self._database.reading() as db:
+            final_play.warn_if_fixed(db, games, minutes)
+            if ranking := final_play.result(db):
+                return ranking
+            final_play.check_closed(db)
+        self._database.check()
+        with league_pool(jobs, scheduler) as pool, progress_bar("games", progress) as report:
+            runner = Runner(self._repository, pool, self._trust_bots)
+            runner.check()
+            final_play.begin(self._repository, runner, games, minutes)
+            return final_play.FinalPlay(self._repository, runner).to_the_end(report)
+
+    def grades(self, *, out: str | os.PathLike[str] | None = None) -> Grades:
+        """A row for each entrant, provisional until the final is over. `out` is a CSV to write."""
+        found = grades(self._repository)
+        if out is not None:
+            write_spreadsheet(out, found.records())
+        return found
+
     def revoke(self, entrant: str) -> None:
         """The entrant's token stops working. Their bots play on."""
         with self._database.writing() as db:
@@ -169,6 +245,11 @@ class League:
     def back_up(self, folder: str | os.PathLike[str]) -> None:
         """Make `folder` a copy of the league. Safe while it is served. Damage is refused."""
         self._database.back_up(Path(folder))
+
+
+def _check_games(games: int | None) -> None:
+    if games is not None and not 1 <= games <= _MOST_GAMES:
+        raise InputError(f"games must be from 1 to {_MOST_GAMES:,}, not {games:,}")
 
 
 def _with_states(owned: list[Version]) -> str:

@@ -7,12 +7,14 @@ import secrets
 import threading
 import time
 from collections import Counter
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from sqlite3 import Connection
 
 import attrs
 
+from piratedsl.ir.teams import Teams
 from piratedsl.language.rules import Rules
 from piratedsl.league import schedule
 from piratedsl.league.bot_code import BotCode
@@ -22,9 +24,11 @@ from piratedsl.league.store import results, strikes, versions
 from piratedsl.league.store.database import Database
 from piratedsl.league.store.results import PastRating, Played
 from piratedsl.league.store.versions import State, Version
+from piratedsl.ratings.comparison import Evidence
 from piratedsl.ratings.rank import rank
 from piratedsl.ratings.rows import Standing
 from piratedsl.ratings.standings import Standings
+from piratedsl.ratings.tally import Tally
 from piratedsl.ratings.verdict import Scale
 
 _REST_TO_WORK = 5
@@ -80,6 +84,23 @@ class Repository:
     def rules(self) -> Rules:
         return Rules.from_bundle(self._sources)
 
+    @cached_property
+    def tables(self) -> list[Teams]:
+        """The teams at each. One bot fills a team."""
+        return [game.teams for game in self.rules.tables(self.settings.players)]
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale.of(self.rules.tables(self.settings.players)[0])
+
+    def sampled_tables(self, bots: int) -> list[int]:
+        """Those at which only some line-ups of so many bots are played."""
+        return [at for at, teams in enumerate(self.tables) if schedule.is_sampled(bots, len(teams))]
+
+    def evidence(self, tallies: list[Tally], bots: int, house: Collection[int] = ()) -> Evidence:
+        """From games that were scheduled for a field of so many `bots`."""
+        return Evidence.of(tallies, self.scale, house, self.sampled_tables(bots))
+
     def secret(self, purpose: str) -> bytes:
         """A key that lasts as long as the league, and tells nothing of its dice."""
         return hmac.digest(str(self._seed).encode(), purpose.encode(), "sha256")
@@ -127,9 +148,9 @@ class Repository:
     def _missing(
         self, listed: list[Version], played: Played, games: int | None
     ) -> list[ScheduledBlock]:
-        teams = [game.teams for game in self.rules.tables(self.settings.players)]
         bots = sorted(version.id for version in listed if version.state is State.ACTIVE)
-        return schedule.missing(self._seed, bots, teams, played, self.settings.lineup_games, games)
+        each = self.settings.lineup_games
+        return schedule.missing(self._seed, bots, self.tables, played, each, games)
 
     def _rank(self, db: Connection, listed: list[Version]) -> Standings:
         active = {version.id for version in listed if version.state is State.ACTIVE}
@@ -146,7 +167,7 @@ class Repository:
             tallies,
             {version.id: version.bot for version in listed if version.id in shown},
             self.settings.title,
-            Scale.of(self.rules.tables(self.settings.players)[0]),
+            self.scale,
             anchors={version.id for version in listed if version.house},
             withdrawn=withdrawn,
         )

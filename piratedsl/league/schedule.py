@@ -49,10 +49,28 @@ def missing(
     return sorted(blocks, key=lambda scheduled: scheduled.number)
 
 
+def stage(
+    seed: int, bots: Sequence[int], tables: Sequence[Teams], played: Played, games: int
+) -> list[ScheduledBlock]:
+    """What is missing of a stage of a final: at most `games`, but a deal for every line-up."""
+    blocks: list[ScheduledBlock] = []
+    for table, teams in enumerate(tables):
+        chosen = _lineups(seed, bots, len(teams), [])
+        deals = max(games // len(tables) // len(chosen) // len(teams), 1)
+        for lineup in chosen:
+            blocks += _blocks(seed, table, teams, lineup, played.get((table, lineup), {}), deals)
+    return blocks
+
+
+def is_sampled(bots: int, seats: int) -> bool:
+    """Whether there are too many line-ups for all to play."""
+    return bots >= seats > 2 and math.comb(bots - 1, seats - 1) > 2 * _LINEUPS_A_BOT
+
+
 def _lineups(seed: int, bots: Sequence[int], seats: int, earlier: list[Lineup]) -> list[Lineup]:
     if len(bots) < seats:
         return lineups(bots, seats, _MOST_GAMES, seed)
-    if seats <= 2 or math.comb(len(bots) - 1, seats - 1) <= 2 * _LINEUPS_A_BOT:
+    if not is_sampled(len(bots), seats):
         return list(combinations(sorted(bots), seats))
     playing = set(bots)
     chosen = {lineup for lineup in earlier if len(playing.intersection(lineup)) == seats}

@@ -1,6 +1,7 @@
 """A bot's file on its way in, and the answer that its author gets."""
 
 import os
+import time
 from pathlib import Path, PureWindowsPath
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ import attrs
 from piratedsl.errors import InputError
 from piratedsl.league.errors import UploadTooLargeError
 from piratedsl.league.settings import MAX_SOURCE_BYTES
-from piratedsl.league.store import names, versions
+from piratedsl.league.store import deadlines, names, versions
 from piratedsl.league.store.entrants import Entrant
 from piratedsl.output.formats import Result
 from piratedsl.players.decoding import decode_source
@@ -29,6 +30,8 @@ class Upload:
     source: str = attrs.field(repr=False)
     data: bytes = attrs.field(default=b"", repr=False, eq=False)
     warning: str = attrs.field(default="", eq=False)
+    # The deadline is held against this, however long the upload then waits for the database.
+    received: float = attrs.field(factory=time.time, eq=False)
 
     @classmethod
     def of(
@@ -59,8 +62,9 @@ class Upload:
         return cls.of(data, Path(path).name, name)
 
     def store(self, db: Connection, entrant: Entrant | None) -> versions.Version:
-        name, filename, source = self.name, self.filename, self.source
-        return versions.submit(db, name, filename, source, entrant, self.data, self.warning)
+        deadlines.check_open(db, entrant, self.received)
+        file = self.name, self.filename, self.source
+        return versions.submit(db, *file, entrant, self.data, self.warning, self.received)
 
 
 @attrs.frozen(repr=False)

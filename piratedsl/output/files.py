@@ -2,8 +2,10 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from piratedsl.errors import InputError, PirateError
+from piratedsl.output.formats import csv_text
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
@@ -17,8 +19,15 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         raise InputError(f"{path}: no permission to write here.")
 
 
-def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
-    """Write the whole file, or leave what was there."""
+def write_spreadsheet(
+    path: str | os.PathLike[str], rows: list[dict[str, Any]], private: bool = False
+) -> None:
+    """CSV with a byte order mark, without which Excel and Word misread accented names."""
+    write_whole(path, csv_text(rows).encode("utf-8-sig"), private)
+
+
+def write_whole(path: str | os.PathLike[str], content: str | bytes, private: bool = False) -> None:
+    """Write the whole file, or leave what was there. Only its owner can read a `private` one."""
     check_writable(path)
     target = Path(path)
 
@@ -34,6 +43,7 @@ def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
     target = target.resolve()
     draft = target.with_name(f".{os.getpid()}-{target.name[-100:]}")
     try:
+        draft.touch(0o600 if private else 0o666)
         write(draft)
         draft.replace(target)
     except OSError as error:

@@ -20,7 +20,7 @@ from piratedsl.league.matches.context import MatchConfig
 from piratedsl.league.repository import Repository
 from piratedsl.league.settings import Limits, Settings
 from piratedsl.league.site.server import listening
-from piratedsl.league.store import versions
+from piratedsl.league.store import entrants, versions
 
 PIRATE_SIM = [sys.executable, "-m", "piratedsl"]
 HOUSE = ["hold:at=7", "hold:at=9"]
@@ -51,12 +51,14 @@ def new_league(folder, rules="crows-nest", house=HOUSE, lineup_games=2000, **lim
     return League(folder)
 
 
-def enter(folder, name, source, tried=True):
+def enter(folder, name, source, tried=True, entrant=None):
     """Stores a bot as an upload would, and unless told otherwise as having passed its trial."""
     with Repository(folder).database.writing() as db:
-        version = versions.submit(db, name, "bot.py", dedent(source), None)
+        owner = entrant and entrants.named(db, entrant)
+        version = versions.submit(db, name, "bot.py", dedent(source), owner)
         if tried:
             versions.judge(db, version, "")
+    return version.id
 
 
 def tokens_for(league, *names):

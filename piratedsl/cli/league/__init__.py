@@ -2,11 +2,11 @@
 
 import click
 
-from piratedsl.cli.league import admin, playing
+from piratedsl.cli.league import admin, course, playing
 from piratedsl.cli.league.create import init
 
 
-@click.group(commands=[init, *playing.COMMANDS, *admin.COMMANDS])
+@click.group(commands=[init, *playing.COMMANDS, *course.COMMANDS, *admin.COMMANDS])
 def command() -> None:
     """Run a league that strangers can submit bots to.
 

@@ -9,27 +9,6 @@ from piratedsl.output.formats import emit
 
 @click.command()
 @shared.folder
-@click.argument("names", metavar="NAME...", nargs=-1, required=True)
-@options.output_format
-def invite(folder: str, names: tuple[str, ...], output_format: str) -> None:
-    """Add entrants, and show their tokens this once.
-
-    Inviting an entrant again replaces their token.
-
-    \b
-    Example:
-      pirate-sim league invite club Anne Mary --format csv
-    """
-    league = shared.league_in(folder)
-    known = {row["entrant"] for row in league.entrants().records()}
-    invited = league.invite(*names)
-    emit(invited, output_format)
-    for name in sorted(known.intersection(row["entrant"] for row in invited.records())):
-        shared.say(f"{name} was an entrant already, and the old token no longer works.", err=True)
-
-
-@click.command()
-@shared.folder
 @options.output_format
 def entrants(folder: str, output_format: str) -> None:
     """List the entrants and their bots.
@@ -97,4 +76,4 @@ def backup(folder: str, copy: str) -> None:
     shared.say(f"Copied {folder} to {copy}.")
 
 
-COMMANDS = (invite, entrants, revoke, withdraw, export, backup)
+COMMANDS = (entrants, revoke, withdraw, export, backup)

@@ -32,6 +32,7 @@ Slot = IntEnum(
 FREE, ASKING, KEPT, TOO_LONG, WATCHED, RESUMING, ANSWERED = range(7)
 FORFEIT = -1  # in place of an answer
 MOST_CHOICES = 10_000
+FIRST_KEPT = 5  # games, which stop at their end so that their choices can be read
 SEATS_IN_A_LOG = limits.PLAYERS  # a log's entry is the answer times this, plus the seat
 
 
@@ -141,7 +142,7 @@ def _seen(game: Game, slot: Memory) -> Memory:
 def _begin(game: Game, run: Memory, batch: Memory, slot: Memory) -> None:
     number, state = run[Run.GAME], slot.at(Slot.STATE)
     run[Run.GAME] = number + 1
-    slot[Slot.GAME], slot[Slot.KEEP] = number, number.equals(0)
+    slot[Slot.GAME], slot[Slot.KEEP] = number, number < FIRST_KEPT
     slot[Slot.FAULTED] = slot[Slot.CHOICES] = 0
     state.copy_from(run[Run.ORIGIN].memory(), game.state_words)
     key = batch[BatchData.KEYS].memory().at(number * 2)

@@ -12,13 +12,16 @@ from piratedsl.engine.batch.games import Numbers
 from piratedsl.errors import PirateError
 from piratedsl.league.bot_code import BotCode
 from piratedsl.league.matches.context import MatchConfig, context_for
-from piratedsl.league.matches.recording import record_of
+from piratedsl.league.matches.recording import retraced
 from piratedsl.league.matches.referee import Referee, RotationBudget, RotationResult, StruckOutError
 from piratedsl.league.schedule import ScheduledBlock
 from piratedsl.league.store.results import KeptGame
+from piratedsl.league.store.samples import Sample
 from piratedsl.league.store.strikes import Strike
 from piratedsl.ratings.deals import DealBlock
 from piratedsl.ratings.tally import Tally
+from piratedsl.records.record import Record
+from piratedsl.records.writing import record_text
 from piratedsl.tournament.jobs.faults import STRIKES
 
 _IN_PLAY = RotationBudget(seconds=3.0, seconds_on_reserve=3.0, strikes=STRIKES, check_bits=11)
@@ -37,6 +40,7 @@ _TRIAL_DEALS = 100
 class BlockReport:
     tally: Tally | None = None  # None if the last strike ended the block unfinished
     games: list[KeptGame] = attrs.field(factory=list)
+    samples: list[Sample] = attrs.field(factory=list)
     strikes: list[Strike] = attrs.field(factory=list)
     slow: set[int] = attrs.field(factory=set)
 
@@ -48,9 +52,10 @@ def play_scheduled(
     referee = Referee(context_for(config), scheduled.block, entries, _IN_PLAY)
     report, rotations = BlockReport(strikes=referee.strikes), []
     try:
-        for played, games in _rotations(referee, samples=scheduled.number == 0):
+        for played, games, samples in _rotations(referee, first=scheduled.number == 0):
             rotations.append(played)
             report.games += games
+            report.samples += samples
             report.slow |= played.slow
     except StruckOutError:
         return BlockReport(strikes=referee.strikes)
@@ -75,8 +80,8 @@ def try_out(
         bots = [entry.id, *(rival.id for rival in rivals)]
         block = DealBlock.seeded(secrets.randbits(128), table, bots, range(_TRIAL_DEALS), teams)
         try:
-            for number, (played, games) in enumerate(
-                _rotations(Referee(context, block, entries, _ON_TRIAL), samples=False)
+            for number, (played, games, _) in enumerate(
+                _rotations(Referee(context, block, entries, _ON_TRIAL), first=False)
             ):
                 for seat, (_, problem) in played.problems.items():
                     if block.seating(number)[seat] == entry.id:
@@ -95,7 +100,10 @@ def dice_keys(block: DealBlock) -> Numbers:
     return np.frombuffer(stream, "<i8").reshape(-1, 2)
 
 
-def _rotations(referee: Referee, samples: bool) -> Iterator[tuple[RotationResult, list[KeptGame]]]:
+def _rotations(
+    referee: Referee, first: bool
+) -> Iterator[tuple[RotationResult, list[KeptGame], list[Sample]]]:
+    """A line-up's `first` block gives games to show. Any block gives its faults."""
     block, context = referee.block, referee.context
     context.begin_block(block.dice_key)
     keys = playable = dice_keys(block)
@@ -104,15 +112,18 @@ def _rotations(referee: Referee, samples: bool) -> Iterator[tuple[RotationResult
         playable = keys[: len(played.places)]
         seating = block.seating(number)
         names = [referee.entries[bot].name for bot in seating]
-        games = []
+        games, samples = [], []
         for ended, last_step in played.kept:
             problems = {
                 s: text for s, (game, text) in played.problems.items() if game == ended.game
             }
-            is_sample = number == 0 and ended.game in (0, *played.stand_offs[:1])
-            if problems or (samples and is_sample):
-                low, high = keys[ended.game].tolist()
-                key = low, high
-                record = record_of(context, block.table, names, key, ended.choices, last_step)
+            low, high = keys[ended.game].tolist()
+            answers = [answer for _, answer in ended.choices]
+            sample = Sample(block.table, seating, (low, high), answers, last_step)
+            if problems or (first and number == 0 and ended.game in (0, *played.stand_offs[:1])):
+                game = retraced(context.batches[block.table].game, context.players, sample, names)
+                record = record_text(Record(context.rules, [game]))
                 games.append(KeptGame(record, seating, problems))
-        yield played, games
+            elif first:
+                samples.append(sample)
+        yield played, games, samples

@@ -50,7 +50,7 @@ class StruckOutError(Exception):
 class RotationResult:
     places: NDArray[np.int8]
     results: Numbers
-    # The first game, the first stand-off and each seat's first fault, with a stand-off's last step.
+    # The first games, the first stand-off and each seat's first fault, with their last steps.
     kept: list[tuple[Ended, int]]
     problems: dict[int, tuple[int, str]]  # by seat: the game of its first fault, and what it was
     slow: set[int]  # bots that were slow to load, or to blame if time ran out before the deals did

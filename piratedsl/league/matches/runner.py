@@ -11,7 +11,7 @@ from piratedsl.league.matches.context import MatchConfig, check_isolation
 from piratedsl.league.matches.jobs import BlockReport, play_scheduled, try_out
 from piratedsl.league.repository import Repository
 from piratedsl.league.schedule import ScheduledBlock
-from piratedsl.league.store import results, strikes, versions
+from piratedsl.league.store import results, samples, strikes, versions
 from piratedsl.league.store.versions import State, Version
 from piratedsl.output.progress import OnProgress, no_progress
 from piratedsl.workers.factory import open_pool
@@ -76,7 +76,7 @@ class Runner:
             if field.keys() >= {*scheduled.block.bots}
         ]
         for scheduled in sorted(first, key=entrants_in)[:_OPENING_BLOCKS]:
-            report = self._pool.run(self._job(scheduled, field))
+            [(_, report)] = self.play([scheduled], field)
             self._store(scheduled, report, field)
             if report.strikes or report.slow:
                 break
@@ -88,9 +88,8 @@ class Runner:
         while blocks := self._repository.missing(games):
             field = self._field()
             total = done + sum(scheduled.block.games for scheduled in blocks)
-            jobs = (self._job(scheduled, field) for scheduled in self._in_turn(blocks, field))
-            for job, report in self._pool.map(jobs, ordered=False):
-                self._store(job.arguments[1], report, field)
+            for scheduled, report in self.play(self._in_turn(blocks, field), field):
+                self._store(scheduled, report, field)
                 done += report.tally.games if report.tally else 0
                 progress(done, total)
                 if time.monotonic() - noted > _NOTE_SECONDS:
@@ -98,6 +97,17 @@ class Runner:
                     noted = time.monotonic()
         if done:
             self._repository.note_ratings()
+
+    def play(
+        self, blocks: Iterable[ScheduledBlock], field: dict[int, BotCode]
+    ) -> Iterator[tuple[ScheduledBlock, BlockReport]]:
+        """Each block's report as it comes. Nothing is stored."""
+        jobs = (self._job(scheduled, field) for scheduled in blocks)
+        for job, report in self._pool.map(jobs, ordered=False):
+            if report.tally is None and (bot := field[report.strikes[-1].version_id]).house:
+                problem = report.strikes[-1].problem
+                raise PirateError(f"The house bot {bot.name} cannot play:\n{problem}")
+            yield job.arguments[1], report
 
     def _in_turn(
         self, blocks: list[ScheduledBlock], field: dict[int, BotCode]
@@ -127,14 +137,13 @@ class Runner:
         self._slow.update(report.slow)
         counted = [each for each in report.strikes if not field[each.version_id].house]
         if report.tally is None:
-            last = report.strikes[-1]
-            if (bot := field[last.version_id]).house:
-                raise PirateError(f"The house bot {bot.name} cannot play:\n{last.problem}")
             # A block that is thrown away counts only against the bot that ended it.
-            counted = [each for each in counted if each.version_id == bot.id]
+            counted = [each for each in counted if each.version_id == report.strikes[-1].version_id]
         with self._database.writing() as db:
             if report.tally is None or results.add_block(db, scheduled.number, report.tally):
                 results.keep_games(db, report.games)
+                if report.tally:
+                    samples.keep(db, report.tally.key, report.samples)
                 for strike in counted:
                     strikes.add(db, strike)
 

@@ -60,6 +60,9 @@ def create_app(repository: Repository, public_url: str | None = None) -> Flask:
     app.jinja_env.globals.update(
         league=repository.settings,
         visitor=request_context.visitor,
+        deadline=request_context.deadline,
+        is_open=request_context.is_open,
+        has_final=request_context.has_final,
         address=lambda: (public_url or url_for("public.standings", _external=True)).rstrip("/"),
     )
     app.after_request(_add_headers)

@@ -12,10 +12,21 @@ from piratedsl.text import suggestion
 
 
 @attrs.frozen
+class Person:
+    """Somebody as a class list has them. The site shows none of this."""
+
+    name: str
+    student_id: str = ""
+    email: str = ""
+
+
+@attrs.frozen
 class Entrant:
     id: int
     name: str
     has_token: bool
+    person: Person
+    chosen: int | None  # the version that they want in the final
 
 
 def invite(db: Connection, name: str) -> str:
@@ -27,6 +38,20 @@ def invite(db: Connection, name: str) -> str:
         (names.checked(name), names.folded(name), _hashed(token)),
     )
     return token
+
+
+def describe(db: Connection, entrant: Entrant, person: Person) -> None:
+    """What `person` leaves empty stays as it was."""
+    known = entrant.person
+    details = person.name, person.student_id or known.student_id, person.email or known.email
+    db.execute(
+        "UPDATE entrants SET listed_name = ?, student_id = ?, email = ? WHERE id = ?",
+        (*details, entrant.id),
+    )
+
+
+def choose(db: Connection, entrant: Entrant, version_id: int | None) -> None:
+    db.execute("UPDATE entrants SET chosen = ? WHERE id = ?", (version_id, entrant.id))
 
 
 def revoke(db: Connection, name: str) -> None:
@@ -51,8 +76,16 @@ def holding(db: Connection, token: str) -> Entrant:
 
 
 def _select(db: Connection, condition: str, *values: object) -> list[Entrant]:
-    rows = db.execute(f"SELECT id, name, token_hash FROM entrants WHERE {condition}", values)
-    return [Entrant(row["id"], row["name"], row["token_hash"] is not None) for row in rows]
+    return [
+        Entrant(
+            row["id"],
+            row["name"],
+            row["token_hash"] is not None,
+            Person(row["listed_name"] or row["name"], row["student_id"], row["email"]),
+            row["chosen"],
+        )
+        for row in db.execute(f"SELECT * FROM entrants WHERE {condition}", values)
+    ]
 
 
 def _hashed(token: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterator
 
 _JSON = {
@@ -9,8 +10,11 @@ _JSON = {
     "versions": ("options",),
     "lineups": ("members", "tally"),
     "blocks": ("members",),
+    "final": ("plan", "result"),
+    "final_blocks": ("members", "tally"),
 }
 _PLAIN_TEXT = {"versions": ("source",), "games": ("record",)}
+_PACKED = {"samples": ("games",)}
 
 
 def damage(db: sqlite3.Connection) -> str | None:
@@ -30,17 +34,28 @@ def _signs(db: sqlite3.Connection) -> Iterator[str]:
     for table, row, parent, _ in db.execute("PRAGMA foreign_key_check"):
         yield f"row {row} of {table} refers to a missing row of {parent}"
     # SQLite keeps no checksums, so it sees nothing wrong with a value that was overwritten.
-    for columns_of, parse in ((_JSON, json.loads), (_PLAIN_TEXT, _plain_text)):
+    present = {name for (name,) in db.execute("SELECT name FROM sqlite_schema")}
+    for columns_of, parse in (
+        (_JSON, _json),
+        (_PLAIN_TEXT, _plain_text),
+        (_PACKED, zlib.decompress),
+    ):
         for table, columns in columns_of.items():
+            if table not in present:  # an older format, about to be upgraded
+                continue
             as_bytes = ", ".join(f"CAST({column} AS BLOB)" for column in columns)
             for row, *values in db.execute(f"SELECT rowid, {as_bytes} FROM {table}"):
                 try:
                     for value in values:
-                        parse(value.decode())
-                except ValueError:
+                        parse(value)
+                except (ValueError, zlib.error):
                     yield f"row {row} of {table} is garbled"
 
 
-def _plain_text(text: str) -> None:
-    if "\0" in text:
+def _json(data: bytes) -> None:
+    json.loads(data.decode())
+
+
+def _plain_text(data: bytes) -> None:
+    if "\0" in data.decode():
         raise ValueError("text holds no NUL")

@@ -30,9 +30,22 @@ def checked(name: str) -> str:
     return name
 
 
+def fitted(name: str, ending: str = "") -> str:
+    """The name with the ending, cut short where the two would be too long."""
+    letters, room = regex.findall(r"\X", _single_spaced(name)), LONGEST - len(ending)
+    return checked(
+        "".join(letters if len(letters) <= room else [*letters[: room - 1], "…"]) + ending
+    )
+
+
 def folded(name: str) -> str:
     """The same for two names that differ only in case, spacing, joiners or character width."""
-    return unicodedata.normalize("NFKC", _without_joiners(checked(name))).casefold()
+    return comparable(checked(name))
+
+
+def comparable(text: str) -> str:
+    """As `folded`, for text of any length."""
+    return unicodedata.normalize("NFKC", _without_joiners(_STRAYS.sub("", text))).casefold()
 
 
 def _without_joiners(name: str) -> str:

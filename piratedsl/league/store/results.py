@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from sqlite3 import Connection
 from typing import TypeAlias
@@ -88,6 +88,14 @@ def tallies(db: Connection, versions: Collection[int]) -> list[Tally]:
     ]
 
 
+def fault_counts(db: Connection, versions: Collection[int]) -> Counter[int]:
+    """In all of each version's games, whether or not they still count."""
+    faults = Counter[int]()
+    for tally in tallies(db, versions):
+        faults.update(dict(zip(tally.bots, map(int, tally.faults), strict=True)))
+    return faults
+
+
 def keep_games(db: Connection, games: Iterable[KeptGame]) -> None:
     for game in games:
         faults = [_faulted_games(db, game.versions[seat]) for seat in game.problems]
@@ -121,6 +129,29 @@ def appearances(db: Connection, bot_id: int) -> list[Appearance]:
         (bot_id, _GAMES_LISTED),
     ).fetchall()
     return [Appearance(game, version, _table(db, game), fault) for game, version, fault in rows]
+
+
+def bots_met(db: Connection, version_id: int) -> dict[int, str]:
+    """By id, the names of the other bots in a version's kept games."""
+    rows = db.execute(
+        "SELECT DISTINCT bots.id, name FROM seats JOIN seats AS other USING (game_id)"
+        " JOIN versions ON versions.id = other.version_id JOIN bots ON bots.id = bot_id"
+        " WHERE seats.version_id = ?1 AND other.version_id != ?1 ORDER BY folded",
+        (version_id,),
+    )
+    return dict(rows.fetchall())
+
+
+def records_between(db: Connection, version_id: int, rival_bot_id: int, most: int) -> list[str]:
+    """A version's kept games against any version of a bot: its faults, and then the newest."""
+    rows = db.execute(
+        "SELECT record FROM games JOIN seats ON game_id = games.id WHERE version_id = ? AND EXISTS"
+        " (SELECT 1 FROM seats AS other JOIN versions ON versions.id = other.version_id"
+        "  WHERE other.game_id = games.id AND bot_id = ?)"
+        " GROUP BY games.id ORDER BY max(problem) = '', games.id DESC LIMIT ?",
+        (version_id, rival_bot_id, most),
+    )
+    return [record for (record,) in rows]
 
 
 def _table(db: Connection, game_id: int) -> list[str]:

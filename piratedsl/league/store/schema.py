@@ -83,5 +83,40 @@ MIGRATIONS: list[tuple[str, ...]] = [
             version_id INTEGER NOT NULL REFERENCES versions,
             PRIMARY KEY (entrant_id, digest)
         )""",
+        # What a class list said of an entrant, so that a later list finds them again.
+        "ALTER TABLE entrants ADD COLUMN listed_name TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE entrants ADD COLUMN student_id TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE entrants ADD COLUMN email TEXT NOT NULL DEFAULT ''",
+        # The version to play in the final. NULL for the latest that passed its trial.
+        "ALTER TABLE entrants ADD COLUMN chosen INTEGER REFERENCES versions",
+        # The league's own deadline has no entrant.
+        """CREATE TABLE deadlines (
+            entrant_id INTEGER UNIQUE REFERENCES entrants,
+            time REAL NOT NULL,
+            zone TEXT NOT NULL
+        )""",
+        """CREATE TABLE samples (
+            members TEXT PRIMARY KEY REFERENCES lineups,
+            games BLOB NOT NULL
+        )""",
+        """CREATE TABLE final (
+            id INTEGER PRIMARY KEY CHECK (id = 1),
+            seed BLOB NOT NULL,
+            plan TEXT NOT NULL,
+            seconds REAL NOT NULL DEFAULT 0,
+            result TEXT NOT NULL DEFAULT 'null'
+        )""",
+        """CREATE TABLE final_stops (
+            version_id INTEGER PRIMARY KEY REFERENCES versions,
+            cause TEXT NOT NULL,
+            problem TEXT NOT NULL
+        )""",
+        """CREATE TABLE final_blocks (
+            stage INTEGER NOT NULL,
+            members TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            tally TEXT NOT NULL,
+            PRIMARY KEY (stage, members, number)
+        )""",
     ),
 ]

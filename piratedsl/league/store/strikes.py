@@ -2,6 +2,7 @@
 
 import enum
 from collections import Counter
+from collections.abc import Iterable
 from sqlite3 import Connection
 
 import attrs
@@ -33,8 +34,8 @@ def add(db: Connection, strike: Strike) -> None:
         return
     db.execute("INSERT INTO strikes VALUES (?, ?)", (strike.version_id, strike.loss))
     losses = _losses(db, strike.version_id)
-    if losses.total() >= STRIKES:
-        problem = f"It {_in_words(losses)}. The last time:\n{strike.problem}"
+    if len(losses) >= STRIKES:
+        problem = f"It {losses_in_words(losses)}. The last time:\n{strike.problem}"
         versions.stop(db, strike.version_id, problem)
 
 
@@ -43,15 +44,15 @@ def public_cause(db: Connection, version: Version) -> str:
     if version.state is State.WITHDRAWN:
         return "its owner or the organiser took it out"
     if losses := _losses(db, version.id):
-        return f"it {_in_words(losses)}"
+        return f"it {losses_in_words(losses)}"
     return "it kept hanging, crashing or failing to load"  # format 1 stored no strikes
 
 
-def _losses(db: Connection, version_id: int) -> Counter[str]:
+def _losses(db: Connection, version_id: int) -> list[str]:
     rows = db.execute("SELECT loss FROM strikes WHERE version_id = ? ORDER BY rowid", (version_id,))
-    return Counter(loss for (loss,) in rows)
+    return [loss for (loss,) in rows]
 
 
-def _in_words(losses: Counter[str]) -> str:
+def losses_in_words(losses: Iterable[str]) -> str:
     often = {1: "once", 2: "twice"}
-    return in_words(f"{loss} {often.get(n, f'{n} times')}" for loss, n in losses.items())
+    return in_words(f"{loss} {often.get(n, f'{n} times')}" for loss, n in Counter(losses).items())

@@ -70,6 +70,7 @@ def submit(
     entrant: Entrant | None,
     uploaded: bytes | None = None,
     warning: str = "",
+    received: float | None = None,
 ) -> Version:
     """Store a version for trial. With no entrant it is the organiser's doing."""
     earlier = _select(db, "bots.folded = ?", names.folded(name))
@@ -77,7 +78,7 @@ def submit(
         _check_owner(earlier[0], entrant, ". Give yours another name.")
     bot_id = earlier[0].bot_id if earlier else _add_bot(db, name, entrant, house=False)
     options = {"filename": filename} | ({"warning": warning} if warning else {})
-    return find(db, _add_version(db, bot_id, source, options, State.PENDING, uploaded))
+    return find(db, _add_version(db, bot_id, source, options, State.PENDING, uploaded, received))
 
 
 def _check_owner(version: Version, entrant: Entrant | None, advice: str = "") -> None:
@@ -120,10 +121,11 @@ def judge(db: Connection, version: Version, problem: str) -> bool:
 
 
 def withdraw(db: Connection, bot_id: int, entrant: Entrant | None) -> None:
+    shown = listed(db)
     for version in of_bot(db, bot_id):
         _check_owner(version, entrant)
-        if version.state is State.ACTIVE:
-            _set_state(db, version, State.WITHDRAWN)
+        if version in shown:  # a stopped one too, or an earlier version would play in the final
+            _set_state(db, version, State.WITHDRAWN, version.problem)
         elif version.state is State.PENDING:
             _set_state(db, version, State.REJECTED, "It was withdrawn before its trial.")
 
@@ -213,11 +215,12 @@ def _add_version(
     options: dict[str, Any],
     state: State,
     uploaded: bytes | None = None,
+    received: float | None = None,
 ) -> int:
     added = db.execute(
         "INSERT INTO versions (bot_id, number, submitted, state, options, source, uploaded)"
         " SELECT ?, count(*) + 1, ?, ?, ?, ?, ? FROM versions WHERE bot_id = ?",
-        (bot_id, time.time(), state, json.dumps(options), source, uploaded, bot_id),
+        (bot_id, received or time.time(), state, json.dumps(options), source, uploaded, bot_id),
     )
     return int(added.lastrowid or 0)
 

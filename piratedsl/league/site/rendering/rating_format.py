@@ -4,10 +4,13 @@ from collections.abc import Iterable
 
 import attrs
 
+from piratedsl.league.final.ranking import Ranked, Ranking
 from piratedsl.league.store.results import PastRating
 from piratedsl.ratings.rows import Standing
 from piratedsl.ratings.standings import Standings
 from piratedsl.ratings.verdict import Scale
+
+_Rated = Standing | PastRating | Ranked
 
 
 @attrs.frozen
@@ -19,7 +22,7 @@ class RatingFormat:
 
     @classmethod
     def of(
-        cls, standings: Standings, rows: Iterable[Standing | PastRating] | None = None
+        cls, standings: Standings | Ranking, rows: Iterable[_Rated] | None = None
     ) -> "RatingFormat":
         """For the rows of the standings, unless others are given."""
         spans = [

@@ -5,8 +5,16 @@ from typing import Any
 import attrs
 from flask import Blueprint, request
 
-from piratedsl.league.errors import UnknownTokenError
-from piratedsl.league.site.request_context import accept, holder, own_submission, snapshot
+from piratedsl.league.errors import NotFoundError, UnknownTokenError
+from piratedsl.league.final import playing
+from piratedsl.league.site.request_context import (
+    accept,
+    holder,
+    own_submission,
+    repository,
+    snapshot,
+)
+from piratedsl.league.store import deadlines
 from piratedsl.league.store.entrants import Entrant
 from piratedsl.league.uploads import Submission, Upload
 
@@ -22,7 +30,20 @@ def _bearer() -> Entrant:
 @api.get("/standings")
 def standings() -> dict[str, Any]:
     now = snapshot().standings
-    return now.to_json() | {"title": now.title, "scale": attrs.asdict(now.scale)}
+    due = repository().database.read(deadlines.of)
+    closes = due and due.moment.isoformat(timespec="seconds")
+    return now.to_json() | {
+        "title": now.title,
+        "scale": attrs.asdict(now.scale),
+        "deadline": closes,
+    }
+
+
+@api.get("/final")
+def final() -> dict[str, Any]:
+    if ranking := repository().database.read(playing.result):
+        return ranking.to_json()
+    raise NotFoundError("no final has been played out")
 
 
 @api.post("/submissions")

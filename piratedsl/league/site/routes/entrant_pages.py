@@ -1,6 +1,7 @@
 """The pages for someone with a token: signing in, submitting, and following a submission."""
 
 import re
+import time
 from sqlite3 import Connection
 from urllib.parse import urlencode
 
@@ -9,12 +10,16 @@ from flask.typing import ResponseReturnValue
 
 from piratedsl.errors import InputError
 from piratedsl.league.errors import status_of
+from piratedsl.league.final import entries
 from piratedsl.league.settings import MAX_SOURCE_BYTES
 from piratedsl.league.site import sessions
 from piratedsl.league.site.rendering import source_links
+from piratedsl.league.site.rendering.game_download import games_against
 from piratedsl.league.site.rendering.rating_format import RatingFormat
 from piratedsl.league.site.request_context import (
     accept,
+    change_in,
+    download,
     holder,
     own_submission,
     repository,
@@ -22,7 +27,7 @@ from piratedsl.league.site.request_context import (
     snapshot,
     visitor,
 )
-from piratedsl.league.store import names, results, versions
+from piratedsl.league.store import deadlines, final, names, results, versions
 from piratedsl.league.store.versions import State, Version
 from piratedsl.league.uploads import Upload
 from piratedsl.text import printable
@@ -35,9 +40,10 @@ _RECENT_UPLOADS = 20
 @entrant_pages.get("/submit")
 def submit_page(refusal: InputError | None = None) -> ResponseReturnValue:
     uploads: list[Version] = []
-    usual_name = ""
+    usual_name, entry = "", None
     if entrant := visitor():
-        uploads = repository().database.read(versions.owned_by, entrant)[::-1]
+        with repository().database.reading() as db:
+            uploads, entry = versions.owned_by(db, entrant)[::-1], entries.entry_of(db, entrant)
         # Not the file's name: everybody's starter bot is my_bot.py.
         usual_name = uploads[0].bot if uploads else entrant.name
     page = render_template(
@@ -45,6 +51,7 @@ def submit_page(refusal: InputError | None = None) -> ResponseReturnValue:
         uploads=uploads[:_RECENT_UPLOADS],
         names=dict.fromkeys(version.bot for version in uploads),
         usual_name=usual_name,
+        entry=entry,
         refusal=refusal,
         after_sign_in=_after_sign_in(),
         longest_name=names.LONGEST,
@@ -90,15 +97,24 @@ def submit() -> ResponseReturnValue:
 
 @entrant_pages.get("/submissions/<id:number>")
 def submission(number: int) -> ResponseReturnValue:
-    version = own_submission(number, signed_in())
+    entrant, now = signed_in(), snapshot()
+    version = own_submission(number, entrant)
     with repository().database.reading() as db:
+        entry, candidates = entries.entry_of(db, entrant), entries.candidates(db, entrant)
+        changed, rivals = change_in(db, version, now), results.bots_met(db, version.id)
+        stop = final.stops(db).get(version.id)
         ahead = sum(each.id < number for each in versions.in_state(db, State.PENDING))
         faults, filename = _faults(db, version), versions.entry(db, version).filename
-    now, problem = snapshot(), _problem(version, faults)
+    problem = stop.problem if stop and not version.problem else _problem(version, faults)
     return render_template(
         "submission.html",
         version=version,
         ahead=ahead,
+        entry=entry,
+        can_be_chosen=version in candidates,
+        change=changed,
+        rivals=rivals,
+        stop=stop,
         faults=faults,
         problem=source_links.linked(problem, filename, url_for(".listing", number=number)),
         row=now.row(version),
@@ -142,9 +158,29 @@ def source(number: int) -> ResponseReturnValue:
     return Response(data, mimetype="text/plain" if is_utf_8 else "application/octet-stream")
 
 
+@entrant_pages.get("/submissions/<id:number>/games")
+def games(number: int) -> ResponseReturnValue:
+    version = own_submission(number, signed_in())
+    rival = min(abs(request.args.get("rival", version.bot_id, int)), 2**63 - 1)
+    with repository().database.reading() as db:
+        record = games_against(repository(), db, version, rival)
+    return download(record, f"games-{number}-against-{rival}.yaml")
+
+
+@entrant_pages.post("/submissions/<id:number>/choose")
+@entrant_pages.post("/choose-latest")
+def choose(number: int | None = None) -> ResponseReturnValue:
+    entrant = signed_in()
+    version = None if number is None else own_submission(number, entrant)
+    with repository().database.writing() as db:
+        entries.choose(db, entrant, version)
+    return redirect(url_for(".submit_page"), 303)
+
+
 @entrant_pages.post("/bots/<id:number>/withdraw")
 def withdraw(number: int) -> ResponseReturnValue:
     entrant = signed_in()
     with repository().database.writing() as db:
+        deadlines.check_open(db, entrant, time.time())
         versions.withdraw(db, number, entrant)
     return redirect(url_for("public.bot", number=number), 303)

@@ -1,18 +1,19 @@
 """The pages that anyone may read."""
 
-import io
 from functools import lru_cache
 from typing import Any
 
-from flask import Blueprint, Response, render_template, request, send_file
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from piratedsl.authoring.replay_page import retold
 from piratedsl.league.errors import NotFoundError
+from piratedsl.league.final import playing
 from piratedsl.league.repository import LeagueSnapshot
 from piratedsl.league.site.rendering.rating_format import RatingFormat
 from piratedsl.league.site.rendering.rules_page import rulebook
-from piratedsl.league.site.request_context import repository, snapshot, visitor
+from piratedsl.league.site.request_context import change_in, download, repository, snapshot, visitor
+from piratedsl.league.store import final as final_store
 from piratedsl.league.store import results, versions
 from piratedsl.records.reading import parse_record
 
@@ -24,6 +25,18 @@ _BOTS_A_PAGE = 20
 @public_pages.get("/")
 def standings() -> ResponseReturnValue:
     return _standings_page("standings.html", snapshot())
+
+
+@public_pages.get("/final")
+def final() -> ResponseReturnValue:
+    with repository().database.reading() as db:
+        if not (stored := final_store.find(db)):
+            raise NotFoundError("the final has not begun")
+        ranking, played = playing.result(db), final_store.game_count(db)
+        field = {each: versions.find(db, each) for each in stored.plan.versions}
+    figures = ranking and RatingFormat.of(ranking)
+    about = {"field": field, "played": played, "budget": stored.plan.games}
+    return render_template("final.html", ranking=ranking, figures=figures, **about)
 
 
 @public_pages.get("/head-to-head")
@@ -48,11 +61,13 @@ def rivals(number: int) -> ResponseReturnValue:
 
 @public_pages.get("/bots/<id:number>")
 def bot(number: int) -> ResponseReturnValue:
-    with repository().database.reading() as db:
-        every = versions.of_bot(db, number)
-        history, games = results.past_ratings(db, number), results.appearances(db, number)
     now = snapshot()
     current = next((each for each in now.listed if each.bot_id == number), None)
+    with repository().database.reading() as db:
+        every = versions.of_bot(db, number)
+        faults = results.fault_counts(db, [version.id for version in every])
+        changed = current and change_in(db, current, now)
+        history, games = results.past_ratings(db, number), results.appearances(db, number)
     recent = history[-_HISTORY_POINTS:]
     return _standings_page(
         "bot.html",
@@ -64,6 +79,9 @@ def bot(number: int) -> ResponseReturnValue:
         numbers={version.id: version.number for version in every},
         history=recent,
         games=games,
+        faults=faults,
+        change=changed,
+        current=current,
         axis=RatingFormat.of(now.standings, recent),
     )
 
@@ -91,7 +109,7 @@ def replay(number: int) -> ResponseReturnValue:
 
 @public_pages.get("/games/<id:number>.yaml")
 def record(number: int) -> ResponseReturnValue:
-    return _download(repository().database.read(results.game, number).record, f"game-{number}.yaml")
+    return download(repository().database.read(results.game, number).record, f"game-{number}.yaml")
 
 
 @public_pages.get("/rules")
@@ -101,7 +119,7 @@ def rules() -> ResponseReturnValue:
 
 @public_pages.get("/rules/my_bot.py")
 def starter() -> ResponseReturnValue:
-    return _download(rulebook(repository()).starter, "my_bot.py")
+    return download(rulebook(repository()).starter, "my_bot.py")
 
 
 @public_pages.get("/rules/files/<name>")
@@ -109,7 +127,7 @@ def rule_file(name: str) -> ResponseReturnValue:
     files = rulebook(repository()).files
     if name not in files:
         raise NotFoundError("there is no such rule file")
-    return _download(files[name], name)
+    return download(files[name], name)
 
 
 def _standings_page(template: str, now: LeagueSnapshot, **more: object) -> str:
@@ -122,8 +140,3 @@ def _standings_page(template: str, now: LeagueSnapshot, **more: object) -> str:
 def _retold(record: str, seat: int | None) -> dict[str, Any]:
     loaded = parse_record(record)
     return retold(loaded.rules, loaded.games[0], seat=seat)
-
-
-def _download(text: str, filename: str) -> Response:
-    content = io.BytesIO(text.encode())
-    return send_file(content, "text/plain", as_attachment=True, download_name=filename)

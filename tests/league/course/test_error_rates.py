@@ -1,0 +1,52 @@
+"""The statistics of finals and of new versions. tests/benchmarks/final.py measures them closely."""
+
+import pytest
+
+from piratedsl.league.final import stages
+from piratedsl.league.store.final import Plan
+from tests.league.course.synthetic import Field, final, mistakes, verdicts
+
+TWINS = [0, 100, -50, -50, 40, 40, 200, 200]
+
+
+def test_twins_are_seldom_parted_however_often_the_ranks_are_looked_at():
+    rankings = [final(TWINS, 2, 10**6, seed, quirks=10) for seed in range(20)]
+    assert sum(mistakes(ranking, TWINS, twins_only=True) for ranking in rankings) <= 1
+    assert [row.rank for row in rankings[0].rows if row.rank] == [1, 1, 3, 3, 5, 5]
+
+
+def test_luck_in_rivals_does_not_part_twins_at_large_tables(monkeypatch):
+    elo = [*TWINS, 120, 120]
+
+    def parted():
+        return mistakes(final(elo, 4, 10**7, 1, quirks=30), elo, twins_only=True)
+
+    assert not parted()
+    monkeypatch.setattr(Field, "sampled", lambda *_: [])
+    assert parted()
+
+
+def test_a_tie_is_a_chain_and_its_ends_show_in_the_range_of_ranks():
+    elo = [0, 100, *range(0, 60, 6)]
+    ranking = final(elo, 2, 130_000, 0)
+    best, *_, worst = (row for row in ranking.rows if row.rank)
+    assert (best.rank, worst.rank, ranking.settled) == (1, 1, False)
+    assert best.worst_rank < 10
+    assert worst.best_rank > 1
+    assert not mistakes(ranking, elo)
+
+
+def test_a_stage_is_cut_to_the_time_that_is_left():
+    plan = Plan([], 16_000, 1, stages.stages(16_000, 20))
+    assert plan.stages == [1_000, 4_000, 16_000]
+    assert stages.advanced(plan, seconds=30).stages == [1_000, 2_000, 16_000]
+    assert stages.advanced(plan, seconds=55) is None
+
+
+@pytest.mark.parametrize(
+    ("lead", "verdict"), [(0, "too close to tell"), (50, "better"), (-50, "worse")]
+)
+def test_a_change_in_the_field_is_not_taken_for_one_in_the_bot(lead, verdict):
+    quirks = 0 if lead else 50
+    ends = [verdicts(lead, 2, 4, 20_000, seed, quirks, looks=2)[-1] for seed in range(15)]
+    assert ends.count(verdict) >= 14

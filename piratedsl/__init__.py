@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from piratedsl.solver.limits import TooLargeError as TooLargeError
     from piratedsl.solver.solve import Solution as Solution
     from piratedsl.solver.solve import solve as solve
+    from piratedsl.studio.server import serve_studio as serve_studio
     from piratedsl.tournament.api import run_tournament as run_tournament
 
 # Imported on first use, so that a bot file and `--help` load only what they need.
@@ -74,6 +75,7 @@ _EXPORTS = {
     "records.replay": ["Replay", "replay"],
     "solver.limits": ["TooLargeError"],
     "solver.solve": ["Solution", "solve"],
+    "studio.server": ["serve_studio"],
     "tournament.api": ["run_tournament"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -54,8 +54,8 @@ def choose(view, actions):
 def starter_rules(rules: Rules, name: str, parent: str, file: str) -> str:
     """A variant that changes nothing yet. `parent` is what it says under `extends`."""
     game = _line(rules.name)
-    about = _quoted(f"{game} with a house rule.")
-    fields = {"name": _quoted(name), "parent": _quoted(parent), "file": shlex.quote(_line(file))}
+    about = quoted(f"{game} with a house rule.")
+    fields = {"name": quoted(name), "parent": quoted(parent), "file": shlex.quote(_line(file))}
     parts = [_VARIANT.format(about=about, game=game, **fields)]
     for section, purpose in _SECTIONS.items():
         parts.append("\n".join([f"# {purpose}", f"{section}:", *_section(rules, section), ""]))
@@ -124,20 +124,20 @@ def as_yaml(piece: Piece) -> list[str]:
     elif "\n" not in as_written:
         lines = [f"{key}: {as_written.strip()}"]
     elif isinstance(value, ListNode):
-        lines = [f"{key}:", *(f"  - {_quoted(text_of(item))}" for item in value.items)]
+        lines = [f"{key}:", *(f"  - {quoted(text_of(item))}" for item in value.items)]
     else:
         lines = [f"{key}: |", *(f"  {line}" for line in piece.text.splitlines())]
     return [printable(line) for line in lines]
 
 
 def yaml_key(piece: Piece) -> str:
-    return _quoted(_line(piece.key.text))
+    return quoted(_line(piece.key.text))
 
 
 def _line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     is_plain = re.fullmatch(r"[\w./][^:#\n]*(?<! )", text)
     return text if is_plain else json.dumps(printable(text), ensure_ascii=False)

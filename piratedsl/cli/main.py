@@ -16,6 +16,7 @@ from piratedsl.version import __version__
 _COMMANDS = (
     "tourney",
     "list",
+    "studio",
     "new",
     "check",
     "explain",

@@ -1,7 +1,8 @@
 """Finding a rule file and the files that it extends."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from attrs import frozen
@@ -14,7 +15,7 @@ from piratedsl.language.document import Document, read_document
 from piratedsl.language.layout_warnings import moved_elses
 from piratedsl.text import decode, suggestion
 
-_SUFFIXES = (".yaml", ".yml")
+SUFFIXES = (".yaml", ".yml")
 _VERSION_LINE = re.compile(r"^language: \d+\n", re.M)
 _WORDING = re.compile(r"^(says|show|hide):.*", re.M | re.S)
 
@@ -43,6 +44,35 @@ def read_files(name: str | Path, problems: Problems) -> RuleFile:
     return _FileReader(problems).read(path, ())
 
 
+def read_unsaved(folder: Path, path: Path, text: str, problems: Problems) -> RuleFile:
+    """As if the file held `text`. It may extend only bundled games and files inside the folder."""
+    return _FileReader(problems, folder, {path: text}).read(path, ())
+
+
+def is_rule_file_in(folder: Path, path: Path) -> bool:
+    """Whether the path, through any links and `..`, leads to a YAML file's place in the folder."""
+    real = Path(os.path.realpath(path))
+    return real.is_relative_to(folder.resolve()) and real.suffix in SUFFIXES
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except OSError as failure:
+        raise InputError(f"{path}: cannot be read: {failure.strerror}") from None
+    if len(data) > limits.FILE_BYTES:
+        raise _too_large(path)
+    return decode(data)
+
+
+def _too_large(path: Path) -> InputError:
+    return InputError(
+        f"{path}: too large: a rule file may hold {limits.FILE_BYTES:,} bytes, "
+        f"and {limits.TOTAL_BYTES:,} with all that it extends"
+    )
+
+
 def with_bundled_text(source: Source) -> Source:
     """The bundled file, in place of a copy that lacks only its closing `says`, `show` and `hide`.
 
@@ -59,13 +89,20 @@ def with_bundled_text(source: Source) -> Source:
 
 
 def _find(
-    name: str, folder: Path, failure: Callable[[str], Exception], child: Path | None = None
+    name: str,
+    folder: Path,
+    failure: Callable[[str], Exception],
+    child: Path | None = None,
+    within: Path | None = None,
 ) -> Path:
     """A file in the folder, or else a bundled one. A file may extend its bundled namesake."""
     games = bundled.rule_files()
     stem = name.removesuffix(".yaml").removesuffix(".yml")
     try:
-        candidates = [folder / f"{name}{suffix}" for suffix in ("", *_SUFFIXES)]
+        candidates = [folder / f"{name}{suffix}" for suffix in ("", *SUFFIXES)]
+        if within:
+            allowed = (within, *bundled.RULE_FOLDERS)
+            candidates = [c for c in candidates if any(is_rule_file_in(f, c) for f in allowed)]
         candidates += [
             path
             for path in games.values()
@@ -78,18 +115,31 @@ def _find(
         found = []
     if not found:
         hint = suggestion(Path(stem).name, games)
-        raise failure(f"there is no rule file or bundled game '{name}'\n{hint}")
-    return min(found, key=lambda path: child is not None and path.samefile(child))
+        where = f" inside {within}" if within else ""
+        raise failure(f"there is no rule file{where} or bundled game '{name}'\n{hint}")
+    return min(found, key=lambda path: child is not None and _is_same(path, child))
 
 
-def _shown(path: Path) -> str:
+def _is_same(path: Path, other: Path) -> bool:
+    """The other may not be saved yet."""
+    return other.exists() and path.samefile(other)
+
+
+def _shown(path: Path, within: Path | None) -> str:
+    if within and path.is_relative_to(within):
+        return path.relative_to(within).as_posix()
     in_wheel = path.is_absolute() and path.parent in bundled.RULE_FOLDERS
     return path.relative_to(bundled.ROOT).as_posix() if in_wheel else str(path)
 
 
 class _FileReader:
-    def __init__(self, problems: Problems) -> None:
-        self._problems = problems
+    def __init__(
+        self,
+        problems: Problems,
+        within: Path | None = None,
+        unsaved: Mapping[Path, str] | None = None,
+    ) -> None:
+        self._problems, self._within, self._unsaved = problems, within, unsaved or {}
         self._files: dict[tuple[str, str], RuleFile] = {}
         self._documents: dict[str, Document] = {}
         self._read: set[Path] = set()
@@ -112,8 +162,12 @@ class _FileReader:
 
     def _parent(self, name: Snippet, chain: tuple[Path, ...]) -> RuleFile:
         child = chain[-1]
-        path = _find(name.text, child.parent, lambda why: error(name, *why.rsplit("\n", 1)), child)
-        if any(path.samefile(other) for other in chain):
+
+        def failure(why: str) -> Exception:
+            return error(name, *why.rsplit("\n", 1))
+
+        path = _find(name.text, child.parent, failure, child, self._within)
+        if any(_is_same(path, other) for other in chain):
             cycle = " -> ".join(other.name for other in (*chain, path))
             raise error(name, f"'extends' goes in a circle: {cycle}", "Remove one of the links.")
         if len(chain) > limits.EXTENDS_DEPTH:
@@ -125,17 +179,11 @@ class _FileReader:
         return self.read(path, chain)
 
     def _source(self, path: Path) -> Source:
-        try:
-            with path.open("rb") as file:
-                data = file.read(limits.FILE_BYTES + 1)
-        except OSError as failure:
-            raise InputError(f"{path}: cannot be read: {failure.strerror}") from None
+        text = self._unsaved[path] if path in self._unsaved else read_text(path)
+        size = len(text.encode(errors="replace"))
         if path.resolve() not in self._read:
             self._read.add(path.resolve())
-            self._bytes += len(data)
-        if len(data) > limits.FILE_BYTES or self._bytes > limits.TOTAL_BYTES:
-            raise InputError(
-                f"{path}: too large: a rule file may hold {limits.FILE_BYTES:,} bytes, "
-                f"and {limits.TOTAL_BYTES:,} with all that it extends"
-            )
-        return Source(_shown(path), decode(data))
+            self._bytes += size
+        if (path in self._unsaved and size > limits.FILE_BYTES) or self._bytes > limits.TOTAL_BYTES:
+            raise _too_large(path)
+        return Source(_shown(path, self._within), text)

@@ -4,8 +4,8 @@ import hashlib
 import json
 import re
 import warnings
-from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -53,9 +53,14 @@ def load_quietly(source: "str | Path | Rules", settings: Mapping[str, object] | 
     texts = {name: _as_text(value) for name, value in (settings or {}).items()}
     if isinstance(source, Rules):
         return source.changed(settings=texts) if texts else source
+    return checked_rules(partial(read_files, source), texts)
+
+
+def checked_rules(read: Callable[[Problems], RuleFile], settings: Mapping[str, str]) -> "Rules":
+    """Problems in reading the files and in checking them are raised together."""
     problems = Problems()
     with problems.gathered():
-        rules = Rules(read_files(source, problems), texts, {}, problems)
+        rules = Rules(read(problems), settings, {}, problems)
         if rules.file.document.wording:
             rules.presentation(rules.tables()[0], problems)
             problems.raise_any()

@@ -153,7 +153,7 @@ def _check_rules(
         # An endless game is slow to find, and once is enough.
         problems = _by_players({n: _try(playtest, n) for n in counts if not playtest.endless})
     except InputError as failure:
-        return FileCheck(label, _refusal(failure))
+        return FileCheck(label, findings_of(failure))
     examples, failed = (0, []) if playtest.endless else run_examples(rules)
     several = next((count for count in counts if count > 1), counts[0])
     worded = (found for n in {counts[0], counts[-1]} for found in wording_problems(rules, n))
@@ -205,14 +205,14 @@ def _check_bots(name: str, rules: Rules, players: int | None) -> list[FileCheck]
     try:
         specs = find_bots(name)
     except InputError as failure:
-        return [FileCheck(name, _refusal(failure))]
+        return [FileCheck(name, findings_of(failure))]
     checked = []
     for spec in specs:
         label = spec.sources[0].path if spec.from_folder else name
         try:
             trial = check_bot(spec, rules, players)
         except InputError as failure:
-            checked.append(FileCheck(label, _refusal(failure)))
+            checked.append(FileCheck(label, findings_of(failure)))
             continue
         findings = []
         if printed := trial.printed.strip():
@@ -225,7 +225,7 @@ def _check_bots(name: str, rules: Rules, players: int | None) -> list[FileCheck]
     return checked
 
 
-def _refusal(failure: InputError) -> tuple[Finding, ...]:
+def findings_of(failure: InputError) -> tuple[Finding, ...]:
     if isinstance(failure, RuleError):
         return tuple(map(Finding.of, failure.problems))
     message, _, hint = str(failure).partition("\n")

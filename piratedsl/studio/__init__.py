@@ -1,0 +1,1 @@
+"""A local page for writing a house rule, and the server behind it."""

@@ -1,0 +1,125 @@
+"""What the page can ask. Every request is a POST of JSON, which no other site can send unasked."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from attrs import asdict, field, frozen
+from flask import Blueprint, request
+
+from piratedsl.errors import InputError, PirateError
+from piratedsl.studio.folder import Folder
+from piratedsl.studio.jobs import chart, outline, play, problems
+from piratedsl.studio.jobs.draft import Draft
+from piratedsl.studio.jobs.table import Sitting
+from piratedsl.studio.runner import IsAwaited, Runner
+from piratedsl.workers.supervisor import AbandonedError
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+
+@frozen
+class Runners:
+    """A worker for each kind of request, so that a slow one delays no other."""
+
+    outline: Runner = field(factory=lambda: Runner(20, [outline.__name__]))
+    odds: Runner = field(factory=lambda: Runner(30, [chart.__name__]))
+    playtest: Runner = field(factory=lambda: Runner(60))
+    play: Runner = field(factory=lambda: Runner(300))  # the expert may have to learn the game
+    compare: Runner = field(factory=Runner)  # until it is stopped
+
+    def close(self) -> None:
+        for runner in asdict(self, recurse=False).values():
+            runner.close()
+
+
+def create_api(folder: Folder, runners: Runners) -> Blueprint:
+    api = Blueprint("api", __name__, url_prefix="/api")
+
+    def draft() -> Draft:
+        players = _optional("players", int)
+        return Draft(folder.root, folder.path(_given("file", str)), _given("text", str), players)
+
+    @api.before_request
+    def refuse_another_folders_page() -> None:
+        if _body().get("folder", str(folder.root)) != str(folder.root):
+            raise InputError(f"The studio now serves another folder, {folder.root}.")
+
+    @api.post("/files")
+    def files() -> Json:
+        return {"files": folder.rule_files()}
+
+    @api.post("/read")
+    def read() -> Json:
+        parents = folder.revisions(_listed("parents", str))
+        return {**asdict(folder.read(_given("file", str))), "parents": parents}
+
+    @api.post("/save")
+    def save() -> Json:
+        revision = _optional("revision", str)
+        return asdict(folder.save(_given("file", str), _given("text", str), revision))
+
+    @api.post("/outline")
+    def outline_of() -> Json:
+        return runners.outline.call(_is_awaited(), outline.outline, draft())
+
+    @api.post("/sheet")
+    def sheet() -> Json:
+        return {"html": runners.outline.call(_is_awaited(), outline.rule_sheet, draft())}
+
+    @api.post("/playtest")
+    def playtest() -> Json:
+        return runners.playtest.call(_is_awaited(), problems.playtest, draft())
+
+    @api.post("/odds")
+    def odds() -> Json:
+        question = _given("of", str), bool(_body().get("minimise"))
+        return runners.odds.call(_is_awaited(), chart.odds_chart, draft(), *question)
+
+    def at_the_table(job: Callable[[Draft, Sitting], Json]) -> Json:
+        seats, moves = tuple(_listed("seats", str)), tuple(_listed("moves", int))
+        viewer = _optional("viewer", int)
+        sitting = Sitting(_given("key", str), seats, _given("seed", int), moves, viewer)
+        return runners.play.call(_is_awaited(), job, draft(), sitting)
+
+    api.add_url_rule("/play", "play", lambda: at_the_table(play.play_on), methods=["POST"])
+    api.add_url_rule("/hint", "hint", lambda: at_the_table(play.hint), methods=["POST"])
+    return api
+
+
+def _json_lines(updates: Iterator[Json]) -> Iterator[str]:
+    try:
+        with suppress(AbandonedError):
+            yield from (f"{json.dumps(update)}\n" for update in updates)
+    except PirateError as error:
+        yield f"{json.dumps({'error': str(error)})}\n"
+
+
+def _is_awaited() -> IsAwaited:
+    is_gone = request.environ["waitress.client_disconnected"]
+    return lambda: not is_gone()
+
+
+def _body() -> Json:
+    if not isinstance(body := request.get_json(), dict):
+        raise InputError("The request must be a JSON object.")
+    return body
+
+
+def _given(name: str, kind: type[T]) -> T:
+    if not isinstance(value := _body().get(name), kind):
+        raise InputError(f"The request needs '{name}', of type {kind.__name__}.")
+    return value
+
+
+def _optional(name: str, kind: type[T]) -> T | None:
+    return None if _body().get(name) is None else _given(name, kind)
+
+
+def _listed(name: str, kind: type[T]) -> list[T]:
+    values = _body().get(name, [])
+    if not (isinstance(values, list) and all(isinstance(value, kind) for value in values)):
+        raise InputError(f"'{name}' must be a list of {kind.__name__}.")
+    return values

@@ -1,0 +1,74 @@
+"""The odds of an expression in the draft and in its parent, on one scale."""
+
+from typing import Any
+
+from piratedsl.analysis.odds.distribution import Odds, in_value_order, odds
+from piratedsl.analysis.odds.value_groups import value_groups
+from piratedsl.diagnostics import RuleError
+from piratedsl.errors import InputError
+from piratedsl.language.rules import Rules
+from piratedsl.studio.jobs.draft import Draft
+
+_MEMORY = 0.5  # gigabytes
+_REMEMBERED = 64
+_LONGEST_FULL_SCALE = 24
+
+_found: dict[tuple[str, str, int, bool], Odds] = {}
+
+
+def odds_chart(draft: Draft, of: str, minimise: bool) -> dict[str, Any]:
+    loaded = draft.load()
+    series, note = [(loaded.rules.name, _odds(loaded.rules, of, loaded.players, minimise))], ""
+    if parent := loaded.parent:
+        try:
+            series.append((parent.name, _odds(parent, of, loaded.players, minimise)))
+        except InputError as failure:
+            note = f"In {parent.name}: {str(failure).partition(chr(10))[0]}"
+    groups = _common_groups([found for _, found in series])
+    return {
+        "key": loaded.key,
+        "labels": [label for label, _ in groups],
+        "is_truth": _is_truth(series[0][1]),
+        "note": note,
+        "series": [
+            {
+                "name": name,
+                "mean": found.mean,
+                "chances": [sum(found.distribution.get(v, 0) for v in vs) for _, vs in groups],
+            }
+            for name, found in series
+        ],
+    }
+
+
+def _odds(rules: Rules, of: str, players: int, minimise: bool) -> Odds:
+    """Remembered, as the parent's are wanted again after every edit."""
+    if (key := (rules.digest, of, players, minimise)) not in _found:
+        if len(_found) == _REMEMBERED:
+            _found.clear()
+        try:
+            _found[key] = odds(rules, of, players=players, minimise=minimise, memory=_MEMORY)
+        except RuleError as failure:
+            first = failure.problems[0]
+            if first.place.source.path != "--of":
+                raise
+            raise InputError(f"{first.message}\n{first.hint}".strip()) from None
+    return _found[key]
+
+
+def _is_truth(found: Odds) -> bool:
+    return all(isinstance(value, bool) for value in found.distribution)
+
+
+def _common_groups(series: list[Odds]) -> list[tuple[str, list[Any]]]:
+    """A short scale of numbers has a place for those that cannot come, too."""
+    pooled: dict[Any, float] = {}
+    for found in series:
+        for value, chance in found.distribution.items():
+            pooled[value] = pooled.get(value, 0) + chance / len(series)
+    is_scale = all(found.mean is not None and not _is_truth(found) for found in series)
+    if is_scale and max(pooled) - min(pooled) < _LONGEST_FULL_SCALE:
+        pooled = dict.fromkeys(range(min(pooled), max(pooled) + 1), 0.0) | pooled
+    if len({type(value) for value in pooled} - {type(None)}) == 1:
+        pooled = {value: pooled[value] for value in sorted(pooled, key=in_value_order)}
+    return value_groups(pooled, is_scale)

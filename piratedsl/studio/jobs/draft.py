@@ -1,0 +1,66 @@
+"""The text in the editor, loaded as rules beside those that it extends."""
+
+import hashlib
+from functools import partial
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from piratedsl.diagnostics import Problems
+from piratedsl.errors import InputError
+from piratedsl.ir.game import Game
+from piratedsl.language.files import RuleFile, read_unsaved
+from piratedsl.language.rules import Rules, checked_rules
+
+_USUAL_PLAYERS = 2
+
+
+@frozen
+class Draft:
+    """The text of the file at `path`, saved or not, and the number of players that is asked for."""
+
+    folder: Path
+    path: Path
+    text: str
+    players: int | None
+
+    def load(self) -> "LoadedDraft":
+        rules = checked_rules(partial(read_unsaved, self.folder, self.path, self.text), {})
+        wanted = (self.players, _USUAL_PLAYERS, rules.players[0])
+        players = next(count for count in wanted if count and count in rules.players)
+        return LoadedDraft(rules, _parent(rules.file, players), players)
+
+
+@frozen
+class LoadedDraft:
+    """There is no `parent` unless what the file extends is a whole game for as many players."""
+
+    rules: Rules
+    parent: Rules | None
+    players: int
+
+    @property
+    def game(self) -> Game:
+        """At the first table."""
+        return self.rules.tables(self.players)[0]
+
+    @property
+    def key(self) -> str:
+        """Changes with anything that a result depends on, and not with a comment."""
+        parts = [(each.name, each.digest) for each in (self.rules, self.parent) if each]
+        return hashlib.sha256(ascii((parts, self.players)).encode()).hexdigest()
+
+
+def _parent(file: RuleFile, players: int) -> Rules | None:
+    if not file.parents:
+        return None
+    parent = file.parents[0]
+    if len(file.parents) > 1:
+        names = (each.document.name or each.document.source.path for each in file.parents)
+        parent = RuleFile(evolve(file.document, name=" with ".join(names), pieces=()), file.parents)
+    try:
+        rules = Rules(parent, {}, {}, Problems())
+        rules.tables(players)
+    except InputError:
+        return None
+    return rules

@@ -1,0 +1,108 @@
+"""What the page shows after every edit: the problems, or else the rules and what differs."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict
+
+from piratedsl.authoring.check.findings import Finding, findings_of
+from piratedsl.authoring.explain.bot_interface import view_names
+from piratedsl.authoring.explain.explanation import explain
+from piratedsl.authoring.starters import as_yaml, yaml_key
+from piratedsl.errors import InputError
+from piratedsl.ir.code import NUMBER, TRUTH, Const
+from piratedsl.language.document import Piece
+from piratedsl.language.files import is_rule_file_in
+from piratedsl.language.rules import Rules
+from piratedsl.studio.jobs.changes import listed_changes
+from piratedsl.studio.jobs.draft import Draft, LoadedDraft
+from piratedsl.studio.jobs.opponents import opponents
+from piratedsl.studio.jobs.problems import listed
+
+
+def outline(draft: Draft) -> dict[str, Any]:
+    try:
+        loaded = draft.load()
+        return {"game": _game(draft, loaded), "problems": listed(_warnings(loaded.rules))}
+    except InputError as failure:
+        return {"game": None, "problems": listed(findings_of(failure))}
+
+
+def rule_sheet(draft: Draft) -> str:
+    loaded = draft.load()
+    return explain(loaded.rules, players=loaded.players).to_html()
+
+
+def _warnings(rules: Rules) -> Iterator[Finding]:
+    return (Finding.of(found, "warning") for found in (*rules.misleading, *rules.warnings))
+
+
+def _game(draft: Draft, loaded: LoadedDraft) -> dict[str, Any]:
+    rules = loaded.rules
+    explanation = explain(rules, players=loaded.players)
+    comments = {(p.section, p.name, p.part): p.comment for p in explanation.pieces}
+    return {
+        "key": loaded.key,
+        "name": rules.name,
+        "parent": loaded.parent and loaded.parent.name,
+        "extends": explanation.parents,
+        "files": [*_in_folder(draft.folder, explanation.files[:-1])],
+        "players": loaded.players,
+        "allowed": [*rules.players],
+        "seats": loaded.game.seats,
+        "changes": listed_changes(explanation.changes),
+        "pieces": [
+            {**_piece(rules, p), "comment": comments.get((p.section, p.name, p.part), "")}
+            for p in _with_text(rules)
+        ],
+        "names": [
+            asdict(name) for name in view_names(rules, loaded.game) if name.kind != "built-in"
+        ],
+        "questions": _questions(loaded),
+        "bots": [*opponents(rules)],
+    }
+
+
+def _in_folder(folder: Path, names: Sequence[str]) -> Iterator[str]:
+    for path in (folder / name for name in names):
+        if is_rule_file_in(folder, path) and path.is_file():
+            yield path.resolve().relative_to(folder).as_posix()
+
+
+def _with_text(rules: Rules) -> Iterator[Piece]:
+    """An action's name and arguments are only the heading of its other pieces."""
+    pieces = rules.merged.pieces.values()
+    return (p for p in pieces if p.section != "actions" or p.part not in ("", "arguments"))
+
+
+def _piece(rules: Rules, piece: Piece) -> dict[str, Any]:
+    """`under` and `lines` are the headings and the YAML with which a variant would replace it."""
+    under = [] if piece.section == "settings" else [piece.section]
+    if piece.section == "state":
+        under.append(piece.part)
+    elif piece.section == "actions":
+        pieces = rules.merged.pieces
+        heading = pieces.get(("actions", piece.name, "arguments"))
+        under.append(yaml_key(heading or pieces["actions", piece.name, ""]))
+    place = piece.key.place
+    return {
+        "section": piece.section,
+        "name": " ".join(piece.key.text.split()),
+        "text": piece.text,
+        "under": under,
+        "lines": as_yaml(piece),
+        "line": place.line if place.source == rules.file.document.source else None,
+    }
+
+
+def _questions(loaded: LoadedDraft) -> list[str]:
+    """Names whose odds may be worth a look, numbers first."""
+    names = (name for part in ("terms", "state") for name in loaded.rules.merged.section(part))
+    probes = [
+        probe
+        for probe in map(loaded.game.probes.get, names)
+        if probe and probe.type in (NUMBER, TRUTH) and not isinstance(probe.expr, Const)
+        if not (probe.arguments or probe.is_list or probe.keys)
+    ]
+    return [probe.name for probe in sorted(probes, key=lambda probe: probe.type == TRUTH)]

@@ -1,0 +1,80 @@
+// The editor, which is Ace.
+import { completer, headingsAbove, mode } from "./language.js";
+
+const { Range } = ace.require("ace/range");
+ace.config.set("basePath", "/ace");
+
+export const editor = ace.edit("editor", {
+  theme: { cssClass: "studio-colours" },
+  fontSize: ".9rem",
+  showPrintMargin: false,
+  showFoldWidgets: false,
+  behavioursEnabled: false,
+  enableBasicAutocompletion: [completer],
+  enableLiveAutocompletion: [completer],
+  liveAutocompletionThreshold: 2,
+  enableKeyboardAccessibility: true,
+  textInputAriaLabel: "Rule text",
+});
+editor.renderer.setScrollMargin(12, 12);
+editor.renderer.setPadding(10);
+
+// A new session, so that undo never brings back another file's text.
+export function startEditing(text) {
+  const session = ace.createEditSession(text, mode);
+  session.setOptions({ tabSize: 2, useSoftTabs: true, wrap: true, newLineMode: "unix", useWorker: false });
+  editor.setSession(session);
+  editor.navigateFileEnd();
+}
+
+// As one step that can be undone.
+export function replaceText(text) {
+  const cursor = editor.getCursorPosition();
+  editor.session.markUndoGroup();
+  editor.setValue(text, -1);
+  editor.moveCursorToPosition(cursor);
+}
+
+export function goTo(line, column = 1) {
+  editor.gotoLine(line, units(line, column));
+  editor.container.scrollIntoView({ block: "nearest" });
+  editor.focus();
+}
+
+// The server counts characters from 1, and Ace counts UTF-16 units from 0.
+const units = (line, column) => [...editor.session.getLine(line - 1)].slice(0, column - 1).join("").length;
+
+export function underline(problems) {
+  const { session } = editor;
+  for (const { id, clazz } of Object.values(session.getMarkers())) if (clazz?.startsWith("problem")) session.removeMarker(id);
+  for (const { line, column, length, severity } of problems) {
+    const start = units(line, column);
+    session.addMarker(new Range(line - 1, start, line - 1, Math.max(units(line, column + length), start + 1)), `problem ${severity}`, "text");
+  }
+  session.setAnnotations(problems.map(({ line, severity, message, hint }) => ({ row: line - 1, type: severity, text: `${message}\n${hint}`.trim() })));
+}
+
+// Writes a piece under its headings, adds those that are missing, and selects its value.
+export function insertPiece({ under, lines: piece }) {
+  const lines = editor.session.doc.getAllLines();
+  const indentOf = (line) => line.match(/^ */)[0].length;
+  const bare = (heading) => heading.replace(/\(.*/, "").trim();
+  // The last line under the deepest of those headings that is there already.
+  let [depth, row, indent] = [0, lines.findLastIndex((line) => line.trim()), 0];
+  lines.forEach((line, at) => {
+    if (!/^ *[^\s#]/.test(line)) return;
+    const path = [...headingsAbove(lines, at, indentOf(line)), line.split(":")[0]].map(bare);
+    const differs = under.findIndex((heading, level) => bare(heading) !== path[level]);
+    const shared = differs < 0 ? under.length : differs;
+    if (!shared || shared < depth) return;
+    if (path.length === shared) indent = indentOf(line) + 2;
+    if (path.length === shared + 1 && line.includes(":")) indent = indentOf(line);
+    [depth, row] = [shared, at];
+  });
+  const missing = under.slice(depth);
+  const pad = (level) => " ".repeat(indent + 2 * level);
+  const added = [...missing.map((heading, level) => `${pad(level)}${heading}:`), ...piece.map((line) => pad(missing.length) + line)];
+  const end = editor.session.insert({ row: Math.max(row, 0), column: Infinity }, `\n${added.join("\n")}`);
+  goTo(end.row + 1, Infinity);
+  if (piece.length === 1) editor.selection.selectTo(end.row, added.at(-1).indexOf(": ") + 2);
+}

@@ -1,0 +1,161 @@
+// Keeps the editor, the browser's copy of unsaved text and the file on disk in step.
+import { byId, setup } from "./dom.js";
+import { draft, revise } from "./draft.js";
+import { editor, replaceText, startEditing } from "./editor.js";
+import { ask } from "./server.js";
+
+const WATCH_EVERY = 1500;
+const PREFIX = `piratedsl studio 1 ${JSON.stringify(setup.folder)} `;
+const NO_FILE = { text: null, revision: null };
+
+let base = NO_FILE; // the file as it was when the edits began
+let rival = null; // the file as it is, if it has changed under unsaved edits
+let parents = { files: "", revisions: "" };
+let epoch = 0; // an answer from before a save or another file is dropped
+let isSaving = false;
+let isKept = true;
+
+const isUnsaved = () => draft.text !== base.text;
+const kept = (file) => JSON.parse(localStorage.getItem(PREFIX + file));
+export const keep = (file, text, from = NO_FILE) => localStorage.setItem(PREFIX + file, JSON.stringify({ text, base: from }));
+export const discard = (file) => localStorage.removeItem(PREFIX + file);
+export const unsavedFiles = () => Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length));
+
+export function warn(words) {
+  Object.assign(byId("trouble"), { textContent: words, hidden: !words });
+}
+
+function refresh(state = isUnsaved() ? "● Unsaved" : "✓ Saved") {
+  try {
+    if (isUnsaved()) keep(draft.file, draft.text, base);
+    else discard(draft.file);
+    isKept = true;
+  } catch {
+    isKept = false;
+    warn("This browser cannot keep unsaved text. Save before you leave the page.");
+  }
+  byId("file-name").textContent = draft.file;
+  document.title = `${isUnsaved() ? "● " : ""}${draft.file} · Studio`;
+  byId("save-state").textContent = state;
+  byId("conflict").hidden = !rival;
+  byId("theirs").textContent = rival?.text ?? "";
+}
+
+export async function openFile(file) {
+  const own = ++epoch;
+  const copy = kept(file);
+  const stored = copy?.base ?? await ask("read", { file });
+  if (own !== epoch) return false;
+  [base, rival] = [{ text: stored.text, revision: stored.revision }, null];
+  const text = copy?.text ?? stored.text ?? setup.games.find((game) => game.name === "ship-deck")?.starter ?? "";
+  startEditing(text);
+  revise({ file, text: editor.getValue(), players: null, lastGame: null });
+  refresh();
+  if (copy) watch();
+  return true;
+}
+
+export function closeFile() {
+  epoch++;
+  byId("conflict").hidden = true;
+  document.title = "Studio";
+  revise({ file: null, lastGame: null });
+}
+
+function load(stored) {
+  [base, rival] = [stored, null];
+  if (stored.text !== draft.text) replaceText(stored.text);
+  refresh("✓ Loaded from the file");
+}
+
+async function watch() {
+  if (!draft.file || isSaving) return;
+  const own = epoch;
+  const files = draft.lastGame?.files ?? [];
+  const answer = await ask("read", { file: draft.file, parents: files }).catch(() => null);
+  if (!answer || own !== epoch) return;
+  const { parents: revisions, ...stored } = answer;
+  const before = parents;
+  parents = { files: String(files), revisions: String(revisions) };
+  if (before.files !== parents.files || before.revisions !== parents.revisions) revise();
+  if (stored.revision === (rival ?? base).revision) return;
+  if (stored.text === null || stored.revision === base.revision) [base, rival] = [stored, null];
+  else if (isUnsaved() && stored.text !== draft.text) rival = stored;
+  else return load(stored);
+  refresh();
+}
+
+async function write(file, revision) {
+  const own = ++epoch;
+  isSaving = true;
+  const stored = await ask("save", { file, text: draft.text, revision }).finally(() => (isSaving = false));
+  if (own !== epoch) return;
+  [base, rival] = [stored, null];
+  if (file !== draft.file) {
+    discard(draft.file);
+    history.replaceState(null, "", `#${encodeURIComponent(file)}`);
+    revise({ file });
+  }
+  warn("");
+  refresh();
+}
+
+function save(over = base) {
+  if (!draft.file || isSaving) return;
+  if (!over.revision && !rival) return askForName();
+  write(draft.file, over.revision).catch((error) => (error.status === 409 ? watch() : warn(`Not saved. ${error.message}`)));
+}
+
+function askForName() {
+  byId("new-name").value = base.revision || rival ? draft.file.replace(/(\.ya?ml)$/, "-2$1") : draft.file;
+  byId("naming-error").hidden = true;
+  byId("naming").showModal();
+  byId("new-name").setSelectionRange(0, byId("new-name").value.lastIndexOf("."));
+}
+
+byId("naming").onsubmit = async (event) => {
+  event.preventDefault();
+  const typed = byId("new-name").value.trim();
+  const file = /\.ya?ml$/.test(typed) ? typed : `${typed}.yaml`;
+  try {
+    if (file !== draft.file && kept(file)) throw new Error(`${file} has unsaved text of its own.`);
+    await write(file, file === draft.file ? base.revision : null);
+    byId("naming").close();
+  } catch (error) {
+    Object.assign(byId("naming-error"), { textContent: error.message, hidden: false });
+  }
+};
+byId("naming-cancel").onclick = () => byId("naming").close();
+byId("save").onclick = () => save();
+byId("save-as").onclick = byId("keep-both").onclick = askForName;
+byId("keep-mine").onclick = () => save(rival);
+byId("keep-theirs").onclick = () => load(rival);
+
+// One edit can be several changes, such as a removal and an insertion.
+editor.on("change", () => queueMicrotask(() => {
+  if (!draft.file || editor.getValue() === draft.text) return;
+  revise({ text: editor.getValue() });
+  refresh();
+}));
+
+addEventListener("keydown", (event) => {
+  if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  if (!byId("naming").open) save();
+});
+
+// Tabs share the browser's copy, so a second tab on this file follows the first.
+addEventListener("storage", ({ key }) => {
+  const copy = key === PREFIX + draft.file && kept(draft.file);
+  if (!copy || copy.text === draft.text) return;
+  base = copy.base;
+  revise({ text: copy.text });
+  replaceText(copy.text);
+  byId("save-state").textContent = "● Unsaved";
+});
+addEventListener("beforeunload", (event) => !isKept && isUnsaved() && event.preventDefault());
+addEventListener("focus", () => {
+  if (draft.problems && !draft.game) revise(); // the fault may have been in another file
+  watch();
+});
+setInterval(watch, WATCH_EVERY);

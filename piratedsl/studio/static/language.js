@@ -1,0 +1,96 @@
+// Teaches the editor the rule language: how to colour it, and what may come next.
+import { setup } from "./dom.js";
+import { draft } from "./draft.js";
+
+const { headings, keys, moments, keywords, functions, builtIns } = setup.words;
+const events = moments.map((moment) => `at ${moment}`);
+const anyOf = (words) => `\\b(?:${[...words].sort((a, b) => b.length - a.length).join("|")})\\b`;
+
+function Colours() {
+  const comment = { token: "comment", regex: /(?:^|\s)#.*$/ };
+  const number = { token: "number", regex: /\b(?:\d[\d_]*|d\d+)\b/ };
+  const nextHeading = { regex: /^(?=\w)/, next: "start" };
+  this.$rules = {
+    start: [
+      comment,
+      { token: ["heading", "title"], regex: /^((?:name|about|extends):)([^#]*)/ },
+      { token: "heading", regex: /^says:/, next: "sentences" },
+      { token: "heading", regex: /^\w+:/ },
+      { token: "key", regex: /^\s+[^\s:#][^:#]*:(?=\s|$)/ },
+      { token: "string", regex: /"[^"]*"/ },
+      { token: "event", regex: anyOf([...events, "after roll of", "after roll"]) },
+      { token: "function", regex: `${anyOf(functions)}(?=\\()` },
+      { token: "keyword", regex: anyOf([...keywords, "for", "d"]) },
+      { token: "builtin", regex: anyOf(builtIns) },
+      number,
+      { token: "text", regex: /\w+/ },
+    ],
+    sentences: [
+      nextHeading,
+      comment,
+      { token: "key", regex: /^\s+[^\s:#][^:#]*:(?=\s|$)/ },
+      { token: "builtin", regex: /\{[^}]*\}/ },
+      { defaultToken: "string" },
+    ],
+  };
+  this.normalizeRules();
+}
+Colours.prototype = Object.create(ace.require("ace/mode/text_highlight_rules").TextHighlightRules.prototype);
+
+export const mode = Object.assign(new (ace.require("ace/mode/text").Mode)(), {
+  HighlightRules: Colours,
+  lineCommentStart: "#",
+  getNextLineIndent(_state, line, tab) {
+    return line.match(/^\s*/)[0] + (/(?:[:|]|\bthen|\belse)\s*$/.test(line) ? tab : "");
+  },
+});
+
+// The headings that a line stands under, outermost first.
+export function headingsAbove(lines, row, indent) {
+  const found = [];
+  for (const line of lines.slice(0, row).reverse()) {
+    const [, spaces, name] = line.match(/^( *)([^\s#][^:]*):/) ?? [];
+    if (name && spaces.length < indent) {
+      found.unshift(name);
+      indent = spaces.length;
+    }
+  }
+  return found;
+}
+
+const offer = (words, meta, score) => words.map((value) => ({ value, meta, score }));
+
+// What an entry under `says` can be about.
+const speakers = (pieces) => [...new Set(pieces.flatMap(({ section, name, under }) => ({ rules: [name], actions: [under[1]?.replace(/\(.*/, "")] })[section] ?? []))].map((name) => `${name}: `);
+
+function completions(lines, { row, column }) {
+  const before = lines[row].slice(0, column);
+  const game = draft.lastGame;
+  if (/#|^(?:name|about):/.test(before)) return [];
+  if (/^\w*$/.test(before)) return Object.entries(headings).map(([key, docText]) => ({ caption: key, value: `${key}:`, meta: "heading", docText }));
+  if (before.startsWith("extends:")) return setup.games.map(({ name, about }) => ({ value: name, meta: "game", docText: about }));
+  if (/^ +\w*$/.test(before)) {
+    const under = headingsAbove(lines, row, before.match(/^ */)[0].length);
+    const here = (game?.pieces ?? []).filter((piece) => String(piece.under) === String(under));
+    const inherited = here.map(({ name, text }) => ({ caption: name, value: `${name}: `, meta: text.slice(0, 24), docText: text }));
+    if (inherited.length) return inherited;
+    if (String(under) === "says") return offer(speakers(game?.pieces ?? []), "rule or action", 1);
+    if (String(under) === "state" || (under[0] === "actions" && under.length === 2)) return offer(keys, "key", 1);
+  }
+  const definition = (name) => game.pieces.find((piece) => piece.name === name)?.text;
+  return [
+    ...(game?.names ?? []).map(({ name, kind }) => ({ caption: name, value: name.replace(/\(.*/, "("), meta: kind, docText: definition(name), score: 3 })),
+    ...offer(events, "moment", 2),
+    ...offer(builtIns, "built in", 2),
+    ...functions.map((name) => ({ caption: `${name}(…)`, value: `${name}(`, meta: "function", score: 2 })),
+    ...offer(keywords, "keyword", 1),
+  ];
+}
+
+export const completer = {
+  getCompletions(_editor, session, position, prefix, done) {
+    const found = completions(session.doc.getAllLines(), position);
+    // A word that is whole needs no list, and Enter should then start a new line.
+    done(null, /^\d/.test(prefix) || found.some(({ value }) => value === prefix) ? [] : found);
+  },
+};

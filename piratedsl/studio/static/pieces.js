@@ -1,0 +1,73 @@
+// What differs from the parent, and all the rules in force.
+import { button, byId, element, markOutdated, say } from "./dom.js";
+import { draft, onDraft, request } from "./draft.js";
+import { goTo, insertPiece } from "./editor.js";
+import { coloured, listing } from "./listing.js";
+import { ask } from "./server.js";
+
+const SIGNS = { added: "+", changed: "±", removed: "−" };
+const TAGS = { old: "del", new: "ins", same: "span" };
+const SECTIONS = { params: "Numbers and switches", rules: "Rules", actions: "Actions", terms: "Terms", state: "State", dice: "Dice", words: "Words", settings: "Game" };
+const NOUNS = { params: "parameter", rules: "rule", actions: "action", terms: "term", state: "state", dice: "die", words: "words", settings: "setting" };
+
+const edit = (piece) => draft.game && (piece.line ? goTo(piece.line, Infinity) : insertPiece(piece));
+
+function change({ change: kind, section, name, part, runs }) {
+  const title = element("span", "", element("strong", "", name), " ", element("span", "note", `${NOUNS[section]} ${section === "actions" ? part : ""}`));
+  const values = runs.map(([age, text]) => [TAGS[age], "", text]);
+  return element("li", kind, element("span", "kind", `${SIGNS[kind]} ${kind}`), element("div", "", title, listing(values)));
+}
+
+// The quickest way to a first house rule.
+function invitation(pieces) {
+  const others = button("link", () => byId("rules-tab").click(), "all the rules");
+  const numbers = pieces.filter(({ section }) => section === "params").map((each) => button("", () => edit(each), `${each.name}: `, element("b", "", each.text)));
+  const lead = numbers.length ? "Nothing yet. Change one of these, or see " : "Nothing yet. Type a change, or pick from ";
+  return [lead, others, ".", element("div", "chips", ...numbers)];
+}
+
+function showChanges({ changes, pieces, extends: parents }) {
+  byId("changes-title").textContent = parents.length ? `What differs from ${parents.join(" with ")}` : "A game of its own";
+  const none = parents.length ? invitation(pieces) : ["It extends no other game, so there is no parent to set it against."];
+  byId("change-list").replaceChildren(...(changes.length ? changes.map(change) : [element("li", "nothing note", ...none)]));
+}
+
+function piece(each) {
+  const scope = each.section === "state" ? [" ", element("span", "note", each.under[1])] : [];
+  return button(each.line ? "piece own" : "piece", () => edit(each), element("span", "", element("strong", "", each.name), ...scope), coloured(each.comment ? `${each.text}  # ${each.comment}` : each.text), element("small", "", each.line ? `line ${each.line}` : "change"));
+}
+
+// The parts of an action stand under its name.
+function rows(each, at, all) {
+  const isFirstPart = each.section === "actions" && each.under[1] !== all[at - 1]?.under[1];
+  return [...(isFirstPart ? [element("h4", "", each.under[1])] : []), piece(each)];
+}
+
+function showPieces({ pieces }) {
+  byId("piece-list").replaceChildren(...Object.entries(SECTIONS).flatMap(([section, title]) => {
+    const here = pieces.filter((each) => each.section === section);
+    return here.length ? [element("h3", "", title), element("div", section, ...here.flatMap(rows))] : [];
+  }));
+}
+
+byId("sheet").onclick = async () => {
+  try {
+    const { html } = await ask("sheet", request());
+    open(URL.createObjectURL(new Blob([html], { type: "text/html" })));
+    say("sheet-note", "");
+  } catch (error) {
+    say("sheet-note", error.message, true);
+  }
+};
+
+onDraft(() => {
+  byId("sheet").disabled = !draft.game;
+  for (const id of ["changes", "pieces"]) markOutdated(id, !draft.game && Boolean(draft.lastGame));
+  if (draft.game) {
+    showChanges(draft.game);
+    showPieces(draft.game);
+  } else if (!draft.lastGame) {
+    byId("changes-title").textContent = "What differs";
+    for (const id of ["change-list", "piece-list"]) byId(id).replaceChildren();
+  }
+});

@@ -1,0 +1,124 @@
+"""The studio in a real browser."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser import page  # noqa: F401
+
+# ruff: noqa: F811
+VARIANT = "name: Mine\nextends: ship-deck\nparams:\n  rolls: 3\n"
+OUTDATED = re.compile("is-outdated")
+expect.set_options(timeout=60_000)
+
+
+def text_in(page):
+    return page.evaluate("ace.edit('editor').getValue()")
+
+
+def append(page, text):
+    page.evaluate("ace.edit('editor').focus(); ace.edit('editor').navigateFileEnd()")
+    page.keyboard.insert_text(text)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_from_a_bundled_game_to_a_saved_house_rule(page, studio):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(studio.address)
+    page.click("[href='#ship-deck']")
+    expect(page.locator(".means strong")).to_have_text(["6.647", "6.647"])
+
+    page.get_by_role("tab", name="All rules").click()
+    page.locator(".params .piece", has_text="rolls").click()
+    page.keyboard.type("4")
+    assert text_in(page).endswith("\nparams:\n  rolls: 4\n")
+    page.get_by_role("tab", name="All rules").press("Home")
+    expect(page.locator("#change-list")).to_contain_text("5 → 4")
+    expect(page.locator(".means strong")).to_have_text(["5.496", "6.647"])
+    expect(page.locator("#odds")).not_to_have_class(OUTDATED)
+
+    append(page, "rules:\n  <b>seven</b>: at turn end, score = ")
+    page.keyboard.type("bot")
+    expect(page.locator("#problems")).to_contain_text("Line 9 unknown name 'bot'")
+    expect(page.locator("#editor .problem")).to_be_visible()
+    expect(page.locator("#odds")).to_have_class(OUTDATED)
+    expect(page.locator(".ace_autocomplete .ace_selected")).to_contain_text("booty")
+    page.keyboard.press("Enter")
+    expect(page.locator("#change-list")).to_contain_text("<b>seven</b>")
+    expect(page.locator("#editor .ace_event")).to_have_text("at turn end")
+
+    page.keyboard.press("Escape")
+    page.keyboard.press("Tab")
+    assert not page.evaluate("ace.edit('editor').isFocused()")
+    page.keyboard.press("Control+s")
+    page.keyboard.type("lucky\n")
+    expect(page.locator("#save-state")).to_contain_text("Saved")
+    assert (studio.folder / "lucky.yaml").read_text() == text_in(page)
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    for tab in page.get_by_role("tab").all():
+        tab.click()
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert all(url.startswith((studio.address, "data:")) for url in requests)
+
+
+def test_no_text_is_lost_or_overwritten(page, serving, tmp_path):
+    file = tmp_path / "my rule.yaml"
+    file.write_text(VARIANT)
+    with serving(tmp_path, file.name) as first:
+        page.goto(first.address)
+        expect(page.locator("#save-state")).to_contain_text("Saved")
+        file.write_text(f"{VARIANT}# elsewhere\n")
+        expect(page.locator("#editor")).to_contain_text("# elsewhere")
+        append(page, "# before the stop\n")
+    append(page, "# after the stop\n")
+    expect(page.locator("#offline")).to_be_visible()
+    mine = text_in(page)
+    file.write_text(theirs := f"{VARIANT}# theirs\n")
+
+    with serving(tmp_path, file.name) as second:
+        assert second.address == first.address
+        page.reload()
+        expect(page.locator("#conflict")).to_be_visible()
+        with page.expect_response("**/api/save"):
+            press(page, "Save")
+        assert (text_in(page), file.read_text()) == (mine, theirs)
+        press(page, "Overwrite it with mine")
+        expect(page.locator("#save-state")).to_contain_text("Saved")
+        assert file.read_text() == mine
+
+
+def test_playing_with_picked_dice_undo_and_a_hint(page, studio):
+    (studio.folder / "pair.yaml").write_text(
+        "players: 2\nends: round == 1\nranking: highest score\n"
+        "state:\n  player: {score: 0}\n  turn: {cup: 2 d 6}\n"
+        "rules:\n  throw: at turn start, roll cup\n  tally: at turn end, score = sum(cup)\n"
+        "actions:\n  stand: {do: end turn}\n"
+        "  reroll(dice in subsets(cup)):\n    do: roll dice in cup, end turn\n"
+    )
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{studio.address}#pair.yaml")
+    expect(page.locator("#changes-title")).to_have_text("A game of its own")
+    page.get_by_role("tab", name="Play").click()
+    expect(page.locator("#actions")).to_contain_text("pick dice")
+    caption, die = page.locator(".caption"), page.locator("button.die").first
+    throw, face = caption.inner_text(), die.get_attribute("data-spelling")
+
+    die.press("Space")
+    press(page, f"reroll {face}")
+    expect(page.locator("#story .end")).to_be_visible()
+    expect(page.locator("#story")).to_contain_text("strongest rolls")
+    press(page, "Undo")
+    expect(caption).to_have_text(throw)
+    press(page, "Hint")
+    expect(page.locator("#advice")).to_contain_text(re.compile("is best: .*% to win.*Exact"))
+
+    page.get_by_label("Seat 2").select_option(label="a friend")
+    press(page, "stand")
+    expect(page.locator("#actions")).to_contain_text("Player 2:")
+    append(page, "plays: 1 / ")
+    expect(page.locator("#table")).to_have_class(OUTDATED)

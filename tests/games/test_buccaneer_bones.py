@@ -27,9 +27,9 @@ def ships_out(game, seat=0):
     return {lane: place for lane, place in game.each("ships")[seat].items() if place != PORT}
 
 
-def one_treasure_behind(start, players=2):
+def one_treasure_behind(start, players=2, rules="buccaneer-bones"):
     """Seat 0 is to play, and only seat 1 has a treasure."""
-    return turns(start("buccaneer-bones", players), *["", "333", *[""] * (players - 2)] * 2)
+    return turns(start(rules, players), *["", "333", *[""] * (players - 2)] * 2)
 
 
 def with_a_thief(start):
@@ -242,3 +242,33 @@ def test_solo_counts_turns_and_has_no_thief_or_defender(start):
     assert (rules.players, rules.tables()[0].lower_is_better) == (range(1, 2), True)
     assert not rules.names & {"steal", "thief", "defend"}
     assert turns(start("buccaneer-bones-solo"), "", *["333"] * 6).results == (7,)
+
+
+def test_in_a_safe_harbour_only_the_third_treasure_is_safe(start):
+    game = throw(turns(start("safe-harbour"), *["333", ""] * 4, "333")).play("sail thief:0")
+    assert turns(game, "333").play("4441").offered("steal") == set()
+    game = throw(turns(start("safe-harbour"), *["333", ""] * 3, "333")).play("sail thief:0")
+    assert turns(game, "").play("4441").offered("steal") == {"4"}
+
+
+def test_a_free_scout_doubles_the_power_of_its_own_ships_island(start):
+    game = throw(turns(start("free-scout"), "111", "")).play("sail scout:1")
+    assert turns(game, "").dice_to_roll == 6
+
+
+def test_an_optional_move_may_be_left_for_another_or_for_the_mate(start):
+    game = start("optional-moves").play("1144 hold_back:1 sail")
+    assert ships_out(game) == {4: SEA}
+    assert "pass" in game.play("2256 hold_back:2").legal
+
+
+def test_a_thief_in_irons_misses_one_turn(start):
+    game = throw(one_treasure_behind(start, rules="thief-in-irons")).play("sail thief:1")
+    game = throw(throw(game).play("sail defend:0")).play("sail")
+    assert game.offered("thief") == set()
+    assert throw(turns(game.play("pass"), "")).play("sail").offered("thief") == {"1"}
+
+
+def test_a_head_start_is_for_the_first_player_alone(start):
+    game = start("head-start", 3, at_sea=2)
+    assert [ships_out(game, seat) for seat in range(3)] == [{1: SEA, 2: SEA}, {}, {}]

@@ -10,9 +10,11 @@ from tests.games.scripted import rules_of, simulate
 
 HIGH, LOW = "65456 stand ", "65412 stand "
 HOUSE = sorted(path.stem for path in (ROOT / "rules" / "house").glob("*.yaml"))
-FOR_BONES = ["easy-treasure", "no-thieves"]
+FOR_BONES = ["easy-treasure", "no-thieves", "free-scout", "optional-moves", "safe-harbour"]
+FOR_BONES += ["head-start", "thief-in-irons"]
 FOR_SHIP_DECK = [name for name in HOUSE if name not in FOR_BONES]
 ABOUT_GOLD = {"double-ante", "house-keeps-ties", "knockout", "secret-bid", "starters-ante"}
+ABOUT_THIEVES = {"safe-harbour", "thief-in-irons"}
 WITHOUT_GOLD = {"race", "running-total"}
 
 
@@ -119,6 +121,13 @@ def test_a_pair_finds_easy_treasure_but_not_on_arrival(start):
     assert (view.treasure, view.ships[3]) == (1, 0)
 
 
+def fit(*names):
+    """A rule about thieves needs a game that has them, and two cannot change the same line."""
+    return len({*names} & {*ABOUT_THIEVES, "no-thieves", "buccaneer-bones-solo"}) < 2 or not (
+        {*names} & ABOUT_THIEVES
+    )
+
+
 def clashes(first, second):
     return {first, second} & ABOUT_GOLD and {first, second} & WITHOUT_GOLD
 
@@ -128,7 +137,7 @@ def clashes(first, second):
     [
         *(pair for pair in combinations(FOR_SHIP_DECK, 2) if not clashes(*pair)),
         *((game, rule) for game in ("crows-nest", "mutiny") for rule in FOR_SHIP_DECK),
-        *combinations(["buccaneer-bones-solo", *FOR_BONES], 2),
+        *(pair for pair in combinations(["buccaneer-bones-solo", *FOR_BONES], 2) if fit(*pair)),
     ],
     ids="+".join,
 )

@@ -1,0 +1,19 @@
+name: Thief in Irons
+about: Buccaneer Bones in which a thief who is chased off cannot be placed as one again for a turn.
+language: 2
+extends: buccaneer-bones
+state:
+  player:
+    in_irons: false
+rules:
+  set free: at turn end after "place mate", in_irons = false
+actions:
+  thief:
+    when: player.treasure > treasure and not in_irons
+  defend:
+    do: player.victim = nobody, player.in_irons = true
+says:
+  defend: No ship moves, so {me}'s first mate claps {player}'s thief in irons
+  set free: nothing
+show:
+  in_irons: {when: in_irons}

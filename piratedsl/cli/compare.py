@@ -27,7 +27,7 @@ def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[
     multiple=True,
     metavar="NAME=A..B",
     callback=_sweep,
-    help="Try each value of a parameter; also NAME=A,B,C. Repeatable.",
+    help="Try each value of a parameter, or of players; also NAME=A,B,C. Repeatable.",
 )
 @options.settings
 @click.option(
@@ -39,7 +39,9 @@ def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[
 @click.option("--bot", metavar="SPEC", help="The strong player.  [default: made from the rules]")
 @click.option("--simulate", is_flag=True, help="Do not try to solve the games.")
 @options.players
-@click.option("--games", type=int, help="Games of each variant.  [default: some seconds' worth]")
+@click.option("--games", type=int, help="Games of each variant.  [default: by the rules]")
+@options.seconds
+@options.shared_effort
 @options.seed
 @options.jobs
 @options.time_limit
@@ -53,14 +55,15 @@ def command(
     output_format: str,
     **chosen: Any,
 ) -> None:
-    """Set rule files side by side: fairness, skill, length and suspense.
+    """Set rule files side by side: fairness, depth, length and suspense.
 
-    No bot is needed. Small games are solved, and others are played by a bot that learns them.
+    No bot is needed. Small games are solved, and others are played by expert, which learns them.
 
     \b
     Examples:
       pirate-sim compare ship-deck my-house-rule.yaml --html report.html
       pirate-sim compare ship-deck --sweep rolls=2..6 --of booty
+      pirate-sim compare buccaneer-bones --sweep players=2..4 --seconds 60
     """
     from piratedsl.analysis.compare.run import compare
     from piratedsl.language.rules import load_rules

@@ -73,6 +73,10 @@ memory = gigabytes(
     default=MEMORY,
     help="Refuse a game whose states need more than this.",
 )
+seconds = click.option("--seconds", type=float, help="A time budget, training included.")
+shared_effort = click.option(
+    "--effort", type=float, help="Of expert's training, for each variant.  [default: by the budget]"
+)
 effort = click.option(
     "--effort",
     default=1.0,

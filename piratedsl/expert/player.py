@@ -28,9 +28,8 @@ class ExpertPlayer:
         if network.outputs != game.seats:
             raise InputError(f"this model is for tables of {network.outputs}, not {game.seats}")
         code = expert_code(game)
-        self._seats, self._evaluator = game.seats, code.evaluator
-        self._judge = NetworkJudge(code, network)
-        self._chooser = SteadyChooser(code.evaluator, self._judge)
+        self._seats = game.seats
+        self._chooser = SteadyChooser(code.evaluator, NetworkJudge(code, network))
         always = words_of(game, (game.actor, game.turn_seat))
         self._deciding_words = {
             block: _listed(live | always)
@@ -52,7 +51,7 @@ class ExpertPlayer:
 
     def seat_worths(self, state: State) -> list[float]:
         """What a position at a decision, a roll or the end is worth to each seat."""
-        return self._evaluator.values_of(state, self._judge)[: self._seats]
+        return self._chooser.values_of(state)[: self._seats]
 
 
 def player_from(model: bytes | None, game: Game) -> ExpertPlayer:

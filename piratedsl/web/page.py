@@ -37,6 +37,11 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     return _part("table", titles, rows)
 
 
+def side_by_side(parts: Iterable[str]) -> Markup:
+    """Small charts, in as many columns as fit."""
+    return _part("side_by_side", parts)
+
+
 def chart(
     data: Sequence[Mapping[str, Any]], layout: Mapping[str, Any], *, broad: bool = False
 ) -> Markup:

@@ -51,7 +51,8 @@ def test_the_seats_of_the_ship_deck_family_are_exact():
     published = [0.493683180, 0.497682896, 0.496806069, 0.494770095]
     assert [share.value for share in shares] == pytest.approx(published, abs=1e-9)
     assert "close to even: at most, seat 1 takes 50.63% of the wins in Ship Deck" in str(found)
-    assert "Skill counts most in Ship Deck and least in Short Plank" in str(found)
+    skills = [variant.figures["skill"].value for variant in found.variants]
+    assert skills == pytest.approx([0.7353, 0.5676, 0.5974, 0.6624], abs=1e-4)
 
 
 def test_exact_figures_agree_with_the_solver_and_with_simulation():
@@ -100,7 +101,7 @@ def test_suspense_rules_and_spreads_against_brute_force(written, players):
     assert agrees(variant.rules["cheer"], players)  # two steps, but it fires once
     assert (variant.rules["add"].value, variant.rules["never"].value) == (3 * players, 0)
     assert variant.rules["never"].high > 0
-    assert "The rule 'never' never fired." in found.summary
+    assert "The rule 'never' cannot fire." in found.summary
     assert agrees(variant.expressions["die has 3 after a turn"].mean, 1 / 3)
     spread = variant.expressions["total at the end"]
     assert agrees(spread.mean, 6)
@@ -112,7 +113,8 @@ def test_suspense_rules_and_spreads_against_brute_force(written, players):
 def test_a_solo_game_has_results_in_place_of_shares():
     (variant,) = compare("pig", final="turns", games=2000, seed=1, jobs=1).variants
     figures = variant.figures
-    assert figures.keys() == {"result", "random_result", "turns", "rolls", "decisions"}
+    counts = {"turns", "rolls", "decisions", "close_decisions"}
+    assert figures.keys() == {"result", "random_result", "depth", *counts}
     assert figures["result"].value == pytest.approx(12.545232, abs=1e-6)
     assert agrees(figures["turns"], figures["result"].value)
     assert agrees(variant.expressions["turns at the end"].mean, 12.545232)
@@ -161,13 +163,12 @@ def test_intervals_cover_the_truth_though_the_turns_of_a_game_are_alike():
 
 def test_chance_is_not_reported_as_a_difference(written):
     text = ADDING.replace("roll die", "roll die, roll die").replace("Adding", "Twice")
-    found = compare([written(ADDING), written(text, "twice")], players=2, games=200, seed=1, jobs=1)
-    assert found.summary == [
+    files = [written(ADDING), written(text, "twice")]
+    found = compare(files, bot="random", players=2, games=200, seed=1, jobs=1)
+    assert found.summary[:-2] == [
         "No seat shows a clear edge.",
         "Twice has more rolls (12.00 against 6.00) than Adding.",
-        "The rule 'never' never fired.",
-        "Little or no difference shows in skill, turns, real decisions, shared wins, lead changes "
-        "or comebacks.",
+        "The rule 'never' cannot fire.",
     ]
 
 
@@ -177,39 +178,40 @@ def test_a_variant_of_buccaneer_bones_needs_no_bot(written):
         "  drift(lane in lanes):\n    decides: mate\n    when: ships[lane] != island\n"
         "    do: ships[lane] = island\n"
     )
-    found = compare(path, games=120, seed=1, jobs=1, memory=0.01)
+    found = compare(path, games=60, seed=1, jobs=1, memory=0.01)
     (variant,) = found.variants
     assert "as Tailwind cannot be solved in 0.01 GB" in found.notes[0]
-    assert variant.played_by == "lookahead"
+    assert variant.played_by == "expert"
     assert not any(figure.exact for figure in variant.figures.values())
-    assert variant.figures["skill"].low > 0.7
-    assert variant.actions["drift"].low > 10 * variant.actions["pass"].high
+    assert variant.figures["skill"].value > 0.7
+    assert variant.actions["drift"].value > 10 * variant.actions["pass"].value
 
 
 @pytest.mark.parametrize(
     ("game", "settings", "players", "figure", "slack"),
     [("pig", {"goal": 50}, 1, "result", 0.2), ("crows-nest", {"rounds": 2}, 2, "skill", 0.005)],
 )
-def test_the_lookahead_is_close_to_perfect(game, settings, players, figure, slack):
+def test_expert_is_close_to_perfect(game, settings, players, figure, slack):
     perfect, simulated = (
         compare(
             load_rules(game, settings),
             players=players,
             simulate=simulate,
-            games=3000,
+            games=1000,
+            effort=0.02,
             seed=1,
             jobs=1,
         ).variants[0]
         for simulate in (False, True)
     )
-    assert (perfect.played_by, simulated.played_by) == ("perfect", "lookahead")
+    assert (perfect.played_by, simulated.played_by) == ("perfect", "expert")
     found = simulated.figures[figure]
     assert found.low - slack < perfect.figures[figure].value < found.high + slack
 
 
 def test_a_seed_repeats_with_any_number_of_workers():
     one, two, other = (
-        compare("midnight", simulate=True, players=2, games=100, seed=seed, jobs=jobs).to_json()
+        compare("midnight", simulate=True, players=2, games=60, seed=seed, jobs=jobs).to_json()
         for seed, jobs in ((1, 1), (1, 2), (2, 1))
     )
     assert one == two

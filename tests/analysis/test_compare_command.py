@@ -93,7 +93,7 @@ def test_a_bot_that_fails_is_named(tmp_path, body, message):
 def test_a_game_that_never_ends_is_located(tmp_path):
     (path := tmp_path / "endless.yaml").write_text("extends: running-total\nends: false\n")
     with pytest.raises(InputError, match=r"endless.yaml:2:7: the game has not ended"):
-        compare(path, memory=0.01, jobs=1)
+        compare(path, memory=0.01, games=30, jobs=1)
 
 
 def test_the_page_draws_its_charts_and_keeps_names_as_text(sim, tmp_path, page):  # noqa: F811

@@ -19,7 +19,9 @@ from piratedsl.language.rules import Rules, load_rules
 RulesLike: TypeAlias = Rules | str | Path
 Sweep: TypeAlias = Mapping[str, str | Iterable[object]]
 MOST_VARIANTS = 24
+PLAYERS = "players"  # can be swept like a parameter
 _RANGE = re.compile(r"\s*(-?[0-9_]{1,15})\s*\.\.\s*(-?[0-9_]{1,15})\s*")
+_WHOLE = re.compile(r"-?[0-9]{1,15}")
 _COMMA = re.compile(r",(?![^\[]*\])")  # one inside a list is part of a value
 
 
@@ -37,12 +39,18 @@ class Question:
 
 @frozen
 class VariantSpec:
-    """One variant to be played. `terms` names the term that answers each question, if any."""
+    """One variant to be played.
+
+    `rules` are those `written`, with a term for each question that they can answer, which `terms`
+    names. `swept` has the value of each swept parameter.
+    """
 
     name: str
+    written: Rules
     rules: Rules
     players: int
     terms: Mapping[Question, str]
+    swept: Mapping[str, int | str]
 
     @property
     def game(self) -> Game:
@@ -52,27 +60,29 @@ class VariantSpec:
 def subjects(
     sources: Sequence[RulesLike], sweep: Sweep, players: int | None, questions: Sequence[Question]
 ) -> list[VariantSpec]:
-    values = {name: _values(name, given) for name, given in sweep.items()}
+    values = {name: values_of(name, given, MOST_VARIANTS) for name, given in sweep.items()}
     if not sources:
         raise InputError("there is nothing to compare: name a rule file or a bundled game.")
     if len(sources) * math.prod(map(len, values.values())) > MOST_VARIANTS:
         raise InputError(f"at most {MOST_VARIANTS} variants can be compared at once.")
-    named = list[tuple[str, Rules]]()
+    if PLAYERS in values and players is not None:
+        raise InputError("'players' is both set and swept; leave out one of them.")
+    named = list[tuple[str, Rules, dict[str, int | str]]]()
     for title, base in zip(_titles(loaded := [*map(load_rules, sources)]), loaded, strict=True):
         if twice := sorted(values.keys() & base.settings.keys()):
             raise InputError(f"'{twice[0]}' is both set and swept; leave out one of them.")
         for row in product(*values.values()):
-            rules = _swept(base, dict(zip(values, row, strict=True)))
-            words = [f"{name}={rules.settings[name]}" for name in values]
-            named.append((", ".join([title] * (len(loaded) > 1 or not words) + words), rules))
+            rules, swept = with_values(base, dict(zip(values, row, strict=True)), "--sweep")
+            words = [title] * (len(loaded) > 1 or not swept) + settings_in_words(swept)
+            named.append((", ".join(words), rules, swept))
     if players is None:  # the fewest that all allow, if there is such a number
         fewest = max(rules.players[0] for rules in loaded)
         players = fewest if all(fewest in rules.players for rules in loaded) else None
-    names = _told_apart([name for name, _ in named])
+    names = _told_apart([name for name, *_ in named])
     failures = dict[Question, InputError]()
     found = [
-        _subject(name, rules, rules.players[0] if players is None else players, questions, failures)
-        for name, (_, rules) in zip(names, named, strict=True)
+        _asking(variant_spec(name, rules, players, swept), questions, failures)
+        for name, (_, rules, swept) in zip(names, named, strict=True)
     ]
     for question, failure in failures.items():
         if not any(question in subject.terms for subject in found):
@@ -80,32 +90,52 @@ def subjects(
     return found
 
 
-def _values(name: str, given: str | Iterable[object]) -> list[object]:
+def values_of(name: str, given: str | Iterable[object], most: int) -> list[object]:
+    """Of a range or a list, as typed or as Python gives it. It stops once there are too many."""
     if isinstance(given, str):
         if ends := _RANGE.fullmatch(given):
             low, high = (int(end.replace("_", "") or 0) for end in ends.groups())
             given = range(low, high + 1) if low <= high else range(low, high - 1, -1)
         else:
             given = [part.strip() for part in _COMMA.split(given) if part.strip()]
-    values = list(islice(given, MOST_VARIANTS + 1)) if isinstance(given, Iterable) else []
+    values = list(islice(given, most + 1)) if isinstance(given, Iterable) else []
     if not values:
         raise InputError(f"the sweep of '{name}' has no values. Write {name}=2..6 or {name}=2,4,8.")
     return values
 
 
-def _swept(base: Rules, settings: Mapping[str, object]) -> Rules:
-    """The loader knows settings as `--set`, and that is not what was typed."""
+def with_values(
+    base: Rules, values: Mapping[str, object], flag: str
+) -> tuple[Rules, dict[str, int | str]]:
+    """The rules under these values, and the values as they are shown."""
     try:
-        return load_rules(base, settings)
-    except RuleError as failure:
-        raise RuleError(*map(_as_swept, failure.problems)) from None
+        rules = load_rules(base, {name: value for name, value in values.items() if name != PLAYERS})
+    except RuleError as failure:  # the loader knows settings as `--set`, which was not typed
+        raise RuleError(*(_renamed(problem, flag) for problem in failure.problems)) from None
+    texts = {name: str(rules.settings.get(name, value)) for name, value in values.items()}
+    shown = {name: int(text) if _WHOLE.fullmatch(text) else text for name, text in texts.items()}
+    if isinstance(count := shown.get(PLAYERS), str):
+        raise InputError(f"{flag}: a number of players is a whole number, not {count!r}.")
+    return rules, shown
 
 
-def _as_swept(problem: Problem) -> Problem:
+def settings_in_words(values: Mapping[str, object]) -> list[str]:
+    return [f"{name}={value}" for name, value in values.items()]
+
+
+def variant_spec(
+    name: str, rules: Rules, players: int | None, swept: Mapping[str, int | str]
+) -> VariantSpec:
+    count = int(swept.get(PLAYERS, rules.players[0] if players is None else players))
+    rules.tables(count)[0].refuse_secrets("compare")
+    return VariantSpec(name, rules, rules, count, {}, swept)
+
+
+def _renamed(problem: Problem, flag: str) -> Problem:
     place = problem.place
     if place.source.path != "--set":
         return problem
-    return evolve(problem, place=evolve(place, source=evolve(place.source, path="--sweep")))
+    return evolve(problem, place=evolve(place, source=evolve(place.source, path=flag)))
 
 
 def _titles(loaded: Sequence[Rules]) -> list[str]:
@@ -128,15 +158,11 @@ def _told_apart(names: Sequence[str]) -> list[str]:
     return distinct
 
 
-def _subject(
-    name: str,
-    rules: Rules,
-    players: int,
-    questions: Sequence[Question],
-    failures: dict[Question, InputError],
+def _asking(
+    spec: VariantSpec, questions: Sequence[Question], failures: dict[Question, InputError]
 ) -> VariantSpec:
     """A question may make sense for only some of the variants, so its failure is only noted."""
-    rules.tables(players)[0].refuse_secrets("compare")
+    rules, players = spec.rules, spec.players
     terms, stem = dict[Question, str](), unused_name(rules)
     for number, question in enumerate(questions, 1):
         term, flag = f"{stem}{number}", "--final" if question.final else "--of"
@@ -152,4 +178,4 @@ def _subject(
                 "Count it, add it up or test it, with count(...), sum(...) or ==."
             )
         rules, terms[question] = asking, term
-    return VariantSpec(name, rules, players, terms)
+    return evolve(spec, rules=rules, terms=terms)

@@ -1,93 +1,168 @@
-"""Chooses each variant's bot and number of games. Timing never decides, so a seed repeats."""
+"""Chooses each variant's players and its numbers of games."""
 
+import heapq
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 
 from attrs import evolve, field, frozen
 
+from piratedsl.analysis.compare.budget import FEWEST_GAMES, WEAKER, Budget
 from piratedsl.analysis.compare.exact import exact_figures
 from piratedsl.analysis.compare.inputs import VariantSpec
-from piratedsl.analysis.compare.lookahead.learning import Training, train
-from piratedsl.analysis.compare.lookahead.player import Values
+from piratedsl.analysis.compare.play.jobs import TaskJob, try_out
+from piratedsl.analysis.compare.play.shallow import Yardstick
+from piratedsl.analysis.compare.play.tasks import Matchup, SimulationTask
 from piratedsl.analysis.compare.results.estimates import Figure
-from piratedsl.analysis.compare.simulation import Matchup, SimulationTask
 from piratedsl.engine.factory import native_engine
+from piratedsl.expert.entry import with_model
+from piratedsl.expert.train import LEAST_EFFORT
 from piratedsl.players.finding import BotLike, find_bot
 from piratedsl.players.spec import BotSpec
 from piratedsl.tournament.sizing import default_games
 from piratedsl.workers.pool import CallJob, Pool
+from piratedsl.workers.supervisor import TimeLimits
 
-LOOKAHEAD = "lookahead"
-FEWEST_GAMES, _MOST_BY_DEFAULT = 30, 50_000
-_WORK_A_VARIANT = 200_000_000  # moves that the lookahead tries
+_MOST_BY_DEFAULT, _MOST_WHEN_RATED = 50_000, 20_000
 _DECISIONS_A_VARIANT = 1_000_000  # of the perfect bot
 _BLOCKS, _LARGEST_BLOCK = 8, 20_000
+_MOST_TRIAL_GAMES, _TRIAL_SEED = 300, 0
+_COST_OF_ALL_MATCHUPS = 2.2  # against that of the strong games alone
 
 
 @frozen
 class Plan:
+    """`games` are those of strong play, and `block` of them make a job of about a second."""
+
     subject: VariantSpec
-    strong: BotSpec | Values
+    strong: BotSpec
     games: int
+    block: int
     exact: Mapping[str, Figure] = field(factory=dict)
+    yardstick: Yardstick | None = None
+    weaker: BotSpec | None = None
+    effort: float | None = None  # of the strong player's training
 
     @property
-    def played_by(self) -> str:
-        return LOOKAHEAD if isinstance(self.strong, Values) else self.strong.label
+    def shares(self) -> dict[Matchup, float]:
+        """The deals of each matchup, for each game of strong play."""
+        teams, is_expert = len(self.subject.game.teams), self.strong.is_expert
+        shares = {Matchup.STRONG: 1.0}
+        if teams == 1:
+            shares[Matchup.RANDOM] = 1
+        elif "skill" not in self.exact:
+            shares[Matchup.ONE_STRONG] = 1 / 8 if is_expert else 1 / 4
+        if is_expert:
+            shares[Matchup.ONE_SHALLOW] = 1 / (2 * teams)
+            shares |= {Matchup.WEAKER: 1 / 2} if self.weaker else {}
+        elif self.yardstick:  # exact worths leave little noise, so few games do
+            shares |= {Matchup.RATED: 1 / 16, Matchup.ONE_SHALLOW: 1 / (8 * teams)}
+            shares |= {Matchup.SHALLOW: 1 / 32} if teams > 1 else {}
+        return shares
 
-    @property
-    def deals(self) -> dict[Matchup, int]:
-        """A deal against random play is played from every seat."""
-        seats = self.subject.game.seats
-        if seats == 1:
-            return {Matchup.STRONG: self.games, Matchup.RANDOM: self.games}
-        skill = {Matchup.ONE_STRONG: max(FEWEST_GAMES, self.games // 4)}
-        return {Matchup.STRONG: self.games} | ({} if "skill" in self.exact else skill)
+    def deals(self, matchup: Matchup) -> int:
+        return max(FEWEST_GAMES, round(self.games * self.shares[matchup]))
 
-    def blocks(self, seed: int) -> Iterator[SimulationTask]:
-        size = min(-(-self.games // _BLOCKS), _LARGEST_BLOCK)
-        for lineup, count in self.deals.items():
-            for first in range(0, count, size):
-                deals = range(first, min(first + size, count))
-                yield SimulationTask(self.subject, self.strong, lineup, seed, deals)
+    def task(self, matchup: Matchup, seed: int, deals: range) -> SimulationTask:
+        """The native loop is far faster, so it plays where no worths are needed."""
+        is_plain = matchup in (Matchup.STRONG, Matchup.ONE_STRONG) and not self.strong.is_expert
+        yardstick = None if is_plain or matchup is Matchup.RANDOM else self.yardstick
+        bot = self.weaker if self.weaker and matchup is Matchup.WEAKER else self.strong
+        return SimulationTask(self.subject, bot, matchup, seed, deals, yardstick)
 
+    def tasks(self, seed: int) -> Iterator[tuple[int, SimulationTask]]:
+        """Each with its wave. Wave 0 has a block of every matchup, and later ones double."""
 
-def with_bot(subjects: Sequence[VariantSpec], bot: BotLike) -> list[Plan]:
-    specs = [find_bot(bot, subject.rules) for subject in subjects]
-    plans = []
-    for subject, spec in zip(subjects, specs, strict=True):
-        game = subject.game
-        games = default_games(native_engine(game).decisions_per_game(), game.size, game.seats)
-        plans.append(Plan(subject, spec, _rounded(games / 2)))
-    return plans
+        def of(matchup: Matchup, share: float) -> Iterator[tuple[int, SimulationTask]]:
+            size = max(FEWEST_GAMES, round(min(self.games / _BLOCKS, self.block) * share))
+            deals = range(self.deals(matchup))
+            for number, first in enumerate(deals[::size]):
+                yield number.bit_length(), self.task(matchup, seed, deals[first : first + size])
 
-
-def with_perfect_play(
-    pool: Pool, subjects: Sequence[VariantSpec], memory: float
-) -> list[Plan] | str:
-    """Or else why one of them cannot be played so: all must be played alike to be compared."""
-    calls = (CallJob(exact_figures, (s.rules, s.players, memory)) for s in subjects)
-    plans = []
-    with closing(pool.map(calls)) as results:
-        for subject, (_, exact) in zip(subjects, results, strict=True):
-            if isinstance(exact, str):
-                return f"{subject.name} {exact}"
-            spec = evolve(find_bot("perfect", subject.rules), arguments={"memory": memory})
-            games = _rounded(_DECISIONS_A_VARIANT / (1 + exact["decisions"].value))
-            plans.append(Plan(subject, spec, games, exact))
-    return plans
+        return heapq.merge(*(of(*each) for each in self.shares.items()), key=lambda pair: pair[0])
 
 
-def with_lookahead(pool: Pool, subjects: Sequence[VariantSpec]) -> list[Plan]:
-    results = pool.map(CallJob(_trained, (subject,)) for subject in subjects)
-    return [
-        Plan(subject, training.values, _rounded(_WORK_A_VARIANT / training.work))
-        for subject, (_, training) in zip(subjects, results, strict=True)
-    ]
+@frozen
+class Planner:
+    pool: Pool
+    budget: Budget
+    progress: bool
+
+    def with_bot(self, subjects: Sequence[VariantSpec], bot: BotLike) -> list[Plan]:
+        specs = [find_bot(bot, subject.rules) for subject in subjects]
+        if specs[0].is_expert:
+            models = [self._with_model(*pair) for pair in zip(subjects, specs, strict=True)]
+            return self.with_models(subjects, models)
+        plans = []
+        for subject, spec in zip(subjects, specs, strict=True):
+            game = subject.game
+            games = default_games(native_engine(game).decisions_per_game(), game.size, game.seats)
+            plans.append(_plan(subject, spec, games / 2))
+        return plans
+
+    def with_perfect_play(self, subjects: Sequence[VariantSpec], memory: float) -> list[Plan] | str:
+        """Or else why one of them cannot be played so: all must be played alike to be compared."""
+        calls = (CallJob(exact_figures, (s.rules, s.players, memory)) for s in subjects)
+        plans = []
+        with closing(self.pool.map(calls)) as results:
+            for subject, (_, exact) in zip(subjects, results, strict=True):
+                if isinstance(exact, str):
+                    return f"{subject.name} {exact}"
+                plans.append(perfect_plan(subject, exact, memory))
+        return self.tried_out(plans)
+
+    def with_expert(self, subjects: Sequence[VariantSpec]) -> list[Plan]:
+        """The weaker models come first, and show how fast this machine trains."""
+        effort, started = self.budget.effort_for(len(subjects)), time.monotonic()
+        weaker: list[BotSpec | None] = [None] * len(subjects)
+        if effort / WEAKER >= LEAST_EFFORT:
+            weaker = [self.expert(subject, effort / WEAKER) for subject in subjects]
+            effort = self.budget.affordable(effort, time.monotonic() - started)
+        plans = self.with_models(subjects, [self.expert(subject, effort) for subject in subjects])
+        return [
+            evolve(plan, weaker=bot, effort=effort) for plan, bot in zip(plans, weaker, strict=True)
+        ]
+
+    def expert(self, subject: VariantSpec, effort: float) -> BotSpec:
+        spec = evolve(find_bot("expert", subject.rules), arguments={"effort": effort})
+        return self._with_model(subject, spec)
+
+    def with_models(self, subjects: Sequence[VariantSpec], bots: Sequence[BotSpec]) -> list[Plan]:
+        pairs = zip(subjects, bots, strict=True)
+        return self.tried_out([_plan(subject, bot, _MOST_WHEN_RATED) for subject, bot in pairs])
+
+    def tried_out(self, plans: Sequence[Plan]) -> list[Plan]:
+        """With yardsticks, which do not depend on the seed. They also show how slow play is."""
+        games = self.budget.games or _MOST_BY_DEFAULT
+        if self.budget.seconds is not None:
+            games = min(games, int(20 * self.budget.work_of_play(len(plans))))
+        deals = range(min(max(FEWEST_GAMES, games // 8), _MOST_TRIAL_GAMES))
+        tasks = (
+            SimulationTask(p.subject, p.strong, Matchup.RATED, _TRIAL_SEED, deals) for p in plans
+        )
+        trials = self.pool.map(TaskJob(try_out, task, TimeLimits.of(None)) for task in tasks)
+        tried, work = [], 1e9 * self.budget.work_of_play(len(plans)) / _COST_OF_ALL_MATCHUPS
+        for plan, (_, trial) in zip(plans, trials, strict=True):
+            sizes = {}
+            if "decisions" not in plan.exact:
+                cost = max(trial.work, 1e5)
+                sizes = {"games": _rounded(min(work / cost, plan.games)), "block": int(1e9 / cost)}
+            tried.append(evolve(plan, yardstick=trial.yardstick, **sizes))
+        return tried
+
+    def _with_model(self, subject: VariantSpec, spec: BotSpec) -> BotSpec:
+        return with_model(spec, subject.written, subject.players, self.pool, self.progress)
 
 
-def _trained(subject: VariantSpec) -> Training:
-    return train(subject.game)
+def perfect_plan(subject: VariantSpec, exact: Mapping[str, Figure], memory: float) -> Plan:
+    spec = evolve(find_bot("perfect", subject.rules), arguments={"memory": memory})
+    decisions = exact["decisions"].value if "decisions" in exact else 0
+    games = min(_DECISIONS_A_VARIANT / (1 + decisions), _MOST_WHEN_RATED)
+    return evolve(_plan(subject, spec, games), exact=exact)
+
+
+def _plan(subject: VariantSpec, bot: BotSpec, games: float) -> Plan:
+    return Plan(subject, bot, _rounded(games), int(min(games / _BLOCKS, _LARGEST_BLOCK)))
 
 
 def _rounded(games: float) -> int:

@@ -92,6 +92,15 @@ class SteadyChooser(Chooser):
         self._turn, self._valid_at = evaluator.turn, -1
         return self.afresh(state, actions, self._judge)
 
+    def values_of(self, state: State) -> list[float]:
+        """What a position is worth to each seat. A whole turn stays in hand for its choices."""
+        evaluator = self._evaluator
+        graph, root = evaluator.locate(state) or (None, 0)
+        evaluator.work_out(graph, root, self._judge)
+        if graph and root == 0 and evaluator.is_whole:
+            self._turn, self._valid_at = evaluator.turn, evaluator.evaluations
+        return [float(value) for value in evaluator.values]
+
     def _take_up(self, graph: TurnGraph) -> bool:
         """Makes the whole of the located turn the one in hand, unless its tail must be cut."""
         evaluator = self._evaluator

@@ -126,6 +126,12 @@ class TurnEvaluator:
         return self._walk(self._address, int(randomness * CERTAIN))
 
     @property
+    def is_whole(self) -> bool:
+        """Whether the last evaluation covered all the rest of its turn."""
+        is_cut = self.is_wide or (self.dice_part is not None and self.dice_part.is_cut)
+        return not (is_cut or self.tail.is_cut)
+
+    @property
     def exit_count(self) -> int:
         return self.tail.words[GraphData.LEAF_COUNT]
 

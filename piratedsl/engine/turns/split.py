@@ -82,7 +82,9 @@ def split_turns(game: Game, shown: Iterable[Variable] | None = None, exact: bool
         blocks[boundary] = _HALT
     for number in _after_the_turn(whole, blocks, liveness) if exact else ():
         blocks[number] = _HALT
-    tail = _part(whole, blocks, (0, *resume.values(), *sorted(edge)), liveness)
+    # `compare` also asks for worths where the end rules begin.
+    entries = edge if exact else edge | ({game.landmarks.turn_end} & liveness.live.keys())
+    tail = _part(whole, blocks, (0, *resume.values(), *sorted(entries)), liveness)
     dice_part, changed, at_edge = _cut_out(whole, inside, edge, liveness)
     if for_any_seat := _ignores_the_seat(dice_part):
         others = ~words_of(game, (game.actor, game.turn_seat))

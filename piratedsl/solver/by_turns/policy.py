@@ -14,7 +14,7 @@ from piratedsl.engine.turns.chooser import SteadyChooser
 from piratedsl.engine.turns.evaluator import TurnEvaluator
 from piratedsl.engine.turns.exact import Failure, Inexact
 from piratedsl.engine.turns.kernels.states import padded_words
-from piratedsl.ir.game import Game
+from piratedsl.ir.game import STEPS, Game
 from piratedsl.ir.liveness import words_of
 from piratedsl.solver import objectives
 from piratedsl.solver.by_turns.kernels.loader import linker
@@ -65,6 +65,7 @@ class TurnPolicy(Solved):
         return self._plain
 
     def choose(self, state: State) -> int:
+        state = state[: self._plain.game.state_words + STEPS] + state[STEPS:]  # drops any meters
         return self._chooser.choose(self.outline.totalled.state_for(state), self._menu(state)[0])
 
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
-from piratedsl.analysis.compare.results.summary import summary
+from piratedsl.analysis.compare.results.extremes import extremes
+from piratedsl.analysis.compare.results.summary import Summary
 from piratedsl.analysis.compare.results.variant import Variant
 from piratedsl.output.formats import Result
 
@@ -23,7 +24,7 @@ class Comparison(Result):
 
     @property
     def summary(self) -> list[str]:
-        return summary(self.variants)
+        return Summary(self.variants).sentences
 
     def records(self) -> list[dict[str, Any]]:
         return [record for variant in self.variants for record in variant.records()]
@@ -33,6 +34,8 @@ class Comparison(Result):
             "seed": self.seed,
             "variants": [variant.to_json() for variant in self.variants],
             "summary": self.summary,
+            "games_needed": Summary(self.variants).games_needed,
+            **{extreme.title: extreme.name for extreme in extremes(self.variants)},
             "notes": list(self.notes),
         }
 

@@ -52,9 +52,14 @@ class Sums(dict[Hashable, Floats]):
         rows = np.column_stack([np.ones(len(columns[0])), *columns])
         self.add(key, rows.T @ rows)
 
-    def mean(self, key: Hashable, least: float = -math.inf, most: float = math.inf) -> Figure:
+    def games(self, key: Hashable) -> int:
+        return int(self[key][0, 0]) if key in self else 0
+
+    def mean(
+        self, key: Hashable, least: float = -math.inf, most: float = math.inf, rare: float = 1
+    ) -> Figure:
         (games, total), (_, squares) = self[key]
-        return _estimate(total / games, squares - total**2 / games, games, least, most)
+        return _estimate(total / games, squares - total**2 / games, games, least, most, rare)
 
     def add_values(
         self, key: Hashable, values: NDArray[np.int64], counts: NDArray[np.int64]
@@ -72,6 +77,8 @@ class Sums(dict[Hashable, Floats]):
 
     def spread(self, key: Hashable) -> Spread | None:
         """These are ratios of sums, so their errors come by the delta method."""
+        if self.games(key) < 2:
+            return None
         products = self[key]
         games, count, total, squares = products[0]
         if not count:
@@ -98,11 +105,18 @@ class Sums(dict[Hashable, Floats]):
 
 
 def _estimate(
-    value: float, scatter: float, games: float, least: float = -math.inf, most: float = math.inf
+    value: float,
+    scatter: float,
+    games: float,
+    least: float = -math.inf,
+    most: float = math.inf,
+    rare: float = 1,
 ) -> Figure:
     """`scatter` is the sum of squared deviations.
 
-    As in Wilson's interval, a second term allows for something rare that no game has shown.
+    As in Wilson's interval, a second term allows for something of size `rare` that no game has
+    shown.
     """
-    margin = Z_95 * math.sqrt(max(scatter, 0) / (games * (games - 1)) + (Z_95 / games) ** 2)
+    margin = Z_95 * math.sqrt(max(scatter, 0) / (games * (games - 1)) + (Z_95 * rare / games) ** 2)
+    value = min(max(value, least), most)  # taking off luck can carry a mean past its bounds
     return Figure(float(value), float(max(value - margin, least)), float(min(value + margin, most)))

@@ -6,18 +6,16 @@ from typing import Any
 import numpy as np
 
 from piratedsl.analysis.compare.results import measures
+from piratedsl.analysis.compare.results.charts import LEGEND, colour, label, line_chart, whiskers
 from piratedsl.analysis.compare.results.estimates import Figure, Spread
 from piratedsl.analysis.compare.results.measures import Measure
-from piratedsl.analysis.compare.results.summary import summary
+from piratedsl.analysis.compare.results.summary import Summary
 from piratedsl.analysis.compare.results.table import sections
 from piratedsl.analysis.compare.results.variant import Variant
 from piratedsl.web import page
 
-_COLOURS = (page.ACCENT, "#d9822b", "#5b8c5a", "#a8476b", "#6b5ca5", "#8a7a66", "#3aa6a6")
 _ACROSS = 3
-_LONGEST_LABEL = 28
 _MOST_BARS = 30
-_LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"}
 
 
 def report(title: str, seed: int, variants: tuple[Variant, ...], notes: Sequence[str]) -> str:
@@ -28,9 +26,12 @@ def _parts(variants: tuple[Variant, ...], note: str) -> Iterator[str]:
     titles = ["", *(variant.name for variant in variants)]
     tables = {title: page.table(titles, rows) for title, rows in sections(variants)}
     yield page.note(note)
-    yield from map(page.paragraph, summary(variants))
-    yield page.heading("In a game")
-    yield _panels(variants)
+    yield from map(page.paragraph, Summary(variants).sentences)
+    if variants[0].swept:
+        yield from _sweep(variants)
+    else:
+        yield page.heading("In a game")
+        yield _panels(variants)
     for title in {title: None for variant in variants for title in variant.expressions}:
         yield page.heading(heading := f"Spread of {title}")
         yield _distribution(variants, title)
@@ -40,29 +41,25 @@ def _parts(variants: tuple[Variant, ...], note: str) -> Iterator[str]:
         yield page.note("Points of win chance above or below a fair share.")
         yield _seats(variants)
     for title, table in tables.items():
-        yield page.heading(f"{title or 'All figures'} in a game")
+        yield page.heading(title or "All figures")
         yield table
 
 
-def _label(name: str) -> str:
-    """The middle goes, since the names in a sweep differ at their ends."""
-    if len(name) > _LONGEST_LABEL:
-        name = f"{name[: _LONGEST_LABEL // 2 - 3]}...{name[-_LONGEST_LABEL // 2 :]}"
-    return page.chart_text(name)
-
-
-def _colour(index: int) -> str:
-    return _COLOURS[index % len(_COLOURS)]
-
-
-def _whiskers(figures: Sequence[Figure], scale: float = 1) -> dict[str, Any]:
-    return {
-        "array": [scale * (figure.high - figure.value) for figure in figures],
-        "arrayminus": [scale * (figure.value - figure.low) for figure in figures],
-        "visible": not all(figure.exact for figure in figures),
-        "thickness": 1,
-        "width": 2,
-    }
+def _sweep(variants: Sequence[Variant]) -> Iterator[str]:
+    """Each figure against the parameter with most values, with a line for each of the rest."""
+    swept = max(variants[0].swept, key=lambda name: len({v.swept[name] for v in variants}))
+    charts = []
+    for measure in measures.all_measures(max(variant.seats for variant in variants)):
+        lines: dict[str, dict[int | str, Figure]] = {}
+        for variant in variants:
+            if figure := variant.figures.get(measure.key):
+                rest = variant.name.replace(f"{swept}={variant.swept[swept]}", "", 1)
+                lines.setdefault(rest.replace(", , ", ", ").strip(", "), {})[
+                    variant.swept[swept]
+                ] = figure
+        charts += [line_chart(measure, swept, lines)] if lines else []
+    yield page.heading(f"By {swept}")
+    yield page.side_by_side(charts)
 
 
 def _panels(variants: Sequence[Variant]) -> str:
@@ -87,7 +84,7 @@ def _panels(variants: Sequence[Variant]) -> str:
         layout[f"xaxis{suffix}"] = {"visible": False, "range": [min(ends), max(ends) + 0.6 * span]}
         layout[f"yaxis{suffix}"] = {
             "tickvals": list(range(len(variants))),
-            "ticktext": [f"{_label(variant.name)} " for variant in variants],
+            "ticktext": [f"{label(variant.name)} " for variant in variants],
             "showticklabels": place % _ACROSS == 0,
             "range": [len(variants) - 0.5, -0.5],
         }
@@ -109,28 +106,28 @@ def _bars(variants: Sequence[Variant], measure: Measure) -> dict[str, Any]:
         "orientation": "h",
         "x": [figure.value for figure in figures],
         "y": list(having),
-        "error_x": _whiskers(figures),
-        "marker": {"color": [_colour(row) for row in having]},
+        "error_x": whiskers(figures),
+        "marker": {"color": [colour(row) for row in having]},
         "hovertext": [page.chart_text(variant.name) for variant in having.values()],
         "hoverinfo": "text",
     }
 
 
 def _series(index: int, name: str, x: Sequence[object], y: Sequence[float]) -> dict[str, Any]:
-    marker = {"color": _colour(index)}
-    return {"type": "bar", "name": _label(name), "x": list(x), "y": list(y), "marker": marker}
+    marker = {"color": colour(index)}
+    return {"type": "bar", "name": label(name), "x": list(x), "y": list(y), "marker": marker}
 
 
 def _seats(variants: Sequence[Variant]) -> str:
     data = []
     for index, variant in enumerate(variants):
         if variant.seats > 1:
-            shares = [variant.figures[measures.seat(n).key] for n in range(variant.seats)]
-            edges = [100 * (share.value - 1 / variant.seats) for share in shares]
+            shares = variant.shares
+            edges = [100 * (share.value - variant.fair_share) for share in shares]
             bars = _series(index, variant.name, [f"seat {n}" for n in range(variant.seats)], edges)
-            data.append(bars | {"error_y": _whiskers(shares, 100)})
+            data.append(bars | {"error_y": whiskers(shares, 100)})
     axis = {"zeroline": True, "hoverformat": ".2f"}
-    return page.chart(data, {"height": 280, "legend": _LEGEND, "yaxis": axis, "bargap": 0.4})
+    return page.chart(data, {"height": 280, "legend": LEGEND, "yaxis": axis, "bargap": 0.4})
 
 
 def _distribution(variants: Sequence[Variant], title: str) -> str:
@@ -148,10 +145,10 @@ def _distribution(variants: Sequence[Variant], title: str) -> str:
         bars = _series(
             index, variants[index].name, (values[0] + used * width).tolist(), heights.tolist()
         )
-        data.append(bars | ({"error_y": _whiskers(shares)} if width == step else {}))
+        data.append(bars | ({"error_y": whiskers(shares)} if width == step else {}))
     words = title if width == step else f"{title}, in groups of {width:,} from each mark up"
     across = {"title": {"text": page.chart_text(words)}} | (
         {"dtick": width} if len(values) < 20 else {}
     )
     up = {"tickformat": ".0%", "hoverformat": ".2%"}
-    return page.chart(data, {"height": 320, "legend": _LEGEND, "xaxis": across, "yaxis": up})
+    return page.chart(data, {"height": 320, "legend": LEGEND, "xaxis": across, "yaxis": up})

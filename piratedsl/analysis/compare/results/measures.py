@@ -28,7 +28,7 @@ class Measure:
 
     def _digits(self, figure: Figure) -> int:
         margin, size = figure.margin * self._scale, abs(figure.value) * self._scale
-        if margin >= 0.1 and (self.is_share or size >= 10):
+        if margin >= (0.1 if self.is_share or size >= 10 else 0.5):
             return 1 if margin < 10 else 0
         return 4 if 0 < size < 0.02 and not self.is_share else 2
 
@@ -46,6 +46,9 @@ DECISIONS = Measure("decisions", "real decisions")
 SHARED_WINS = Measure("shared_wins", "shared wins", is_share=True)
 LEAD_CHANGES = Measure("lead_changes", "lead changes")
 COMEBACKS = Measure("comebacks", "comebacks", is_share=True)
+DEPTH = Measure("depth", "depth in Elo")
+CLOSE_DECISIONS = Measure("close_decisions", "close decisions")
+STAND_OFFS = Measure("stand_offs", "stand-offs", is_share=True)
 COUNT = Measure("", "")  # for rules, actions and expressions
 
 LENGTH = (TURNS, ROLLS, DECISIONS)
@@ -53,4 +56,5 @@ SUSPENSE = (SHARED_WINS, LEAD_CHANGES, COMEBACKS)
 
 
 def all_measures(seats: int) -> tuple[Measure, ...]:
-    return (*map(seat, range(seats)), SKILL, RESULT, RANDOM_RESULT, *LENGTH, *SUSPENSE)
+    skill = (DEPTH, CLOSE_DECISIONS, SKILL, RESULT, RANDOM_RESULT)
+    return (*map(seat, range(seats)), *skill, *LENGTH, *SUSPENSE, STAND_OFFS)

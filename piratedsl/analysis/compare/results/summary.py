@@ -1,102 +1,101 @@
-"""A few plain sentences on what really differs.
-
-A difference is named only if chance cannot explain it, allowing for all the pairs and figures
-that were looked at (Bonferroni), and if it is large enough to notice at a table.
-"""
+"""A few plain sentences on what really differs."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import NormalDist
+from collections.abc import Iterator, Sequence
 
 from piratedsl.analysis.compare.results import measures
-from piratedsl.analysis.compare.results.estimates import Figure
-from piratedsl.analysis.compare.results.measures import COUNT, RANDOM_RESULT, RESULT, SKILL, Measure
+from piratedsl.analysis.compare.results.differences import Differences, Entry
+from piratedsl.analysis.compare.results.extremes import extremes
+from piratedsl.analysis.compare.results.measures import (
+    CLOSE_DECISIONS,
+    COUNT,
+    DECISIONS,
+    DEPTH,
+    RANDOM_RESULT,
+    RESULT,
+    SKILL,
+    Measure,
+)
+from piratedsl.analysis.compare.results.pieces import piece_sentences
+from piratedsl.analysis.compare.results.seat_verdict import seat_sentences
 from piratedsl.analysis.compare.results.variant import Variant
-from piratedsl.ratings.elo import Z_95
 from piratedsl.text import in_words
 
-_NOTICEABLE_SHARE = 0.01
-_NOTICEABLE_RATIO = 0.05
 _MOST_SENTENCES = 3  # of one kind
-_AMOUNTS = (*measures.LENGTH, *measures.SUSPENSE)
-
-Entry = tuple[str, Figure]
+Ends = tuple[Entry, Entry]  # the highest and the lowest
 
 
-def summary(variants: Sequence[Variant]) -> list[str]:
-    return list(_Summariser(variants).sentences())
+class Summary:
+    """`games_needed` has, for each question left open, the games that would settle it."""
 
-
-class _Summariser:
     def __init__(self, variants: Sequence[Variant]) -> None:
-        self._variants, self._alone = variants, len(variants) == 1
+        self._variants = variants
         figures = max(len(v.figures) + len(v.expressions) for v in variants)
-        looks = figures * max(1, math.comb(len(variants), 2))
-        self._caution = NormalDist().inv_cdf(1 - 0.025 / looks) / Z_95
-        self._alike: list[str] = []
+        self._differences = Differences(figures * max(1, math.comb(len(variants), 2)))
+        # A useless action adds real decisions, so they stand in only for want of close ones.
+        choices = CLOSE_DECISIONS if CLOSE_DECISIONS.key in variants[0].figures else DECISIONS
+        self._length = (measures.TURNS, measures.ROLLS, choices)
+        self.sentences = list(self._sentences())
+        self.games_needed = self._differences.open
 
-    def sentences(self) -> Iterator[str]:
-        yield from self._seats()
-        if self._alone:
-            yield from self._description(self._variants[0])
+    def _sentences(self) -> Iterator[str]:
+        variants = self._variants
+        if variants[0].swept:
+            yield from map(str, extremes(variants))
+        yield from seat_sentences(variants, self._differences)
+        if len(variants) == 1:
+            yield from self._description(variants[0])
         else:
             yield from self._skill()
             yield from self._amounts()
             yield from self._expressions()
-        yield from self._pieces("rule", "fires", "never fired", [v.rules for v in self._variants])
-        yield from self._pieces(
-            "action", "is taken", "went unused", [v.actions for v in self._variants]
-        )
-        if self._alike:
-            yield f"Little or no difference shows in {in_words(self._alike, 'or')}."
-
-    def _seats(self) -> Iterator[str]:
-        edges = []
-        for variant in self._variants:
-            for number in range(variant.seats if variant.seats > 1 else 0):
-                share, fair = variant.figures[measures.seat(number).key], 1 / variant.seats
-                edge = share.value - fair
-                edges.append((edge > self._caution * share.margin + 1e-9, edge, number, variant))
-        if not edges:
-            return
-        is_real, edge, number, variant = max(edges, key=lambda each: each[:2])
-        share = variant.figures[measures.seat(number).key]
-        where = "" if self._alone else f" in {variant.name}"
-        facts = f"seat {number} takes {SKILL.shown(share)} of the wins{where}"
-        if not is_real:
-            yield "No seat shows a clear edge."
-        elif edge < _NOTICEABLE_SHARE and share.exact:
-            yield f"The seats are close to even: at most, {facts}."
-        else:
-            lead = "Seats matter:" if self._alone else "Where seats matter most,"
-            yield f"{lead} {facts}, against a fair {1 / variant.seats:.1%}."
+        yield from piece_sentences(variants)
+        if small := self._differences.small:
+            yield f"Little or no difference shows in {in_words(small, 'or')}."
+        if needed := self._differences.open:
+            ranked = sorted(needed, key=needed.__getitem__)
+            listed = in_words([f"{label} ({needed[label]:,})" for label in ranked], "or")
+            yield f"Too few games to tell about {listed}. So many --games would settle it."
 
     def _description(self, variant: Variant) -> Iterator[str]:
         def shown(measure: Measure) -> str:
             return measure.shown(variant.figures[measure.key])
 
-        if variant.seats > 1:
+        if DEPTH.key in variant.figures:
+            depth = DEPTH.with_margin(variant.figures[DEPTH.key]).rstrip()
+            yield f"Strong play is {depth} Elo ahead of sensible but shallow play."
+        elif variant.seats > 1:
             yield (
-                f"Against random play a strong bot takes {shown(SKILL)} of the wins, "
-                f"where luck alone would give it {1 / variant.seats:.1%}."
+                f"Against random play the bot takes {shown(SKILL)} of the wins, "
+                f"where luck alone would give it {variant.fair_share:.1%}."
             )
-        else:
+        if variant.seats == 1:
             yield (
                 f"The mean result ({variant.result_name}) is {shown(RESULT)} with strong play, "
                 f"and {shown(RANDOM_RESULT)} with random play."
             )
-        yield f"A game has {in_words([f'{shown(m)} {m.label}' for m in measures.LENGTH])}."
+        if counts := [f"{shown(m)} {m.label}" for m in self._length if m.key in variant.figures]:
+            yield f"A game has {in_words(counts)}."
 
     def _skill(self) -> Iterator[str]:
-        tables = [v for v in self._variants if v.seats > 1]
-        if len({v.seats for v in tables}) == 1 and (ends := self._ends(SKILL, "skill", tables)):
-            (most, high), (least, low) = ends
-            rank = f"more in {most} than" if len(tables) == 2 else f"most in {most} and least"
-            yield (
-                f"Skill counts {rank} in {least}: a strong bot takes {SKILL.shown(high)} "
-                f"and {SKILL.shown(low)} of the wins against random play."
+        variants = self._variants
+        if ends := self._ends(DEPTH, "depth", variants):
+            most, least = ends
+            rank = (
+                f"more in {most.name} than"
+                if len(variants) == 2
+                else f"most in {most.name} and least"
             )
-        solos = [v for v in self._variants if v.seats == 1]
+            yield (
+                f"Skill counts {rank} in {least.name}: strong play is {DEPTH.shown(most.figure)} "
+                f"and {DEPTH.shown(least.figure)} Elo ahead of sensible but shallow play."
+            )
+        is_alike = (
+            DEPTH.key not in variants[0].figures and len({v.fair_share for v in variants}) == 1
+        )
+        if is_alike and (ends := self._ends(SKILL, "the share against random play", variants)):
+            yield _range("The bot's share against random play goes", SKILL, ends)
+        solos = [v for v in variants if v.seats == 1]
         if len(names := {v.result_name for v in solos}) == 1 and (
             ends := self._ends(RESULT, "the result", solos)
         ):
@@ -104,16 +103,19 @@ class _Summariser:
 
     def _amounts(self) -> Iterator[str]:
         """The greatest differences first."""
-        found = {m: ends for m in _AMOUNTS if (ends := self._ends(m, m.label, self._variants))}
-        ranked = sorted(found, key=lambda m: found[m][1][1].value / found[m][0][1].value)
+        amounts = (*self._length, *measures.SUSPENSE)
+        found = {m: ends for m in amounts if (ends := self._ends(m, m.label, self._variants))}
+        ranked = sorted(found, key=lambda m: found[m][1].figure.value / found[m][0].figure.value)
         if len(self._variants) == 2:
             facts: dict[tuple[str, str], list[str]] = {}
             for measure in ranked:
-                (more, high), (fewer, low) = found[measure]
-                fact = f"{measure.label} ({measure.shown(high)} against {measure.shown(low)})"
-                facts.setdefault((more, fewer), []).append(fact)
-            for (more, fewer), listed in facts.items():
-                yield f"{more} has more {in_words(listed)} than {fewer}."
+                more, fewer = found[measure]
+                high, low = (measure.shown(entry.figure) for entry in (more, fewer))
+                facts.setdefault((more.name, fewer.name), []).append(
+                    f"{measure.label} ({high} against {low})"
+                )
+            for (first, second), listed in facts.items():
+                yield f"{first} has more {in_words(listed)} than {second}."
             return
         for measure in ranked[:_MOST_SENTENCES]:
             yield _range(f"{measure.label.capitalize()} go", measure, found[measure])
@@ -122,56 +124,17 @@ class _Summariser:
 
     def _expressions(self) -> Iterator[str]:
         for title in {title: None for v in self._variants for title in v.expressions}:
-            means = [
-                (v.name, v.expressions[title].mean)
-                for v in self._variants
-                if title in v.expressions
-            ]
-            if ends := self._apart(COUNT, f"the mean of {title}", means):
+            having = [v for v in self._variants if title in v.expressions]
+            means = [Entry(v.name, v.expressions[title].mean, v.games) for v in having]
+            if ends := self._differences.ends(COUNT, f"the mean of {title}", means):
                 yield _range(f"The mean of {title} goes", COUNT, ends)
 
-    def _pieces(
-        self, kind: str, used: str, unused: str, counts: list[Mapping[str, Figure]]
-    ) -> Iterator[str]:
-        """Those that were never used, and then those that only one variant has."""
-        idle, own = dict[tuple[str, ...], list[str]](), []
-        for name in {name: None for count in counts for name in count}:
-            pairs = zip(self._variants, counts, strict=True)
-            having = {variant.name: count[name] for variant, count in pairs if name in count}
-            if never := tuple(variant for variant, times in having.items() if not times.value):
-                idle.setdefault(never, []).append(f"'{name}'")
-            elif len(having) == 1 and not self._alone:
-                variant, times = having.popitem()
-                often = f"{COUNT.shown(times)} times a game"
-                own.append(f"The {kind} '{name}' {used} {often} in {variant}.")
-        for never, names in list(idle.items())[:_MOST_SENTENCES]:
-            where = "" if len(never) == len(self._variants) else f" in {in_words(never)}"
-            yield f"The {kind}{'s' * (len(names) > 1)} {in_words(names)} {unused}{where}."
-        yield from own if len(own) <= _MOST_SENTENCES else ()
-
-    def _ends(
-        self, measure: Measure, label: str, variants: Sequence[Variant]
-    ) -> tuple[Entry, Entry] | None:
-        entries = [(v.name, v.figures[measure.key]) for v in variants if measure.key in v.figures]
-        return self._apart(measure, label, entries)
-
-    def _apart(
-        self, measure: Measure, label: str, entries: list[Entry]
-    ) -> tuple[Entry, Entry] | None:
-        """The highest and the lowest, if they really differ."""
-        if len(entries) < 2:
-            return None
-        highest, lowest = (pick(entries, key=lambda entry: entry[1].value) for pick in (max, min))
-        high, low = highest[1], lowest[1]
-        size = max(abs(high.value), abs(low.value))
-        noticeable = _NOTICEABLE_SHARE if measure.is_share else _NOTICEABLE_RATIO * size
-        chance = self._caution * math.hypot(high.margin, low.margin)
-        if high.value - low.value > max(noticeable, chance):
-            return highest, lowest
-        self._alike.append(label)
-        return None
+    def _ends(self, measure: Measure, label: str, variants: Sequence[Variant]) -> Ends | None:
+        having = [v for v in variants if measure.key in v.figures]
+        entries = [Entry(v.name, v.figures[measure.key], v.games) for v in having]
+        return self._differences.ends(measure, label, entries)
 
 
-def _range(subject: str, measure: Measure, ends: tuple[Entry, Entry]) -> str:
-    high, low = (f"{measure.shown(figure)} in {name}" for name, figure in ends)
+def _range(subject: str, measure: Measure, ends: Ends) -> str:
+    high, low = (f"{measure.shown(entry.figure)} in {entry.name}" for entry in ends)
     return f"{subject} from {low} to {high}."

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 
 from piratedsl.analysis.compare.results.estimates import Figure
-from piratedsl.analysis.compare.results.measures import COUNT, Measure, all_measures
+from piratedsl.analysis.compare.results.measures import COUNT, STAND_OFFS, Measure, all_measures
 from piratedsl.analysis.compare.results.variant import Variant
 from piratedsl.output.terminal import Column, TextTable, text
 
@@ -22,20 +22,32 @@ def sections(variants: tuple[Variant, ...]) -> Iterator[tuple[str, list[Row]]]:
     """The rows of the table, under their headings."""
 
     def row(label: str, measure: Measure, key: str, groups: list[Mapping[str, Figure]]) -> Row:
-        return [label, *(measure.with_margin(g[key]) if key in g else ABSENT for g in groups)]
+        absent = "none seen" if measure == STAND_OFFS else ABSENT
+        return [label, *(measure.with_margin(g[key]) if key in g else absent for g in groups)]
 
     figures = [variant.figures for variant in variants]
     rows = [["games played", *(f"{variant.games:,}" for variant in variants)]]
     if len({variant.players for variant in variants}) > 1:
         rows.append(["players", *(str(variant.players) for variant in variants)])
+    if any(len(variant.teams) < variant.seats for variant in variants):
+        teams = ([("+".join(map(str, team))) for team in variant.teams] for variant in variants)
+        rows.append(["teams", *map(" v ".join, teams)])
     if any(variant.seats == 1 for variant in variants):
         rows.append(
             ["the result is", *(v.result_name if v.seats == 1 else ABSENT for v in variants)]
         )
-    for measure in all_measures(max(variant.seats for variant in variants)):
+    for measure in (measures := all_measures(max(variant.seats for variant in variants))):
         if any(measure.key in group for group in figures):
             rows.append(row(measure.label, measure, measure.key, figures))
     yield "", rows
+    if checks := [variant.weaker for variant in variants if variant.weaker]:
+        figures = [variant.weaker.figures if variant.weaker else {} for variant in variants]
+        shown = [
+            m
+            for m in measures
+            if any(m.key in g and (g[m.key].value or m != STAND_OFFS) for g in figures)
+        ]
+        yield f"With {checks[0].played_by}", [row(m.label, m, m.key, figures) for m in shown]
     for title in {title: None for variant in variants for title in variant.expressions}:
         spreads = (variant.expressions.get(title) for variant in variants)
         figures = [

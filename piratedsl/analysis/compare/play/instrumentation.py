@@ -6,7 +6,7 @@ Blocks and the words of the state keep their numbers, so a bot cannot tell the d
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from piratedsl.ir import code
 from piratedsl.ir.build import ONE, ZERO, op, sum_of
@@ -20,21 +20,37 @@ def _add(meter: Variable, amount: Expr = ONE) -> Set:
     return Set(Read(meter), op("add", Read(meter), amount))
 
 
+@frozen
+class Pause:
+    """Play has stopped before the block `landmark`, and goes on at the block `onward`."""
+
+    landmark: int
+    onward: int
+
+
 class Meters:
     """Counters of turns, rolls, rules and lead changes, and the `game` that keeps them up.
 
-    `each_turn` and `at_end` name probes. The former are logged for up to `room` turns.
+    `each_turn` and `at_end` name probes. The former are logged for up to `room` turns. With
+    `pausing`, play stops as if for a decision where a turn starts, and before its end rules.
     """
 
     def __init__(
-        self, game: Game, each_turn: Sequence[str], at_end: Sequence[str], room: int, leads: bool
+        self,
+        game: Game,
+        each_turn: Sequence[str],
+        at_end: Sequence[str],
+        room: int,
+        leads: bool,
+        pausing: bool,
     ) -> None:
-        self._plain, self.room, self.follows_leads = game, room, leads and not game.solo
+        self.plain, self.room, self.follows_leads = game, room, leads and not game.solo
         editor = GameEditor(game)
         meter = partial(editor.variable, "meter")
         self.turns, self.rolls, self.decisions, self.lead_changes = (meter() for _ in range(4))
+        self.rounds = meter()  # reading the game's own count would turn off the stand-off watch
         self.last_behind = meter(game.seats)  # the last round that each seat ended behind
-        self._leader = meter()  # the last seat to lead alone, plus 1
+        self._leader = meter()  # the last team to lead alone, plus 1
         self._behind = meter()  # a bit for each seat that is behind now
         self._armed = {name: meter() for name in game.rule_names}  # begun, and has not yet acted
         self.rules = {name: meter() for name in game.rule_names}
@@ -47,6 +63,8 @@ class Meters:
         for number, block in enumerate(game.program):
             if isinstance(block.exit, code.Jump):  # the only way into a block where play stops
                 editor.surround(number, after=self._before(game.program[block.exit.target].exit))
+        marks = (game.landmarks.turn_start, game.landmarks.turn_end) if pausing else ()
+        self.pauses = dict(_pause(editor, mark) for mark in marks)  # by the block that stops
         self.game = editor.game()
 
     def words(self, variable: Variable) -> slice:
@@ -61,9 +79,10 @@ class Meters:
         elif note.kind == "turn end":
             for name, log in self.logs.items():
                 entry = Read(log, op("min", Read(self.turns), self.room))
-                yield Set(entry, self._probe(name, Read(self._plain.turn_seat)))
+                yield Set(entry, self._probe(name, Read(self.plain.turn_seat)))
             yield _add(self.turns)
         elif note.kind == "round end" and self.follows_leads:
+            yield _add(self.rounds)
             yield from self._standings()
 
     def _before(self, stop: code.Exit) -> Iterator[Set]:
@@ -77,30 +96,41 @@ class Meters:
                 yield _add(self.decisions, op("less", 1, sum_of(map(_counted, stop.offers))))
             case code.Finish():
                 for name, final in self.finals.items():
-                    for seat in map(Const, range(self._plain.seats)):
+                    for seat in map(Const, range(self.plain.seats)):
                         yield Set(Read(final, seat), self._probe(name, seat))
 
     def _probe(self, name: str, seat: Expr) -> Expr:
-        if (probe := self._plain.probes.get(name)) is None:
-            constant = self._plain.constants[name]
+        if (probe := self.plain.probes.get(name)) is None:
+            constant = self.plain.constants[name]
             assert isinstance(constant, int)
             return Const(int(constant))
         return Let(probe.subject, seat, probe.expr)
 
     def _standings(self) -> Iterator[Set]:
         """Ranks the seats as if the game ended now."""
-        game, ahead = self._plain, list[Expr]()
+        game, ahead = self.plain, list[Expr]()
         yield Set(behind := Read(self._behind), beaten_seats(game))
         for seat in range(game.seats):
             last = Read(self.last_behind, Const(seat))
             is_behind = op("remainder", op("divide", behind, 1 << seat), 2)
-            yield Set(last, code.If(is_behind, Read(game.round), last))
-            alone = op("equal", behind, (1 << game.seats) - 1 - (1 << seat))
-            ahead.append(op("multiply", alone, seat + 1))
+            yield Set(last, code.If(is_behind, Read(self.rounds), last))
+        for number, team in enumerate(game.teams, 1):
+            rivals = sum(1 << seat for seat in range(game.seats) if seat not in team)
+            ahead.append(op("multiply", op("equal", behind, rivals), number))
         new, old = sum_of(ahead), Read(self._leader)
         changed = op("min", op("min", new, old), op("not", op("equal", new, old)))
         yield _add(self.lead_changes, changed)
         yield Set(old, code.If(new, new, old))
+
+
+def _pause(editor: GameEditor, landmark: int) -> tuple[int, Pause]:
+    ticks = (step for block in editor.blocks for step in block.steps if isinstance(step, code.Tick))
+    site, block = next(ticks).site, editor.blocks[landmark]
+    onward = editor.add_move(block.exit, *block.steps)
+    offer = code.Emit((Const(onward),), site)
+    stop = editor.add(code.Decide((offer, offer), (onward,), site))
+    editor.edit(landmark, (), code.Jump(stop))
+    return stop, Pause(landmark, onward)
 
 
 def _counted(offer: Expr) -> Expr:

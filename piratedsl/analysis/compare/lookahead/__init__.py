@@ -1,1 +1,0 @@
-"""A player for any game: it looks a roll or two ahead, with values learnt from practice."""

@@ -1,0 +1,106 @@
+"""Turns the sums of a variant's games into its figures."""
+
+import math
+from statistics import NormalDist
+
+from piratedsl.analysis.compare.planning import Plan
+from piratedsl.analysis.compare.results import measures
+from piratedsl.analysis.compare.results.estimates import Figure, Sums
+from piratedsl.analysis.compare.results.measures import Measure
+from piratedsl.analysis.compare.results.variant import Variant, WeakerPlay
+from piratedsl.ratings.elo import ELO_A_UNIT
+
+_LEAST_CHANCE = 1e-4
+_LARGEST_SLIP = 0.05  # as a share of a win: shallow play makes no gross blunder, however rarely
+
+
+def figures_of(plan: Plan, sums: Sums) -> dict[str, Figure]:
+    figures = {}
+    for measure in measures.all_measures(plan.subject.game.seats):
+        # The lead is followed in a block only if the ranking can be worked out after every round.
+        is_whole = measure not in measures.SUSPENSE or sums.games(measure.key) == sums.games(
+            "turns"
+        )
+        if measure.key in plan.exact:
+            figures[measure.key] = plan.exact[measure.key]
+        elif measure == measures.DEPTH and "shallow loss" in sums:
+            figures[measure.key] = _depth(plan, sums)
+        elif sums.games(measure.key) > 1 and is_whole:
+            figures[measure.key] = _mean(sums, measure.key, measure)
+    return figures
+
+
+def variant_of(plan: Plan, sums: Sums) -> Variant:
+    subject, game, figures = plan.subject, plan.subject.game, figures_of(plan, sums)
+    if "stand_offs" in figures and not figures["stand_offs"].value:
+        del figures["stand_offs"]
+    names = {"rules": game.rule_names, "actions": {k.name: None for k in game.actions.values()}}
+    pieces = [(section, name) for section, group in names.items() for name in group]
+    counts = {piece: sums.mean(piece, 0) for piece in pieces if sums.games(piece) > 1}
+    spreads = {question.title: sums.spread(term) for question, term in subject.terms.items()}
+    return Variant(
+        name=subject.name,
+        players=subject.players,
+        seats=game.seats,
+        teams=[list(team) for team in game.teams],
+        result_name=game.result_name,
+        played_by=plan.strong.label,
+        games=sums.games("stand_offs"),
+        figures=figures,
+        rules={name: count for (kind, name), count in counts.items() if kind == "rules"},
+        actions={name: count for (kind, name), count in counts.items() if kind == "actions"},
+        expressions={title: spread for title, spread in spreads.items() if spread},
+        swept=subject.swept,
+        weaker=_weaker(plan, sums),
+        never_worth_taking=_useless(plan, sums),
+        unused={
+            section: [name for name in group if not sums["seen", (section, name)].any()]
+            for section, group in names.items()
+        },
+    )
+
+
+def _mean(sums: Sums, key: object, measure: Measure, rare: float = 1) -> Figure:
+    least = -math.inf if measure in (measures.RESULT, measures.RANDOM_RESULT) else 0
+    return sums.mean(key, least, 1 if measure.is_share else math.inf, rare)
+
+
+def _depth(plan: Plan, sums: Sums) -> Figure:
+    """The Elo of a strong player over the shallow one.
+
+    Alone, the two are taken to play side by side, with results that are normally distributed.
+    """
+    assert plan.yardstick
+    teams, luck = len(plan.subject.game.teams), plan.yardstick.luck
+    rare = _LARGEST_SLIP * (luck if teams == 1 else 1)
+    loss = sums.mean("shallow loss", rare=rare)
+
+    def elo(loss: float) -> float:
+        if teams == 1:
+            share = NormalDist().cdf(-loss / (luck * math.sqrt(2))) if luck else 0.5
+        else:
+            share = 1 / teams - loss
+        share = min(max(share, _LEAST_CHANCE), 1 - _LEAST_CHANCE)
+        return ELO_A_UNIT * math.log((1 - share) / max(teams - 1, 1) / share)
+
+    return Figure(elo(loss.value), elo(loss.low), elo(loss.high))
+
+
+def _weaker(plan: Plan, sums: Sums) -> WeakerPlay | None:
+    is_free_of_luck = not plan.strong.is_expert and len(plan.subject.game.teams) == 2
+    rare = _LARGEST_SLIP if is_free_of_luck else 1
+    figures = {
+        measure.key: _mean(sums, ("weaker", measure.key), measure, rare)
+        for measure in measures.all_measures(plan.subject.game.seats)
+        if ("weaker", measure.key) in sums
+    }
+    played_by = "a less trained expert" if plan.weaker else "shallow play"
+    return WeakerPlay(played_by, sums.games(("weaker", "stand_offs")), figures) if figures else None
+
+
+def _useless(plan: Plan, sums: Sums) -> list[str]:
+    """Those of the trial, if the far larger run bears it out."""
+    if not plan.yardstick:
+        return []
+    gains = {name: sums["gain", name] for name in plan.yardstick.useless_names}
+    return [name for name, (gain, games) in gains.items() if gain <= plan.yardstick.slack * games]

@@ -1,0 +1,1 @@
+"""Playing the games of a comparison in worker processes, and adding up what happens in them."""

@@ -1,0 +1,112 @@
+"""Plays a block of games with a bot that says what actions are worth, and adds them up."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from piratedsl.analysis.compare.play.instrumentation import Meters
+from piratedsl.analysis.compare.play.judges import judge_for
+from piratedsl.analysis.compare.play.rated_game import Ending, RatedGames, Role
+from piratedsl.analysis.compare.play.shallow import Offers, Yardstick
+from piratedsl.analysis.compare.play.tally import Integers, add_meters, add_outcomes
+from piratedsl.analysis.compare.play.tasks import Matchup, SimulationTask, Totals
+from piratedsl.analysis.compare.results.estimates import Sums
+from piratedsl.engine.actions import Action
+from piratedsl.ratings.tally import Floats
+
+
+@frozen
+class Trial:
+    yardstick: Yardstick
+    work: float  # in a game, in nanoseconds of a nominal core
+
+
+def play_trial(task: SimulationTask, meters: Meters) -> Trial:
+    """Some games of strong play, to find the scale of the game's luck and its useless actions."""
+    game, offers = task.subject.game, Offers()
+    games = RatedGames(meters, judge_for(task.bot, game), Yardstick(game.solo))
+    roles = [Role.STRONG] * game.seats
+    endings = [games.play(task.dice_key, deal, roles, offers.add) for deal in task.deals]
+    finished = [ending for ending in endings if not ending.stand_off] or endings
+    turns = float(_states(finished)[:, meters.words(meters.turns)].mean())
+    teams = len(game.teams)
+    luck = float(_payoffs(finished).std()) if game.solo else math.sqrt(teams - 1) / teams
+    yardstick = offers.yardstick(teams, len(endings), turns, luck, not task.bot.is_expert)
+    return Trial(yardstick, games.work / len(endings))
+
+
+def play_rated(task: SimulationTask, meters: Meters, yardstick: Yardstick) -> Totals:
+    game, totals = task.subject.game, Totals()
+    games, sums = RatedGames(meters, judge_for(task.bot, game), yardstick), totals.sums
+
+    def play(roles: Sequence[Role]) -> list[Ending]:
+        return [games.play(task.dice_key, deal, roles) for deal in task.deals]
+
+    def alone_among(one: Role, others: Role) -> Floats:
+        """Its mean payoff in each deal, over all teams."""
+        own = []
+        for team in game.teams:
+            roles = [one if seat in team else others for seat in range(game.seats)]
+            own.append(_without_luck(play(roles))[:, team[0]])
+        return np.asarray(np.mean(own, axis=0))
+
+    match task.matchup:
+        case Matchup.ONE_STRONG:
+            sums.add_games("skill", alone_among(Role.STRONG, Role.RANDOM))
+        case Matchup.ONE_SHALLOW:
+            par = _without_luck(play([Role.STRONG]))[:, 0] if game.solo else 1 / len(game.teams)
+            sums.add_games("shallow loss", par - alone_among(Role.SHALLOW, Role.STRONG))
+        case Matchup.SHALLOW | Matchup.WEAKER:
+            role = Role.SHALLOW if task.matchup is Matchup.SHALLOW else Role.STRONG
+            endings, weaker = play([role] * game.seats), Sums()
+            add_outcomes(weaker, game, _without_luck(endings), _stuck(endings))
+            sums.update({("weaker", key): amount for key, amount in weaker.items()})
+        case _:
+            endings = _rate_decisions(games, task, yardstick, sums)
+            if task.matchup is Matchup.STRONG:
+                add_outcomes(sums, game, _without_luck(endings), stuck := _stuck(endings))
+                add_meters(sums, meters, _states(endings), _payoffs(endings), stuck)
+                totals.stand_offs.extend(np.array(task.deals)[stuck].tolist())
+    return totals
+
+
+def _rate_decisions(
+    games: RatedGames, task: SimulationTask, yardstick: Yardstick, sums: Sums
+) -> list[Ending]:
+    """Counts close decisions, and what is gained by the actions that the trial found useless."""
+    roles, endings, counts = [Role.STRONG] * task.subject.game.seats, [], []
+    gains = dict.fromkeys(yardstick.useless_names, 0.0)
+
+    def observe(actions: Sequence[Action], worths: Sequence[float]) -> None:
+        counts[-1] += yardstick.is_close(actions, worths)
+        if gains and (name := actions[worths.index(top := max(worths))].name) in gains:
+            rest = (w for action, w in zip(actions, worths, strict=True) if action.name != name)
+            gains[name] += top - max(rest, default=top)
+
+    for deal in task.deals:
+        counts.append(0)
+        endings.append(games.play(task.dice_key, deal, roles, observe))
+    if len(finished := np.array(counts)[~_stuck(endings)]):
+        sums.add_games("close_decisions", finished)
+    for name, gain in gains.items():
+        sums.add(("gain", name), np.array([gain, len(endings)]))
+    return endings
+
+
+def _states(endings: Sequence[Ending]) -> Integers:
+    return np.array([np.frombuffer(ending.state, np.int64) for ending in endings])
+
+
+def _payoffs(endings: Sequence[Ending]) -> Floats:
+    return np.array([ending.payoffs for ending in endings])
+
+
+def _without_luck(endings: Sequence[Ending]) -> Floats:
+    return np.array([ending.payoffs - ending.luck for ending in endings])
+
+
+def _stuck(endings: Sequence[Ending]) -> NDArray[np.bool_]:
+    return np.array([ending.stand_off for ending in endings])

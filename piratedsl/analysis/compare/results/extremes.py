@@ -1,0 +1,57 @@
+"""The fairest, the shortest and the deepest of some variants."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from attrs import frozen
+
+from piratedsl.analysis.compare.results.differences import Entry
+from piratedsl.analysis.compare.results.estimates import Figure
+from piratedsl.analysis.compare.results.measures import DEPTH, SKILL, TURNS
+from piratedsl.analysis.compare.results.variant import Variant
+from piratedsl.text import in_words
+
+_MOST_RIVALS = 3
+
+
+@frozen
+class Extreme:
+    """`rivals` are the variants that cannot be told from it."""
+
+    title: str
+    name: str
+    fact: str
+    rivals: tuple[str, ...]
+
+    def __str__(self) -> str:
+        rivals = in_words(self.rivals, "or")
+        if len(self.rivals) > _MOST_RIVALS:
+            rivals = f"{len(self.rivals)} others"
+        doubt = f" It cannot be told from {rivals}." if rivals else ""
+        return f"The {self.title} is {self.name}, {self.fact}.{doubt}"
+
+
+def extremes(variants: Sequence[Variant]) -> Iterator[Extreme]:
+    edges = [Entry(v.name, _edge(v), v.games) for v in variants if v.seats > 1]
+    for title, entries, sign, measure, words in (
+        ("fairest", edges, 1, SKILL, "where the best seat takes {} of the wins above a fair share"),
+        ("shortest", _entries(variants, TURNS.key), 1, TURNS, "with {} turns"),
+        ("deepest", _entries(variants, DEPTH.key), -1, DEPTH, "with {} Elo"),
+    ):
+        if len(entries) > 1:
+            first, *rest = sorted(entries, key=lambda entry: sign * entry.figure.value)
+            rivals = tuple(other.name for other in rest if _are_level(first.figure, other.figure))
+            yield Extreme(title, first.name, words.format(measure.shown(first.figure)), rivals)
+
+
+def _entries(variants: Sequence[Variant], key: str) -> list[Entry]:
+    return [Entry(v.name, v.figures[key], v.games) for v in variants if key in v.figures]
+
+
+def _edge(variant: Variant) -> Figure:
+    best, fair = max(variant.shares, key=lambda share: share.value), variant.fair_share
+    return Figure(best.value - fair, best.low - fair, best.high - fair, best.exact)
+
+
+def _are_level(one: Figure, other: Figure) -> bool:
+    return abs(one.value - other.value) <= math.hypot(one.margin, other.margin) + 1e-9

@@ -19,6 +19,7 @@ terms:
   total: sum(kept)
   worms_on(tile): (tile - 17) // 4   # one on 21 to 24, and so on up to four
   worms: sum(worms_on(tile) for each tile in stack)
+  best_tile: max(stack)
   within_reach: max(each tile in faces(grill) with tile <= total)
   victim: the only player in others with count(stack) > 0 and top(stack) == total
   can_claim: worm in kept and within_reach > 0
@@ -58,7 +59,7 @@ actions:
     do: kept = no dice, end turn
 
 ends: grill == no dice
-ranking: highest worms, highest max(stack)
+ranking: highest worms, highest best_tile
 
 examples:
   a claim and a theft: |
@@ -100,4 +101,4 @@ says:
 show:
   grill: tokens
   worms: tokens
-hide: [within_reach, victim, can_claim, can_steal, bust]
+hide: [best_tile, within_reach, victim, can_claim, can_steal, bust]

@@ -14,15 +14,22 @@ state:
     cup: 0 d 6
 
 rules:
+  hog out: after roll, if cup has 1 then end turn
+  bank: after roll, score += sum(cup)
   win at once: at turn end, if score >= goal then end round
 
 actions:
   throw(dice in 1..most):
-    do: |
-      cup = dice d 6, roll cup
-      if not cup has 1 then score += sum(cup)
-      end turn
+    do: cup = dice d 6, roll cup, end turn
 
 ends: any(score >= goal for each player)
 ranking: highest score
 solo_ranking: fewest turns
+
+says:
+  throw:
+    dice == 1: "{me} picks up one die"
+    otherwise: "{me} picks up {dice} dice"
+  hog out: "{me} has thrown a 1, and scores nothing"
+  bank: "{me} scores {sum(cup)}, for {new score}"
+  win at once: "{me} reaches {goal}"

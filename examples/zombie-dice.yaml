@@ -85,15 +85,14 @@ examples:
 says:
   throw:
     count(cup) < missing: The cup runs short, so {me} puts the eaten brains back and throws again
-    thrown > 0: "{me} goes on, with {brains} eaten and {shotguns} of 3 shotguns"
+    thrown > 0: "{me} goes on"
     otherwise: nothing
-  set aside: "{me} has eaten {new brains}, and has {new shotguns} of 3 shotguns"
+  set aside: "Brains eaten: {new brains}. Shotguns: {new shotguns} of 3"
   shot: "{me} is shot down, and scores nothing"
-  stop: "{me} stops with {brains}, for a score of {new score}"
+  stop: "{me} stops and banks {brains}, for a score of {new score}"
 show:
   score: tokens
   held: in hand
   eaten: brains set aside
   wounds: shotguns
-  cup: in the cup
 hide: [thrown, missing, shotguns]

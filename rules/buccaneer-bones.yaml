@@ -110,5 +110,5 @@ show:
   extra_rerolls: {value: "powers([3, 4])"}
   adjustments: {value: "powers([2, 5])"}
   adjusts_left: adjustments left
-  last_round: {when: last_round}
+  last_round: {label: this round, says: is the last, when: last_round}
 hide: [scouting, victim, spent, distance]

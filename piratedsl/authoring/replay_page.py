@@ -12,6 +12,7 @@ from piratedsl.language.rules import Rules
 from piratedsl.records.moments import moments
 from piratedsl.records.record import Record, RecordedGame
 from piratedsl.records.replay import chosen_games, narrate
+from piratedsl.records.verdict import team_name
 from piratedsl.web.environment import standalone
 from piratedsl.web.replay import page_data
 
@@ -32,7 +33,8 @@ def replay_page(
     rules, games = chosen_games(record, 1 if game is None else game)
     [recorded] = games.values()
     told = retold(rules, recorded, model, seat)
-    title = f"{rules.name}: {' v '.join(told['names'])}"
+    teams = rules.table(recorded.players, recorded.table).teams
+    title = f"{rules.name}: {' v '.join(team_name(team, told['names']) for team in teams)}"
     return standalone().get_template("replay_page.html").render(title=title, game=told, opening=0)
 
 

@@ -192,6 +192,7 @@ class Note:
     kind: str
     rule: str = ""
     place: int = field(default=-1, eq=False)  # numbers a rule's effects, and the actions
+    ends_turn: bool = field(default=False, eq=False)  # which no write to the state shows
 
 
 Step = Set | Tick | Reseed | Note

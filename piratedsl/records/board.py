@@ -13,7 +13,7 @@ from piratedsl.ir.presentation import Entry, Presentation
 from piratedsl.ir.secrets import HiddenError
 from piratedsl.records.drawn_dice import Die, each_die
 from piratedsl.records.sentences import Speaker
-from piratedsl.records.values import Dice, Pile, Single, hidden, in_words, single
+from piratedsl.records.values import Dice, Pile, Single, hidden, in_words, joined, single
 from piratedsl.text import printable
 
 
@@ -102,9 +102,16 @@ class Scene:
     errors: list[GameError] = field(factory=list)  # of the text that could not be worked out
 
     def board(self) -> Board:
-        players = (Seat(name, self._items("player", s)) for s, name in enumerate(self.names))
+        players = (
+            Seat(name, (*self._partners(seat), *self._items("player", seat)))
+            for seat, name in enumerate(self.names)
+        )
         turn = () if self.turn is None else self._items("turn", self.turn)
         return Board(self._items("table", 0), turn, tuple(players), self.turn)
+
+    def _partners(self, seat: int) -> tuple[Fact, ...]:
+        names = [printable(self.names[each]) for each in self.game.teams.of(seat) if each != seat]
+        return (Fact("plays with", "plays with", joined(names)),) if names else ()
 
     def _items(self, owner: str, seat: int) -> tuple[Item, ...]:
         items: dict[object, Item] = {}

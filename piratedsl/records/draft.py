@@ -1,6 +1,6 @@
 """The step that a narrator is in the middle of, and its text once it is over."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from attrs import define, field
 
@@ -61,8 +61,7 @@ class Draft:
             return self._told_roll(scene), False
         if said := self._own_words(scene):
             return said + ("" if self.forced else self.aside), False
-        hidden = scene.presentation.hidden
-        news = [change for change in changes if change.name.partition("[")[0] not in hidden]
+        news = [change for change in changes if _is_news(change, scene.presentation.hidden)]
         quiet = said == "" or (self.kind == "rule" and not news and not self.remarks)
         told = changes if quiet else news
         details = [told_change(c, self._owner(c, scene), scene.presentation) for c in told]
@@ -96,3 +95,10 @@ class Draft:
         except GameError as failure:
             scene.errors.append(failure)
             return None
+
+
+def _is_news(change: Change, hidden: Collection[str]) -> bool:
+    """Dice that are picked up are not: their roll is told next."""
+    new = change.new
+    is_picked_up = isinstance(new, Dice) and new.unrolled and not (new.faces or new.is_hidden)
+    return not is_picked_up and change.name.partition("[")[0] not in hidden

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 from piratedsl.diagnostics import GameError
 from piratedsl.engine.actions import Action, move_of
@@ -59,7 +60,6 @@ class Narrator(Listener):
         self._tracker = StateTracker(game, self.names)
         self._draft: Draft | None = Draft("start", f"{game.name}: {', '.join(self.names)}", None)
         self._rule = self._action = ""
-        self._does_nothing = False  # so far, the effect that is running
         self._last_write = game.round, 0, 0  # to declared state: where, and the value before
         self._awaits_roll = False
         self._audience = Audience(self.engine, self.state, viewers)
@@ -137,9 +137,6 @@ class Narrator(Listener):
         return self._scene().board()
 
     def noted(self, note: Note, state: State) -> None:
-        if self._does_nothing and self._draft:
-            self._draft.remarks.append("the turn ends")  # the one step that writes nothing
-        self._does_nothing = note.kind == "effect" and bool(note.rule)
         if note.kind == "effect":
             self._start_effect(note)
             return
@@ -159,9 +156,7 @@ class Narrator(Listener):
             self.turn, self.turns_ended = None, self.turns_ended + 1
 
     def changed(self, variable: Variable, index: int, old: int, new: int) -> None:
-        if variable.name != "temporary" or variable.scope != "engine":
-            self._does_nothing = False
-        elif self.engine.writing:
+        if (variable.name, variable.scope) == ("temporary", "engine") and self.engine.writing:
             self._audience.follow(self.engine.writing)
         if is_shown(variable):
             self._tracker.write(variable, index, self._as_seen(variable, index, new))
@@ -245,6 +240,8 @@ class Narrator(Listener):
             self._begin(new, note)
             if not (draft and draft.goes_on_as(new)):
                 self._open(new)
+        if note.ends_turn and note.rule and self._draft:
+            self._draft.remarks.append("the turn ends")
 
     def _is_unrolled(self, variable: Variable, value: int) -> bool:
         """Dice such as `5 d 6` are stored as ones, so look at what the block writes."""
@@ -294,8 +291,10 @@ class Narrator(Listener):
 
 
 def told_apart(names: Sequence[str]) -> tuple[str, ...]:
-    counts = Counter(names)
-    return tuple(
-        f"{name} (seat {seat})".strip() if counts[name] > 1 or not name else name
-        for seat, name in enumerate(names)
-    )
+    """Namesakes get a letter each, as a number would run into the figures of a sentence."""
+    counts, told = Counter(names), list[str]()
+    for name in names:
+        lettered = (f"{name or 'Player'} {letter}" for letter in ascii_uppercase)
+        free = (each for each in lettered if each not in (*names, *told))
+        told.append(name if name and counts[name] == 1 else next(free))
+    return tuple(told)

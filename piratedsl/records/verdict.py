@@ -8,6 +8,10 @@ from piratedsl.records.record import Outcome
 from piratedsl.records.values import joined
 
 
+def team_name(seats: Sequence[int], names: Sequence[str]) -> str:
+    return " & ".join(names[seat] for seat in seats)
+
+
 def verdict(
     game: Game,
     presentation: Presentation,
@@ -16,19 +20,24 @@ def verdict(
     scores: Sequence[Sequence[int]],
     faulted: Collection[int],
 ) -> str:
-    """Each tie-break is given, for the players who were still level when it came to it."""
+    """Each tie-break is given, for the players or teams that were still level by then."""
     if game.solo:
         return f"Game over. {game.result_name}: {outcome.results[0]}" + " (faulted)" * len(faulted)
-    winners = outcome.winners
-    verb = "share the win" if len(winners) > 1 else "wins"
+    teams, faulted = game.teams, game.teams.with_partners(faulted)
+    names = [team_name(teams.of(seat), names) for seat in range(game.seats)]
+    winners = [seat for seat in teams.firsts if seat in outcome.winners and seat not in faulted]
+    verb = "win" if winners and len(teams.of(winners[0])) > 1 else "wins"
+    verb = "share the win" if len(winners) > 1 else verb
     said = [f"{joined([names[seat] for seat in winners]) or 'Nobody'} {verb}."]
-    level = sorted(range(game.seats), key=lambda seat: (seat in faulted, outcome.places[seat]))
+    level = sorted(teams.firsts, key=lambda seat: (seat in faulted, outcome.places[seat]))
     for at, criterion in enumerate(presentation.criteria or [game.result_name]):
         entry = presentation.entries.get(criterion)
         best = "lowest" if game.lowest_first[at] else "highest"
         lead = f"Tie-break, {best}" if at else best.capitalize()
         results = (f"{names[s]} {scores[s][at]}{' (faulted)' * (s in faulted)}" for s in level)
-        said.append(f"{lead} {entry.label if entry else criterion}: {', '.join(results)}.")
+        said.append(
+            f"{lead} {entry.label if entry else criterion.replace('_', ' ')}: {', '.join(results)}."
+        )
         top = scores[level[0]][at]
         level = [seat for seat in level if seat not in faulted and scores[seat][at] == top]
         if len(level) < 2:

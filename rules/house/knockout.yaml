@@ -19,6 +19,9 @@ rules:
 
 says:
   sit out: "{player} sits this round out"
-  knock out: "{player} has no gold left, and is out"
+  knock out:
+    player.gold == 0: "{player} has no gold left, and is out"
+    count(each p in everyone with not p.out) <= 1: Nobody is left to play against
+    otherwise: "{first_player} is out, so {new first_player} starts instead"
 show:
   out: {when: out}

@@ -113,7 +113,7 @@ def test_long_tables_show_ones_own_until_asked_for_all(sit):
 def test_people_sit_from_their_seat_and_bots_fill_both_tables(sit):
     flags = {"rules": "ship-deck", "bots": "hold", "players": 5, "seat": 3, "seed": 1}
     _, told = sit(*["stand"] * 5, humans=["Ann"], record="r.yaml", **flags)
-    assert [game.names[0] for game in told.games] == ["hold (seat 0)", "Ann"]
+    assert [game.names[0] for game in told.games] == ["hold A", "Ann"]
     assert [game.steps[-1].kind for game in replay("r.yaml").games] == ["end", "end"]
 
 

@@ -64,7 +64,8 @@ def review(
     if not points:
         return None
     if outcome:
-        shares = ((place == 0) / max(len(outcome.winners), 1) for place in outcome.places)
+        winning_teams = {game.teams.numbers[seat] for seat in outcome.winners}
+        shares = ((place == 0) / max(len(winning_teams), 1) for place in outcome.places)
         points[len(moments) - 1] = tuple(outcome.results if game.solo else shares)
     worst = sorted(mistakes, key=lambda mistake: -mistake.loss)[:_MOST_MISTAKES]
     title = f"Expected {game.result_name}" if game.solo else "Chance to win"

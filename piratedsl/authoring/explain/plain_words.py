@@ -25,21 +25,24 @@ _SYMBOLS = {
     "me": "you",
     "me.": "your",
 }
-_TOKEN = re.compile(r"#[^\n]*|\bme\.(?!\.)|\w+| *(?:[-+*=!<>]=|\.\.|//|[=<>%]) *|.", re.S)
-_DICE = re.compile(r"(.+?) d(?: |(?=\d))(\w+) *(#.*)?")
+_TOKEN = re.compile(
+    r"#[^\n]*|\bno dice\b|\bme\.(?!\.)|(?P<count>\w+|\)) +d(?: +|(?=\d))(?P<sides>\w+)"
+    r"|\w+| *(?:[-+*=!<>]=|\.\.|//|[=<>%]) *|.",
+    re.S,
+)
 
 
 def plain_words(text: str, names: Mapping[str, str]) -> Iterator[Run]:
     """`names` holds what the file defines, each with its value if it is a parameter."""
-    text = as_typed(text)
-    if dice := _DICE.fullmatch(text):
-        count, sides = (names.get(part) or part for part in dice.group(1, 2))
-        yield from plain_words(count, names)
-        yield f" {'die' if count == '1' else 'dice'} with {sides} sides", "word"
-        yield from plain_words(dice[3] or "", names)
-        return
-    for token in _TOKEN.findall(text):
-        if token.startswith("#"):
+    for found in _TOKEN.finditer(as_typed(text)):
+        token = found[0]
+        if found["sides"]:
+            count, sides = (names.get(part) or part for part in found.group("count", "sides"))
+            yield from plain_words(count, names)
+            yield f" {'die' if count == '1' else 'dice'} with ", "word"
+            yield from plain_words(sides, names)
+            yield " sides", "word"
+        elif token.startswith("#"):
             yield token[1:].strip(), "comment"
         elif token in names:
             yield token.replace("_", " "), "name"

@@ -17,6 +17,9 @@ _EVENT = re.compile(
 _SETTINGS = {
     "players": "Players",
     "table_size": "Most at one table",
+    "teams": "Teams",
+    "round_ends": "A round ends after a turn when",
+    "history": "Most events remembered",
     "plays": "A player takes a turn if",
     "ends": "The game ends after a round when",
     "ranking": "The winner has the",
@@ -80,11 +83,17 @@ class _Sheet:
             * (piece.section == "params" and len(piece.text) <= _SHORT_VALUE)
             for piece in self._of("params", "state", "terms")
         }
+        self._were = {
+            piece.name: piece.was * (len(piece.was) <= _SHORT_VALUE)
+            for piece in self._of("params")
+            if piece.was
+        }
 
     def sections(self) -> Iterator[tuple[str, list[Row]]]:
         settings = self._of("settings")
-        seating = [piece for piece in settings if piece.name in ("players", "table_size")]
+        seating = [piece for piece in settings if piece.name in ("players", "table_size", "teams")]
         yield "Setting up", self.rows([*seating, *self._of("params", "words")])
+        yield "The sides of the dice", self.rows(self._of("dice"))
         for scope, heading in _LIFETIMES.items():
             yield heading, self.rows(p for p in self._of("state") if p.part == scope)
         events: dict[str, list[PieceInForce]] = {}
@@ -101,7 +110,8 @@ class _Sheet:
         for decision in dict.fromkeys(asked.values()):
             own = (p for p in actions if asked.get(p.name) == decision and p.part != "decides")
             yield f"To decide {decision.replace('_', ' ')}, choose one", self.rows(own)
-        yield "Playing and winning", self.rows(p for p in settings if p not in seating)
+        of_play = (p for p in settings if p not in seating and p.name != "history")
+        yield "Playing and winning", self.rows(of_play)
         yield "What the words mean", self.rows(self._of("terms"))
 
     def rows(self, pieces: Iterable[PieceInForce], in_changes: bool = False) -> list[Row]:
@@ -125,7 +135,8 @@ class _Sheet:
         for part in parts:
             lines += _lines(part, names, in_changes)
             if part.was and in_changes and mark != "removed":
-                old = _lines(evolve(part, text=part.was, comment=""), {}, with_event=True)
+                before = names | {n: v for n, v in self._were.items() if n in names}
+                old = _lines(evolve(part, text=part.was, comment=""), before, with_event=True)
                 lines += (evolve(line, was=True) for line in old)
         title = _SETTINGS[first.name] if first.section == "settings" else first.name
         return Row(title.replace("_", " ").replace("(", " ("), tuple(lines), mark)
@@ -141,6 +152,9 @@ def _lines(piece: PieceInForce, names: Mapping[str, str], with_event: bool) -> I
         lead = f"{event}," if with_event else ""
     elif piece.section == "actions" and not piece.part:
         text = text[1:-1]
+    elif piece.section in ("dice", "words"):
+        text = text.removeprefix("[").removesuffix("]") if text.startswith("[") else text
+        text = re.sub(r"\s*=\s*([^,]+)", r" (worth \1)", text)
     elif piece.name.endswith("ranking") and piece.section == "settings":
         text = re.sub(r",\s*(?=highest|lowest|fewest)", "; if tied, the ", text.strip("[]"))
     if text and piece.comment:

@@ -27,7 +27,9 @@ def lower_step(step: syntax.Step, context: Context) -> None:
     if type(step) in _STEERING:
         _STEERING[type(step)](step, context)
     else:
-        context.blocks.add(Note("effect", context.rule, scope.unit.place(context.rule, scope)))
+        place = scope.unit.place(context.rule, scope)
+        ends_turn = isinstance(step, syntax.End) and step.words.text.split()[1] == "turn"
+        context.blocks.add(Note("effect", context.rule, place, ends_turn))
         _EFFECTS[type(step)](step, context)
 
 

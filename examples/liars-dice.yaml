@@ -62,7 +62,7 @@ show:
       bid_count == 1: "one {bid_face}, by {bidder}"
       otherwise: "{[bid_face for each die in 1..bid_count]}, by {bidder}"
   found: {label: in the cups, when: bidder != nobody}
-  dice_left: dice
+  dice_left: {label: dice}
   in_play: dice in play
   wild: {label: wild face, value: wild, when: wild > 0}
 hide: [bidder, bid_count, bid_face, loser]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from piratedsl import InputError, play, replay
+from piratedsl import InputError, load_rules, play, replay
 from piratedsl.bundled import rule_files
 
 # With this seed, the first roll of Buccaneer Bones is 1 1 6 6.
@@ -39,11 +39,12 @@ def moves(told):
 def test_people_can_type_the_moves_that_bots_made_in_any_game(sit, monkeypatch, game):
     read = input  # a screen is passed on with a bare Enter
     monkeypatch.setattr("builtins.input", lambda asked: "" if "Enter" in asked else read(asked))
-    seats = 1 if game.endswith("solo") else 2
+    seats = 1 if game.endswith("solo") else max(load_rules(game).players[0], 2)
     _, by_bots = sit(rules=game, humans=[], players=seats, seed=1, record="bots.yaml")
     assert replay("bots.yaml").records() == by_bots.records()
     typed = moves(by_bots)[:20]
-    screen, by_people = sit(*typed, rules=game, humans=["Ann", "Ben"][:seats], seed=1)
+    people = ["Ann", "Ben", "Cy", "Di"][:seats]
+    screen, by_people = sit(*typed, rules=game, humans=people, seed=1)
     assert moves(by_people) == typed
     assert "…" not in screen
 

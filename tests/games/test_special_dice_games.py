@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from piratedsl import Position, load_rules, odds, replay, solve
-from piratedsl.encoding.observations import Features
+from piratedsl.encoding.observations import Observations
 
 ONE_THROW = load_rules("zombie-dice", {"throws": 1})
 
@@ -77,7 +77,7 @@ def test_a_record_spells_the_dice_out_and_replays(sim, tmp_path, name, line):
 
 def test_a_learner_sees_kinds_and_piles():
     rules = load_rules("sushizock")
-    view, features = Position(rules, seed=1).view(), Features.of(rules.tables()[0])
+    view, features = Position(rules, seed=1).view(), Observations.of(rules.tables()[0])
     seen = dict(zip(features.names, features.encode(view), strict=True))
     assert (seen["len(bone_row)"], seen["bone_row[-1]"]) == (12, view.bone_row[-1])
     assert seen[f"cup.count({view.cup[0]})"] == view.cup.count(view.cup[0])

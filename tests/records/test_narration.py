@@ -167,7 +167,7 @@ def test_the_text_stays_text_in_a_terminal(write):
     story = replay(play(write(RULES + text), SCRIPT)[1]).story(boards=True)
     shown = rendered(story)
     assert "\x1b" not in shown
-    assert shown.count("[red]\ufffd[2J:smile:") == 5  # a sentence, two tracks, a label and the verdict
+    assert shown.count("[red]\ufffd[2J:smile:") == 5  # sentence, tracks, label and verdict
 
 
 def rendered(renderable):

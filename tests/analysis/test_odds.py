@@ -112,3 +112,7 @@ def test_the_command(sim):
     rows = list(csv.DictReader(sim(*command, "--exact", "--format", "csv").stdout.splitlines()))
     assert [row["fraction"] for row in rows] == ["1091/1296", "205/1296"]
     assert "####" in sim(*command, env={"PYTHONIOENCODING": "ascii"}).stdout
+
+
+def test_a_turn_in_a_game_of_teams_is_played_for_the_expression():
+    assert odds("two-crews", "booty").mean == pytest.approx(odds("ship-deck", "booty").mean)

@@ -101,10 +101,11 @@ class Graph:
     def settle(self, values: Floats, report: OnProgress = no_progress) -> tuple[Choices, bool]:
         """Given the values of the ends, by node and seat, fills in the rest under best play.
 
-        It also says whether that play has a stand-off anywhere.
+        With a single column, every seat plays for that. It also says whether the play has a
+        stand-off anywhere.
         """
         teams = self.positions.game.teams
-        if not teams.have_partners:
+        if not teams.have_partners or values.shape[1] == 1:
             return self._settle(values, report)
         by_team = np.ascontiguousarray(values[:, teams.firsts])
         settled = self._with_one_chooser_for_each(teams)._settle(by_team, report)

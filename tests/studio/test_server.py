@@ -106,6 +106,13 @@ def test_the_odds_are_those_of_the_library(studio):
     assert "Did you mean 'booty'" in studio.ask("odds", 400, text=VARIANT, of="boty")["error"]
 
 
+def test_the_odds_of_a_game_with_secrets_are_sampled(studio):
+    text = "extends: liars-dice\nparams:\n  dice: 1"
+    chart = studio.ask("odds", text=text, of="sum(hand) + sum(next(me).hand)")
+    assert chart["is_estimate"] and "played by bluffer" in chart["note"]
+    assert [series["mean"] for series in chart["series"]] == pytest.approx([7, 35], rel=0.05)
+
+
 def test_only_bundled_bots_are_run(studio):
     (studio.folder / "bot.py").write_text("open('ran', 'w')\ndef choose(view, actions): ...")
     for name in ["bot.py", "bot", "os", "expert:model=bot.py"]:

@@ -124,7 +124,7 @@ def _outcomes(graph: Graph, game: Game, name: str) -> tuple[list[object], Intege
         if (states[:, 0] != len(game.program)).any():
             raise InputError(f"{game.name} can end before anyone has had a turn.")
         values, value_at = _observed(graph, game, name, states)
-        known = [numbers.setdefault(_hashable(value), len(numbers)) for value in values]
+        known = [numbers.setdefault(as_outcome(value), len(numbers)) for value in values]
         found.append(np.array(known, np.int64)[value_at])
     return list(numbers), np.concatenate(found)
 
@@ -143,8 +143,8 @@ def _observed(
     return [engine.observe(state, probe, state[actor]) for state in shown], value_at
 
 
-def _hashable(value: object) -> Hashable:
+def as_outcome(value: object) -> Hashable:
     """A table gives its values. A die is spelt out, or those of two kinds would count as one."""
     if isinstance(value, Mapping | tuple):
-        return tuple(map(_hashable, value.values() if isinstance(value, Mapping) else value))
+        return tuple(map(as_outcome, value.values() if isinstance(value, Mapping) else value))
     return value.spelt if isinstance(value, Die) else value

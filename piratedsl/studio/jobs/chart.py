@@ -1,5 +1,6 @@
 """The odds of an expression in the draft and in its parent, on one scale."""
 
+from functools import partial
 from typing import Any
 
 from piratedsl.analysis.odds.distribution import Odds, in_value_order, odds
@@ -7,29 +8,48 @@ from piratedsl.analysis.odds.value_groups import value_groups
 from piratedsl.diagnostics import RuleError
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules
-from piratedsl.studio.jobs.draft import Draft
+from piratedsl.solver.limits import TooLargeError
+from piratedsl.studio.jobs.draft import Draft, LoadedDraft
+from piratedsl.studio.jobs.sampled_odds import sampled_odds
 
-_MEMORY = 0.5  # gigabytes
+_MEMORY = 0.25  # gigabytes
 _REMEMBERED = 64
 _LONGEST_FULL_SCALE = 24
 
-_found: dict[tuple[str, str, int, bool], Odds] = {}
+_found: dict[tuple[object, ...], Odds] = {}
 
 
 def odds_chart(draft: Draft, of: str, minimise: bool) -> dict[str, Any]:
     loaded = draft.load()
-    series, note = [(loaded.rules.name, _odds(loaded.rules, of, loaded.players, minimise))], ""
+    if any(
+        rules.tables(loaded.players)[0].secrets for rules in (loaded.rules, loaded.parent) if rules
+    ):
+        return _chart(loaded, of, minimise, why_sampled="the game has secrets")
+    try:
+        return _chart(loaded, of, minimise)
+    except TooLargeError:
+        return _chart(loaded, of, minimise, why_sampled="a turn can go too many ways")
+
+
+def _chart(loaded: LoadedDraft, of: str, minimise: bool, why_sampled: str = "") -> dict[str, Any]:
+    find = partial(_odds, of, loaded.players, minimise, bool(why_sampled))
+    series, notes = [(loaded.rules.name, own := find(loaded.rules))], []
+    if why_sampled:
+        notes.append(f"An estimate from {own.title}, as {why_sampled}.")
     if parent := loaded.parent:
         try:
-            series.append((parent.name, _odds(parent, of, loaded.players, minimise)))
+            series.append((parent.name, find(parent)))
+        except TooLargeError:
+            raise
         except InputError as failure:
-            note = f"In {parent.name}: {str(failure).partition(chr(10))[0]}"
+            notes.append(f"In {parent.name}: {str(failure).partition(chr(10))[0]}")
     groups = _common_groups([found for _, found in series])
     return {
         "key": loaded.key,
         "labels": [label for label, _ in groups],
         "is_truth": _is_truth(series[0][1]),
-        "note": note,
+        "is_estimate": bool(why_sampled),
+        "note": " ".join(notes),
         "series": [
             {
                 "name": name,
@@ -41,13 +61,17 @@ def odds_chart(draft: Draft, of: str, minimise: bool) -> dict[str, Any]:
     }
 
 
-def _odds(rules: Rules, of: str, players: int, minimise: bool) -> Odds:
+def _odds(of: str, players: int, minimise: bool, is_sampled: bool, rules: Rules) -> Odds:
     """Remembered, as the parent's are wanted again after every edit."""
-    if (key := (rules.digest, of, players, minimise)) not in _found:
+    if (key := (rules.digest, of, players, minimise, is_sampled)) not in _found:
         if len(_found) == _REMEMBERED:
             _found.clear()
         try:
-            _found[key] = odds(rules, of, players=players, minimise=minimise, memory=_MEMORY)
+            _found[key] = (
+                sampled_odds(rules, of, players)
+                if is_sampled
+                else odds(rules, of, players=players, minimise=minimise, memory=_MEMORY)
+            )
         except RuleError as failure:
             first = failure.problems[0]
             if first.place.source.path != "--of":

@@ -23,6 +23,11 @@ def opponents(rules: Rules) -> dict[str, BotSpec | None]:
     return {**for_this_game, STRONGEST: None, **{spec.label: spec for spec in field}}
 
 
+def usual_bot(rules: Rules) -> BotSpec:
+    """One that is ready at once."""
+    return next(filter(None, opponents(rules).values()))
+
+
 def opponent(loaded: LoadedDraft, name: str) -> BotSpec:
     if name not in (offered := opponents(loaded.rules)):
         raise InputError(

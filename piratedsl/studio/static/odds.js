@@ -15,13 +15,14 @@ let isOwnQuestion = false;
 const percent = (chance) => (chance > 0 && chance < 0.0005 ? "<0.1%" : `${(100 * chance).toFixed(1)}%`);
 const question = () => JSON.stringify([draft.game?.key, expression.value.trim(), byId("aim").value]);
 
-function means({ series, is_truth: isTruth }) {
-  const written = (mean) => (isTruth ? `${(100 * mean).toFixed(2)}%` : mean.toFixed(3));
+function means({ series, is_truth: isTruth, is_estimate: isEstimate }) {
+  const places = isEstimate ? 0 : 2;
+  const written = (mean) => `${isEstimate ? "≈" : ""}${isTruth ? `${(100 * mean).toFixed(places)}%` : mean.toFixed(places + 1)}`;
   return element("div", "means", ...series.map(({ name, mean }, index) => {
     const card = element("div", "", element("span", "", swatch(index), element("bdi", "", name)));
     if (mean !== null) card.append(element("strong", "", written(mean)), element("span", "note", isTruth ? " chance" : " on average"));
     const gap = index === 0 && mean !== null && (series[1]?.mean ?? null) !== null ? mean - series[1].mean : 0;
-    if (Math.abs(gap) > 1e-9) card.append(element("span", "gap", `${gap > 0 ? "▲" : "▼"} ${written(Math.abs(gap)).replace("%", " points")}`));
+    if (written(Math.abs(gap)) !== written(0)) card.append(element("span", "gap", `${gap > 0 ? "▲" : "▼"} ${written(Math.abs(gap)).replace("%", " points")}`));
     return card;
   }));
 }
@@ -74,6 +75,7 @@ function update(delay = 0) {
     const chart = await ask("odds", { ...request(), of: expression.value, minimise: byId("aim").value === "low" }, signal);
     shown = question();
     draw(chart);
+    byId("aim").disabled = chart.is_estimate;
     say("odds-note", chart.note);
     update();
   }, (error) => {

@@ -17,7 +17,7 @@ MEMBERS = {
     "Action": "name args",
     "Bot": "choose start_game",
     "Check": f"{RESULT} ok findings",
-    "Coaching": f"{RESULT} loss values perfect habits",
+    "Coaching": f"{RESULT} loss values perfect habits exploitability",
     "Comparison": f"{RESULT} summary variants seed to_html",
     "Explanation": f"{RESULT} changes",
     "League": "__init__ create submit run standings serve invite entrants revoke withdraw export "
@@ -26,7 +26,7 @@ MEMBERS = {
     "Position": "__init__ over seat actions dice_to_roll view take roll copy playouts shares "
     "places results teams",
     "Replay": RESULT,
-    "Solution": f"{RESULT} values states",
+    "Solution": f"{RESULT} values states exploitability",
     "Standings": f"{RESULT} __getitem__ rows games seed verdict head_to_head faults to_html "
     "stand_offs stand_off_record",
     "Training": f"{RESULT} bot verdict standings",

@@ -36,6 +36,7 @@ def command(source: str, settings: dict[str, str], output_format: str, **chosen:
     """Say exactly what a bot loses against perfect play, and list its costliest habits.
 
     In a game that is too large to solve, it gives an estimate against the expert bot.
+    In a game with secrets, it says how far the bot can be exploited, and where.
 
     \b
     Examples:

@@ -7,6 +7,7 @@ import click
 from piratedsl.cli import options
 from piratedsl.cli.loading import load_with_warnings
 from piratedsl.output.formats import emit
+from piratedsl.solver.limits import EXPLOITABILITY, LEAST_EXPLOITABILITY
 
 
 @click.command()
@@ -24,6 +25,14 @@ from piratedsl.output.formats import emit
     metavar="[ROWS]",
     help="Also give the solved play as a table, of 10 rows unless you say.",
 )
+@click.option(
+    "--exploitability",
+    type=click.FloatRange(LEAST_EXPLOITABILITY, 0.5),
+    default=EXPLOITABILITY,
+    show_default=True,
+    metavar="SHARE",
+    help="With secrets, the most that a best reply may gain against the solution.",
+)
 @options.memory
 @options.time_limit
 @options.output_format
@@ -39,6 +48,7 @@ def command(
       pirate-sim solve --rules crows-nest --strategy
       pirate-sim solve --rules ship-deck --bot hold:at=7 --bot hold:at=9
       pirate-sim solve --rules ship-deck --bot - --bot my_bot.py
+      pirate-sim solve --rules liars-dice --set dice=1
     """
     from piratedsl.solver.solve import solve
 

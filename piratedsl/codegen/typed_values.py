@@ -40,6 +40,10 @@ class Real:
         self.function.module.declare("double @llvm.fabs.f64(double)")
         return Real(self.function, f"call double @llvm.fabs.f64(double {self.name})")
 
+    def root(self) -> "Real":
+        self.function.module.declare("double @llvm.sqrt.f64(double)")
+        return Real(self.function, f"call double @llvm.sqrt.f64(double {self.name})")
+
 
 def real(word: Word) -> Real:
     return Real(word.function, f"sitofp i64 {word.name} to double")

@@ -24,6 +24,7 @@ from piratedsl.players.faults.tracebacks import describe
 from piratedsl.players.seating import ready_bot
 from piratedsl.players.spec import BotSpec, UnfitBotError
 from piratedsl.solver import limits
+from piratedsl.solver.bot_draws import EveryWay, Inexact
 from piratedsl.workers.heartbeat import CALLS, NOBODY, SEAT, Heartbeat
 
 Answer = tuple[tuple[int, ...], tuple[int, ...]]  # which actions, and the ways to come to each
@@ -35,39 +36,6 @@ class Unwatched(BaseException):
 
     def __init__(self, block: int, variables: frozenset[Variable]) -> None:
         self.block, self.variables = block, variables
-
-
-class _Inexact(BaseException):
-    """A bot did what cannot be followed exactly."""
-
-
-class _EveryWay(random.Random):
-    """Over repeated calls of a bot, its draws run through all their values like an odometer."""
-
-    def __init__(self) -> None:
-        super().__init__(0)
-        self.wheels: list[list[int]] = []  # each a value and its bound
-        self.drawn = 0
-
-    def _randbelow(self, bound: int) -> int:
-        if self.drawn == len(self.wheels):
-            self.wheels.append([0, bound])
-        self.drawn += 1
-        return self.wheels[self.drawn - 1][0]
-
-    def random(self) -> NoReturn:
-        raise _Inexact("draws a real number from view.rng (choice and randrange would do)")
-
-    def getrandbits(self, count: int, /) -> int:
-        return self._randbelow(1 << count)
-
-    def turn_on(self) -> bool:
-        self.drawn = 0
-        while self.wheels and self.wheels[-1][0] + 1 == self.wheels[-1][1]:
-            self.wheels.pop()
-        if self.wheels:
-            self.wheels[-1][0] += 1
-        return bool(self.wheels)
 
 
 @frozen
@@ -83,7 +51,7 @@ class QueriedBot(ViewSource):
         self._heartbeat, self._number = clock.heartbeat.words, clock.number
         self.label, self.engine, self._game = spec.label, native_engine(game), game
         self._source = spec.source
-        self._state, self._rng = blank(game.state_words), _EveryWay()
+        self._state, self._rng = blank(game.state_words), EveryWay(reals=bool(game.secrets))
         self._actor_word = game.slots[game.actor]
         classes = [view_class(game, self._reader(offset)) for offset in range(game.seats)]
         self._view = views_around(classes, self)[0]
@@ -126,7 +94,7 @@ class QueriedBot(ViewSource):
         return self._rng
 
     def fork(self, manual_dice: bool = False) -> NoReturn:
-        raise _Inexact("plays ahead with view.fork() or view.plan()")
+        raise Inexact("plays ahead with view.fork() or view.plan()")
 
     def state(self, words_read: Mapping[int, WordsRead]) -> State:
         if (block := self._state[0]) not in self._allowed_states:
@@ -142,12 +110,12 @@ class QueriedBot(ViewSource):
             raise self._missed
 
     def _answer(self, state: State, actions: Sequence[Action]) -> Answer:
-        self._state = state
-        self._rng.wheels, self._rng.drawn, self._missed = [], 0, None
+        self._state, self._missed = state, None
+        self._rng.reset()
         try:
             index = self._choice(actions)
             return self._mixture(index, actions) if self._rng.wheels else ((index,), (1,))
-        except _Inexact as inexact:
+        except Inexact as inexact:
             raise self._inexact(str(inexact)) from None
         except BaseException as error:
             passes = isinstance(error, KeyboardInterrupt | Unwatched | UnfitBotError)
@@ -173,14 +141,15 @@ class QueriedBot(ViewSource):
     def _mixture(self, index: int, actions: Sequence[Action]) -> Answer:
         outcomes = Counter[tuple[int, int]]()
         for _ in range(limits.WAYS):
-            outcomes[index, math.prod(bound for _, bound in self._rng.wheels)] += 1
+            times, of = self._rng.chance()
+            outcomes[index, of] += times
             if not self._rng.turn_on():
                 total, ways = math.lcm(*(of for _, of in outcomes)), Counter[int]()
                 for (taken, of), times in outcomes.items():
                     ways[taken] += total // of * times
                 return tuple(ways), tuple(ways.values())
             index = self._choice(actions)
-        raise _Inexact(f"draws from view.rng in more than {limits.WAYS:,} ways at one decision")
+        raise Inexact(f"draws from view.rng in more than {limits.WAYS:,} ways at one decision")
 
     def _reader(self, offset: int) -> Callable[[Probe], Callable[..., object]]:
         return lambda probe: lambda _view, *given: self._observe(probe, offset, given)

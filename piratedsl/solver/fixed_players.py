@@ -8,6 +8,8 @@ from piratedsl.solver.bot_queries import QueriedBot
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.perfect_play import policy_to_follow
 from piratedsl.solver.search.explorer import Player
+from piratedsl.solver.secrets.followed_bots import MaskedBot
+from piratedsl.solver.secrets.policy import MixedPolicy, mixed_policy
 
 
 def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -> Player:
@@ -16,6 +18,17 @@ def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -
     if spec.is_perfect:
         return policy_to_follow(game, effort_for(spec, effort))
     return QueriedBot(spec, rules, game, effort.clock_for(spec))
+
+
+def masked_player_for(
+    spec: BotSpec | None, rules: Rules, game: Game, effort: Effort
+) -> MaskedBot | MixedPolicy | None:
+    """For a game with secrets."""
+    if spec is None:
+        return None
+    if spec.is_perfect:
+        return mixed_policy(game, effort_for(spec, effort))
+    return MaskedBot(spec, rules, game, effort.clock_for(spec))
 
 
 def effort_for(perfect: BotSpec, effort: Effort) -> Effort:

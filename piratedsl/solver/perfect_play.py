@@ -18,22 +18,33 @@ from piratedsl.solver.graph.reduction import Reduction
 from piratedsl.solver.policy import Policy, Solved
 from piratedsl.solver.search.explore import raise_dropped_errors, raise_random_errors
 from piratedsl.solver.search.explorer import Explorer
+from piratedsl.solver.secrets.policy import MixedPolicy, mixed_policy
 
-_latest: dict[Game, Solved] = {}
+_latest: dict[Game, Solved | MixedPolicy] = {}
 _MOST_IN_MEMORY = 2  # one for each table
 
 
-def perfect_policy(game: Game, effort: Effort) -> Solved:
+def perfect_policy(game: Game, effort: Effort) -> Solved | MixedPolicy:
     if game not in _latest:
         if len(_latest) == _MOST_IN_MEMORY:
             del _latest[next(iter(_latest))]
-        _latest[game] = _Solver(game, effort).by_best_method()
+        _latest[game] = (
+            mixed_policy(game, effort) if game.secrets else _Solver(game, effort).by_best_method()
+        )
     return _latest[game]
+
+
+def solved_policy(game: Game, effort: Effort) -> Solved:
+    """The perfect play of a game without secrets, in which every position has a value."""
+    game.refuse_secrets("working out every position")
+    policy = perfect_policy(game, effort)
+    assert isinstance(policy, Solved)
+    return policy
 
 
 def policy_to_follow(game: Game, effort: Effort) -> Solved:
     """For a search that asks about every position, and so gains from a graph that has them all."""
-    policy = perfect_policy(game, effort)
+    policy = solved_policy(game, effort)
     if isinstance(policy, TurnPolicy) and policy.moves < limits.MOVES_WORTH_LISTING:
         solver = _Solver(game, effort)
         with suppress(limits.TooLargeError), solution_cache.locked(solver.name):

@@ -17,10 +17,12 @@ from piratedsl.players.spec import BotSpec
 from piratedsl.solver import limits, objectives
 from piratedsl.solver.bot_supervision import supervised
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.fixed_players import effort_for, player_for
-from piratedsl.solver.perfect_play import perfect_policy
+from piratedsl.solver.fixed_players import effort_for, masked_player_for, player_for
+from piratedsl.solver.perfect_play import solved_policy
 from piratedsl.solver.policy import Policy, Solved
 from piratedsl.solver.search.explore import explore
+from piratedsl.solver.secrets.policy import mixed_policy
+from piratedsl.solver.secrets.table import in_equilibrium, with_bots
 from piratedsl.solver.strategy.decision_list import Row, Strategy, strategy_of
 from piratedsl.solver.units import ValueUnits, precise
 
@@ -28,6 +30,10 @@ OPEN_SEAT = "-"
 _MANY_SEATS = (
     "With three or more solved seats this is one equilibrium of possibly several: each seat plays\n"
     "for its own share alone, and of equally good actions prefers the first in the rule file."
+)
+_EXPLOITABLE = (
+    "Exploitability: {:.2g} of a win. That is what the best reply gains against this play, on\n"
+    "average over the two seats, and the most by which these shares can be out."
 )
 
 
@@ -50,6 +56,7 @@ class Solution(Result):
     strategies: tuple[Strategy, ...]  # by table, if asked for
     _units: ValueUnits
     stand_offs: tuple[float, ...] = ()  # by table, the chance that play comes to one
+    exploitability: float | None = None  # of the equilibrium of a game with secrets
 
     @property
     def values(self) -> tuple[float, ...]:
@@ -70,10 +77,12 @@ class Solution(Result):
             "states": self.states,
             "players": [seat.player for seat in self.seats],
             "tables": [seat.table for seat in self.seats],
-            "tolerance": limits.TOLERANCE,
+            "tolerance": max(limits.TOLERANCE, self.exploitability or 0.0),
             "note": self.note,
             "stand_offs": list(self.stand_offs),
         }
+        if self.exploitability is not None:
+            data["exploitability"] = self.exploitability
         if self.strategies:
             data["strategy"] = self.records()
             data["strategy_losses"] = [strategy.loss for strategy in self.strategies]
@@ -86,10 +95,13 @@ class Solution(Result):
 
         measure = f"mean {self._units.result_name}" if self._units.solo else "share of the win"
         columns = [Column("table"), Column("seat"), Column("player", "left"), Column(measure)]
-        rows = [[str(s.table), str(s.seat), s.player, precise(s.value)] for s in self.seats]
+        is_rough = (self.exploitability or 0.0) > limits.TOLERANCE
+        shown = "{:.6f}".format if is_rough else precise
+        rows = [[str(s.table), str(s.seat), s.player, shown(s.value)] for s in self.seats]
         first = 0 if self.seats[-1].table > 1 else 1
         is_small = max(map(abs, self.values)) < 10
         precision = "within 1e-9" if is_small else f"{limits.SHOWN_DIGITS} digits"
+        precision = f"within {self.exploitability:.2g}" if is_rough else precision
         parts: list[Renderable] = [
             text(f"{self.title}: {self.states:,} states, solved to {precision}", "bold"),
             "",
@@ -107,6 +119,7 @@ def solve(
     *,
     players: int | None = None,
     strategy: int = 0,
+    exploitability: float = limits.EXPLOITABILITY,
     memory: float = limits.MEMORY,
     time_limit: float | None = None,
     progress: bool = False,
@@ -114,10 +127,14 @@ def solve(
     """Solve a game. Seats take the bots in order, and one with none plays as well as can be.
 
     `strategy` asks for the solved seats' play as a table, with so many rows at most for a decision.
+    A game with secrets is solved until a best reply gains no more than `exploitability`.
 
     >>> round(solve("crows-nest", [None, "hold:at=8"]).values[0], 3)
     0.508
     """
+    least = limits.LEAST_EXPLOITABILITY
+    if not isinstance(exploitability, int | float) or not least <= exploitability <= 0.5:
+        raise InputError(f"exploitability must be from {least:g} to 0.5, not {exploitability!r}.")
     loaded = load_rules(rules)
     specs = _specs(bots, loaded)
     games = loaded.tables(_enough_for(len(specs), loaded) if players is None else players)
@@ -127,8 +144,9 @@ def solve(
         raise InputError("--strategy is for a solved seat, and these all have bots. Leave one out.")
     specs = [spec and with_model(spec, loaded, count, progress=progress) for spec in specs]
     specs += [None] * (count - len(specs))
+    solution = partial(_with_secrets, exploitability) if games[0].secrets else _solution
     return supervised(
-        partial(_solution, loaded, specs, strategy), specs, memory, progress, time_limit
+        partial(solution, loaded, specs, strategy), specs, memory, progress, time_limit
     )
 
 
@@ -149,7 +167,7 @@ def _solution(rules: Rules, specs: list[BotSpec | None], strategy: int, effort: 
             del graph  # the next table needs the memory
         else:
             efforts = [effort_for(spec, effort) for spec in table_specs if spec]
-            policy = perfect_policy(game, efforts[0] if efforts else effort)
+            policy = solved_policy(game, efforts[0] if efforts else effort)
         values = map(ValueUnits.of(game).result, policy.start_values)
         for seat, (name, value) in enumerate(zip(_names(table_specs), values, strict=True)):
             seats.append(SeatValue(table, seat, name, value))
@@ -162,6 +180,33 @@ def _solution(rules: Rules, specs: list[BotSpec | None], strategy: int, effort: 
     title = f"{rules.name} for {count}" if count > 1 else rules.name
     note, units = "\n".join(dict.fromkeys(notes)), ValueUnits.of(games[0])
     return Solution(title, tuple(seats), states, note, tuple(strategies), units, tuple(stand_offs))
+
+
+def _with_secrets(
+    target: float, rules: Rules, specs: list[BotSpec | None], rows: int, effort: Effort
+) -> Solution:
+    games, waiting, seats, tables = rules.tables(len(specs)), iter(specs), list[SeatValue](), []
+    for table, game in enumerate(games, 1):
+        table_specs = list(islice(waiting, game.seats))
+        if any(table_specs):
+            players = [masked_player_for(spec, rules, game, effort) for spec in table_specs]
+            solved = with_bots(game, players, table, rows, effort)
+        else:
+            solved = in_equilibrium(mixed_policy(game, effort, target), table, rows, effort)
+        unnamed, value = "best reply" if any(table_specs) else "perfect", solved.bounds.value
+        for seat, (spec, share) in enumerate(zip(table_specs, (value, 1 - value), strict=True)):
+            seats.append(SeatValue(table, seat, spec.label if spec else unnamed, share))
+        tables.append(solved)
+    worst = max(solved.bounds.exploitability for solved in tables)
+    return Solution(
+        f"{rules.name} for {len(specs)}",
+        tuple(seats),
+        sum(solved.states for solved in tables),
+        _EXPLOITABLE.format(worst) if worst > limits.TOLERANCE else "",
+        tuple(solved.strategy for solved in tables if solved.strategy),
+        ValueUnits.of(games[0]),
+        exploitability=None if all(specs[::2]) or all(specs[1::2]) else worst,
+    )
 
 
 def _stand_off_note(chance: float, table: int | None) -> str:

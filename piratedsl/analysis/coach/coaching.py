@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from piratedsl.analysis.coach.estimate import estimated_coaching
+from piratedsl.analysis.coach.exploitation import exploitation
 from piratedsl.analysis.coach.habits import HabitFinder, SeatChoices
 from piratedsl.analysis.coach.report import Coaching, title_of
 from piratedsl.errors import InputError
@@ -45,6 +46,7 @@ def coach(
     """Seat a bot among perfect players, in each seat in turn, and find its costliest habits.
 
     A game that is too large to solve gets an `estimate`, from `games` played `against` expert.
+    In a game with secrets the bot meets its best reply, and the loss is its `exploitability`.
 
     >>> coach("crows-nest", "hold:at=8").habits[0].better
     'stand'
@@ -56,7 +58,11 @@ def coach(
         raise InputError(f"--against takes expert, such as expert:effort=5, not {expert.label}.")
     if games is not None and not (isinstance(games, int) and games > 0):
         raise InputError(f"games must be a whole number above 0, not {games!r}.")
-    loaded.table(players, table)  # refuses a wrong one before any training
+    game = loaded.table(players, table)  # refuses a wrong one before any training
+    if estimate:
+        game.refuse_secrets("an estimate")
+    if game.secrets:
+        return supervised(partial(exploitation, *question), [spec], memory, progress, time_limit)
     if not estimate:
         try:
             return supervised(partial(_coaching, *question), [spec], memory, progress, time_limit)

@@ -55,6 +55,11 @@ class Habit:
 
 
 @frozen
+class MixedHabit(Habit):
+    """One decision with something hidden. `does` and `better` are mixtures of actions."""
+
+
+@frozen
 class _Moves:
     cases: Cases
     taken: Integers  # the entry of each case's action

@@ -15,6 +15,8 @@ from piratedsl.solver import limits, objectives
 from piratedsl.solver.effort import effort_of
 from piratedsl.solver.perfect_play import perfect_policy
 from piratedsl.solver.policy import Solved
+from piratedsl.solver.secrets.policy import MixedPolicy
+from piratedsl.solver.secrets.wording import mixture
 from piratedsl.solver.units import ValueUnits
 
 _MOST_SHOWN = 3  # besides the best
@@ -47,10 +49,26 @@ class Advisor:
         return "\n".join([advice, *_compared(losses[:_MOST_SHOWN], ValueUnits.of(game))])
 
 
-def advisor(rules: Rules, game: Game) -> Advisor:
+@frozen
+class MixedAdvisor:
+    """For a game with secrets, where no one action is the best."""
+
+    _policy: MixedPolicy
+
+    def hint(self, position: Position) -> str:
+        if len(actions := position.actions) < 2:
+            return ""
+        chances = self._policy.chances(self._policy.state_behind(position.view()), actions)
+        return f"Hint: {mixture(chances, actions)}."
+
+
+def advisor(rules: Rules, game: Game) -> Advisor | MixedAdvisor:
     """Solves one table of the rules, or raises an InputError that says why it cannot."""
     with effort_of(limits.MEMORY, progress=True) as effort:
-        return Advisor(perfect_policy(game, effort), objectives.rewards_of(game))
+        policy = perfect_policy(game, effort)
+    if isinstance(policy, MixedPolicy):
+        return MixedAdvisor(policy)
+    return Advisor(policy, objectives.rewards_of(game))
 
 
 def _outlook(game: Game, worth: float) -> str:

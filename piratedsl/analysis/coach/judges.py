@@ -17,7 +17,7 @@ from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules
 from piratedsl.solver import objectives
 from piratedsl.solver.effort import effort_of
-from piratedsl.solver.perfect_play import perfect_policy
+from piratedsl.solver.perfect_play import solved_policy
 from piratedsl.solver.policy import Policy
 
 QUICK_MEMORY = 0.25  # gigabytes; a game that fits is solved in seconds
@@ -59,7 +59,7 @@ def quick_judge(
     if game.origin not in _unsolved:
         try:
             with effort_of(QUICK_MEMORY, progress=False) as effort:
-                judge = PerfectJudge(game, perfect_policy(game, effort))
+                judge = PerfectJudge(game, solved_policy(game, effort))
             return judge, _BY_PERFECT
         except InputError:
             _unsolved.add(game.origin)

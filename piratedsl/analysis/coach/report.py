@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import asdict, fields_dict, frozen
 
-from piratedsl.analysis.coach.habits import Habit
+from piratedsl.analysis.coach.habits import Habit, MixedHabit
 from piratedsl.language.rules import Rules
 from piratedsl.output.formats import Renderable, Result
 from piratedsl.solver.units import ValueUnits, rounded
@@ -25,6 +25,7 @@ class Coaching(Result):
 
     `loss` is the mean gap between them. It and the `habits`' costs are shares of a win, or in a
     solo game amounts of the result. With an `estimate`, `expert` stands in for perfect play.
+    With secrets, the bot's rival is its best reply, so that the loss is its `exploitability`.
     """
 
     title: str
@@ -37,6 +38,7 @@ class Coaching(Result):
     habits: tuple[Habit, ...]
     _units: ValueUnits
     estimate: Estimate | None = None
+    exploitability: float | None = None
 
     def records(self) -> list[dict[str, Any]]:
         return [asdict(habit) | {"text": " ".join(self._told(habit))} for habit in self.habits]
@@ -54,7 +56,7 @@ class Coaching(Result):
             "mistakes": self.mistakes,
             "habits": self.records(),
             "estimate": self.estimate and asdict(self.estimate),
-        }
+        } | ({} if self.exploitability is None else {"exploitability": self.exploitability})
 
     def __rich__(self) -> Renderable:
         from rich.console import Group
@@ -68,7 +70,8 @@ class Coaching(Result):
             Column(self.bot),
             Column("expert" if self.estimate else "perfect"),
         ]
-        pairs = enumerate(zip(self.values, self.perfect, strict=True))
+        columns = columns if self.perfect else columns[:2]
+        pairs = enumerate(zip(*filter(None, (self.values, self.perfect)), strict=True))
         rows = [[str(seat), *map(units.level, pair)] for seat, pair in pairs]
         parts = [text(self.title, "bold"), "", TextTable(columns, rows), "", text(self._summary())]
         for number, habit in enumerate(self.habits, 1):
@@ -76,19 +79,31 @@ class Coaching(Result):
             parts += ["", text(f"{number}. {advice}", "bold")]
             parts += [Padding.indent(text(detail), 3) for detail in details]
         total = self.estimate.judged_loss if self.estimate else self.loss
-        if self.habits and (rest := total - sum(h.cost for h in self.habits)) > total / 100:
+        rest = total - sum(habit.cost for habit in self.habits)
+        if self.habits and self.exploitability is None and rest > total / 100:
             parts += ["", text(f"Other mistakes cost {units.amount(rest)}.")]
         return Group(*parts)  # type: ignore[arg-type]
 
     def _summary(self) -> str:
         if self.estimate:
             return self._estimated_summary(self.estimate)
+        if self.exploitability is not None:
+            return self._exploited_summary()
         if not self.mistakes:
             return f"{self.bot} loses nothing: it makes no mistake in any position that it meets."
         return (
             f"{self.bot} loses {self._units.amount(self.loss)} a game. It makes "
             f"{rounded(self.mistakes)} mistakes in {rounded(self.decisions)} decisions."
         )
+
+    def _exploited_summary(self) -> str:
+        amount = self._units.amount(round(self.loss, 9))
+        summary = f"{self.bot} can be exploited for {amount} a game, by a rival who knows its play."
+        if not self.perfect:
+            return f"{summary}\nThe game is too large to solve, so there is no telling where."
+        if not self.habits:
+            return summary
+        return f"{summary}\nAgainst that rival, these are its costliest habits."
 
     def _estimated_summary(self, estimate: Estimate) -> str:
         units, verb = self._units, "loses" if self.loss >= 0 else "gains"
@@ -110,6 +125,9 @@ class Coaching(Result):
             f"{start} {deed} {units.better_by(gap)}.",
             f"That is {rounded(habit.times)} times a game, and costs {units.amount(habit.cost)}.",
         ]
+        if isinstance(habit, MixedHabit):
+            better = f"Perfect play is {habit.better}, which {units.better_by(gap)}."
+            return [f"In {habit.when}.", f"You play {habit.does}. {better}", lines[1]]
         if habit.example:
             example = f"with {habit.example} you {habit.example_does}"
             lines.append(f"Above all, {example}; {habit.better} {units.better_by(worst)}.")

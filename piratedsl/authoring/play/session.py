@@ -34,7 +34,7 @@ from piratedsl.text import printable
 from piratedsl.workers.supervisor import TimeLimits
 
 if TYPE_CHECKING:
-    from piratedsl.analysis.coach.hints import Advisor
+    from piratedsl.analysis.coach.hints import Advisor, MixedAdvisor
 
 _WELCOME = "Where only one move is legal, it is made for you. Type help for more."
 
@@ -180,7 +180,7 @@ class _TableSession:
         return actions[dice_streams.random_choice(state, len(actions))]
 
     @cached_property
-    def _advisor(self) -> "Advisor | None":
+    def _advisor(self) -> "Advisor | MixedAdvisor | None":
         from piratedsl.analysis.coach.hints import advisor
         from piratedsl.solver.limits import TooLargeError
 

@@ -1,0 +1,49 @@
+"""The graph of a game with secrets in which some seats have bots."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Protocol
+
+from piratedsl.codegen.structs import address_of
+from piratedsl.engine.secrets.events import Event, round_events
+from piratedsl.engine.state import State
+from piratedsl.solver.bot_queries import QueriedBot, Unwatched
+from piratedsl.solver.effort import Effort
+from piratedsl.solver.secrets.answers import Actions
+from piratedsl.solver.secrets.graph import Graph, TailsUnfitError
+from piratedsl.solver.secrets.machine_code import GameCode
+
+
+class Player(Protocol):
+    def chances(self, seen: State, actions: Actions) -> Sequence[float]:
+        """Of each legal action, given the state as the deciding seat sees it."""
+
+
+class _UnwatchedHistory(Unwatched, TailsUnfitError):
+    """An open position is reached by many histories, and a bot has read one."""
+
+
+class MaskedBot(QueriedBot):
+    code: GameCode
+
+    def chances(self, seen: State, actions: Actions) -> Sequence[float]:
+        places, ways = self.answer(seen, actions)
+        chances, total = [0.0] * len(actions), sum(ways)
+        for place, count in zip(places, ways, strict=True):
+            chances[place] = count / total
+        return chances
+
+    def history(self) -> tuple[Event, ...]:
+        if self.code.is_open(address_of(self._state)):
+            self._missed = _UnwatchedHistory(self._state[0], frozenset())
+            raise self._missed
+        return round_events(self._game, self._state)
+
+
+def graph_with(code: GameCode, players: Sequence[Player | None], effort: Effort) -> Graph:
+    """It may raise what `with_code` catches."""
+    with ExitStack() as questioning:
+        for bot in dict.fromkeys(each for each in players if isinstance(each, MaskedBot)):
+            bot.code = code
+            questioning.enter_context(bot.questioned(code.outline.keeps))
+        return Graph(code, effort, [each.chances if each else None for each in players])

@@ -1,0 +1,201 @@
+"""The graph of a game with secrets: the memory that native code fills, and its limits."""
+
+import ctypes
+from array import array
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.codegen.structs import Struct, Words
+from piratedsl.engine.state import State, read
+from piratedsl.errors import InputError
+from piratedsl.ir.limits import LIST_LENGTH
+from piratedsl.solver import limits, objectives
+from piratedsl.solver.effort import Effort
+from piratedsl.solver.graph.positions import Integers
+from piratedsl.solver.graph.reduction import Reduction
+from piratedsl.solver.search.size_estimate import fewest_positions
+from piratedsl.solver.secrets.answers import Answers, Bots, ask
+from piratedsl.solver.secrets.kernels.structs import START, Call, Data, Infoset, Part, Role, Status
+from piratedsl.solver.secrets.kernels.walk import frame_words
+from piratedsl.solver.secrets.machine_code import GameCode, loop
+from piratedsl.solver.secrets.size_estimate import leaves_in_a_game
+
+_CALLBACK = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+_CREDIT, _GROWTH = 2**15, 1.5
+_SIZED_UP_AT = 500_000  # positions
+_MOST_ENTRIES = 2**30
+# What each takes in all, by the time that it has been solved.
+_BYTES = {
+    Data.POSITIONS: 90,
+    Data.EDGES: 16,
+    Data.LEAVES: 20,
+    Data.SEQUENCES: 56,
+    Data.INFOSETS: 70,
+}
+
+
+class TailsUnfitError(BaseException):
+    """Open positions would merge what must be told apart.
+
+    That is the history, if a bot reads it, or what no mask shows, such as the counter of a loop.
+    """
+
+
+class Graph:
+    """All the play of a game. `graph[field]` is an array, and `graph.count(field)` a number."""
+
+    def __init__(self, code: GameCode, effort: Effort, bots: Bots = (None, None)) -> None:
+        """A seat's bot is asked once about each of its decisions that its own play can lead to."""
+        self.code, self.outline, self._effort, self._bots = code, code.outline, effort, bots
+        self.answers = Answers(code), Answers(code)
+        self._failure: BaseException | None = None
+        self._callback, self._is_sized_up = _CALLBACK(self._answer), False
+        address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+        seats = sum(1 << seat for seat, bot in enumerate(bots) if bot)
+        self.data = Struct(Data, CALLBACK=address, BOTS=seats, POSITIONS=START + 1, WAITING=1)
+        self._arrays: dict[Data, NDArray[Any]] = {Data.TABLE: np.zeros(0)}
+        self[Data.ANSWER] = np.zeros(LIST_LENGTH)
+        self._size_up_trees()
+        self._make_room()
+        self[Data.STACK][0], self[Data.MARKS][: START + 1] = 0, -1
+        self[Data.STACK][0, 0], self[Data.ROLES][: START + 1] = START, Role.END
+        self[Data.ROLES][START] = Role.PART
+        frames = Words(frame_words(self.outline) * (self.outline.secrets.history.room + 3))
+        self.run(code.expand, frames.address)
+        self._close()
+
+    def __getitem__(self, field: Data) -> NDArray[Any]:
+        return self._arrays[field]
+
+    def __setitem__(self, field: Data, values: NDArray[Any]) -> None:
+        self._arrays[field] = values
+        self.data.set(**{field.name: values})
+
+    def count(self, field: Data) -> int:
+        return self.data.words[field]
+
+    @property
+    def states(self) -> int:
+        """Its positions and information sets."""
+        return self.count(Data.POSITIONS) - START + self.count(Data.INFOSETS)
+
+    def entries(self, keys: Sequence[int]) -> Integers:
+        """For each key of a decision, its position or else ~ its information set."""
+        found = np.array(keys, np.int64)
+        self.code.look_up(self.data.address, found.ctypes.data, len(found))
+        assert found.all()
+        return found - 2 * (found > 0)
+
+    def run(self, function: Callable[..., int], *arguments: int) -> None:
+        """Calls a loop that gives a `Status`."""
+        status, name = self.code.checked(function(self.data.address, *arguments)), self._name
+        if status == Status.CALLED_OFF:
+            raise self._failure or KeyboardInterrupt
+        if status == Status.AMBIGUOUS:
+            raise TailsUnfitError
+        if status == Status.HISTORY_FULL:
+            room = self.outline.secrets.history.room
+            reason = f"its secrets can last longer than its history of {room} events keeps them"
+            hint = f"If they cannot last for ever, make room, as in 'history: {4 * room}'."
+            raise limits.too_large(name, reason, hint)
+        if status == Status.FORGETS:
+            raise InputError(
+                f"{name} cannot be solved: a player sees something that the history loses.\n"
+                "`pirate-sim check` finds such leaks. Give a clue with 'reveal', which is kept."
+            )
+
+    @property
+    def _name(self) -> str:
+        return self.outline.game.name
+
+    def _answer(self, call: int, address: int) -> int:
+        try:
+            if call == Call.MAKE_ROOM:
+                self._make_room()
+            if call == Call.ASK_BOT:
+                self._ask(array("q", ctypes.string_at(address, 8 * self.outline.game.state_words)))
+            else:
+                self._effort.report(self.states, None)
+        except BaseException as failure:  # it cannot pass through native code
+            self._failure = failure
+            return 0
+        return 1
+
+    def _ask(self, state: State) -> None:
+        game, most = self.outline.game, int(limits.QUESTIONS_PER_GIGABYTE * self._effort.memory)
+        if sum(map(len, self.answers)) >= most:
+            raise self._too_large(f"more than {most:,} decisions to ask its bots about")
+        seen, actions, chances = ask(self.code, self._bots, state)
+        self[Data.ANSWER][: len(chances)] = chances
+        self.answers[read(game, state, game.actor)].add(seen, actions, chances)
+
+    def _make_room(self) -> None:
+        counts = {field: self.count(field) for field in _BYTES}
+        if not self._fits(counts):
+            raise self._too_large(f"more than {max(counts.values()):,} states")
+        if counts[Data.POSITIONS] > _SIZED_UP_AT and not (self._is_sized_up or any(self._bots)):
+            self._size_up_positions(counts)
+        for counter, field, kind, *shape in (
+            (Data.POSITIONS, Data.ROLES, np.int32),
+            (Data.POSITIONS, Data.SEALS, np.int32),
+            (Data.POSITIONS, Data.MARKS, np.int32),
+            (Data.POSITIONS, Data.SPANS, np.int32, 2),
+            (Data.WAITING, Data.STACK, np.int64, self.outline.words + 1),
+            (Data.EDGES, Data.TARGETS, np.int32),
+            (Data.EDGES, Data.CHANCES, np.float64),
+            (Data.LEAVES, Data.LEAF_SEQUENCES, np.int32, 2),
+            (Data.INFOSETS, Data.INFOSET_ROWS, np.int32, len(Infoset)),
+            (Data.SEQUENCES, Data.STRATEGY, np.float64),
+            (Data.PARTS, Data.PART_ROWS, np.int32, len(Part)),
+        ):
+            wanted, old = self.count(counter) + _CREDIT + LIST_LENGTH, self._arrays.get(field)
+            if old is None or len(old) < wanted:
+                self[field] = np.zeros((int(wanted * _GROWTH), *shape), kind)
+                if old is not None:
+                    self[field][: self.count(counter)] = old[: self.count(counter)]
+        slots, table = (self.states + _CREDIT) * 3 // 2, self[Data.TABLE]
+        if len(table) < slots:
+            self[Data.TABLE] = np.zeros((1 << slots.bit_length(), 2), np.int64)
+            self.data.set(MASK=len(self[Data.TABLE]) - 1)
+            self.code.refill(self.data.address, table.ctypes.data, len(table))
+        self.data.set(CREDIT=_CREDIT)
+
+    def _close(self) -> None:
+        ends = (Data.EDGES, Data.LEAVES, Data.INFOSETS, Data.SEQUENCES)
+        self[Data.PART_ROWS][self.count(Data.PARTS)] = [self.count(field) for field in ends]
+        positions = self.count(Data.POSITIONS)
+        for field in (Data.STACK, Data.SEALS, Data.MARKS):
+            self[field] = np.zeros(0)
+        self[Data.PAYOFFS] = np.zeros(self.count(Data.LEAVES))
+        for field in (Data.REACH, Data.WORTHS):
+            self[field] = np.zeros(self.count(Data.SEQUENCES))
+        self[Data.ORDER] = np.zeros(positions, np.int32)
+        marks, path = np.zeros(positions, np.int8), np.zeros(2 * positions, np.int32)
+        found = loop("order", 3)(self.data.address, marks.ctypes.data, path.ctypes.data)
+        self.has_loops = bool(found)
+
+    def _fits(self, counts: dict[Data, int], times: float = 1.0) -> bool:
+        size = sum(_BYTES[field] * count for field, count in counts.items())
+        return size * times <= self._effort.memory * 1e9 and max(counts.values()) < _MOST_ENTRIES
+
+    def _size_up_trees(self) -> None:
+        leaves = int(leaves_in_a_game(self.code, self._bots))
+        if not self._fits({Data.LEAVES: leaves, Data.EDGES: leaves}, 0.5):
+            raise self._too_large(f"by a low estimate {_roughly(leaves)} lines of play in secret")
+
+    def _size_up_positions(self, counts: dict[Data, int]) -> None:
+        self._is_sized_up = True
+        positions = fewest_positions(Reduction(objectives.whole_game(self.outline.bare), {}))
+        if not self._fits(counts, positions / counts[Data.POSITIONS]):
+            raise self._too_large(f"by a low estimate {_roughly(positions)} states")
+
+    def _too_large(self, size: str) -> limits.TooLargeError:
+        reason = f"it has {size}, which do not fit in {self._effort.memory:g} GB (--memory)"
+        return limits.too_large(self._name, reason)
+
+
+def _roughly(number: float) -> str:
+    return f"{float(f'{number:.1e}'):,.0f}" if number < 1e15 else "over 10^15"

@@ -1,0 +1,226 @@
+"""Solves one part, by discounted CFR (Brown and Sandholm, 2019), and finds best replies.
+
+The seats take turns to update, and iteration t counts t squared times in the average. A payoff is
+the first seat's share less a half, so the second seat's is its negative.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from piratedsl.codegen.builder import Memory, Module, Operand, Word
+from piratedsl.codegen.typed_values import (
+    Narrow,
+    Real,
+    RealCell,
+    Reals,
+    forever,
+    give_if,
+    pick,
+    real,
+)
+from piratedsl.solver.secrets.kernels.structs import (
+    Call,
+    Data,
+    Infoset,
+    Part,
+    Status,
+    numbers,
+    reals,
+)
+
+SETTLED = 1e-9  # a gap that is as good as none
+_LEAVES_BETWEEN_REPORTS = 20_000_000
+_RARE = 2.0  # a weight in the average that the first, blind iterations can give by themselves
+
+
+def write_regret(module: Module) -> None:
+    for write, words in (
+        (_Tree.price, 0),
+        (_Tree.spread, 2),
+        (_Tree.gather, 1),
+        (_Tree.reply, 2),
+        (_Tree.update, 2),
+        (_Tree.average, 0),
+        (_Tree.solve, 0),
+    ):
+        write(_Tree(module, write.__name__, words))
+
+
+def reply_value(data: Memory, part: Word, seat: Operand, is_free: Operand) -> Real:
+    """The first seat's share if this seat replies as well as it can, or else keeps its strategy."""
+    function = data.function
+    function.call("spread", data, part, (function.constant(1) - seat), data[Data.STRATEGY])
+    function.call("reply", data, part, seat, is_free)
+    empty = numbers(data, Data.PART_ROWS)[part * len(Part) + Part.SEQUENCE]
+    worth = reals(data, Data.WORTHS)[empty]
+    return pick(function.constant(0).equals(seat), worth, worth * -1.0) + 0.5
+
+
+class _Tree:
+    """Each function takes the data and the number of a part."""
+
+    def __init__(self, module: Module, name: str, words: int) -> None:
+        self.function, (self.data,), (self.part, *self.words) = module.function(name, 1, 1 + words)
+        self._row = Narrow(self.data[Data.PART_ROWS].memory().at(self.part * len(Part), "i32"))
+        self.reach, self.worths = reals(self.data, Data.REACH), reals(self.data, Data.WORTHS)
+
+    def price(self) -> None:
+        """Works out each leaf's payoff, times the chance of its rolls."""
+        data, shift = self.data, self._row[Part.EDGE] - self._row[Part.LEAF]
+        values, targets = reals(data, Data.VALUES), numbers(data, Data.TARGETS)
+        chances, payoffs = reals(data, Data.CHANCES), reals(data, Data.PAYOFFS)
+        with self._each(Part.LEAF) as leaf:
+            payoffs[leaf] = chances[leaf + shift] * (values[targets[leaf + shift]] - 0.5)
+        self.function.give(0)
+
+    def spread(self) -> None:
+        """spread(seat, strategy): how often a seat's own choices lead to each of its sequences."""
+        seat, strategy = self.words[0], Reals(self.words[1].memory())
+        self.reach[self._row[Part.SEQUENCE]] = 1.0
+        with self._infosets(seat) as (parent, first, end):
+            above = self.reach[parent]
+            with self.function.counting(first, end) as sequence:
+                self.reach[sequence] = above * strategy[sequence]
+        self.function.give(0)
+
+    def gather(self) -> None:
+        """gather(seat): what the leaves pay to each of its sequences, given the other's reach."""
+        (seat,), data = self.words, self.data
+        sequences, payoffs = numbers(data, Data.LEAF_SEQUENCES), reals(data, Data.PAYOFFS)
+        sign = pick(seat, -1.0, 1.0)
+        with self._each(Part.SEQUENCE) as sequence:
+            self.worths[sequence] = 0.0
+        with self._each(Part.LEAF) as leaf:
+            own, other = sequences[leaf * 2 + seat], sequences[leaf * 2 + (seat ^ 1)]
+            self.worths[own] += payoffs[leaf] * self.reach[other] * sign
+        self.function.give(0)
+
+    def reply(self) -> None:
+        """reply(seat, is_free). A recorded reply keeps the strategy where nothing is at stake."""
+        function, data, (seat, is_free) = self.function, self.data, self.words
+        strategy, records = reals(data, Data.STRATEGY), is_free & data[Data.RECORDS]
+        function.call("gather", data, self.part, seat)
+        with self._infosets(seat, backwards=True) as (parent, first, end):
+            best, mean = function.cell(first), self._mean(strategy, first, end)
+            with function.counting(first + 1, end) as sequence:
+                is_better = self.worths[sequence] > self.worths[best.value]
+                best.value = is_better.pick(sequence, best.value)
+            most = self.worths[best.value]
+            self.worths[parent] += pick(is_free, most, mean)
+            changes = records & (most - mean > 1e-15)
+            with function.when(changes, rarely=True), function.counting(first, end) as sequence:
+                strategy[sequence] = real(sequence.equals(best.value))
+        function.give(0)
+
+    def update(self) -> None:
+        """update(seat, iteration). Regrets fade: those below 0 by half, the others ever less."""
+        function, data, (seat, iteration) = self.function, self.data, self.words
+        current, regrets = reals(data, Data.CURRENT), reals(data, Data.REGRETS)
+        age = real(iteration) * real(iteration).root()
+        kept = age / (age + 1.0)
+        function.call("gather", data, self.part, seat)
+        with self._infosets(seat, backwards=True) as (parent, first, end):
+            mean = self._mean(current, first, end)
+            self.worths[parent] += mean
+            with function.counting(first, end) as sequence:
+                total = regrets[sequence] + self.worths[sequence] - mean
+                regrets[sequence] = total * pick(total > 0.0, kept, 0.5)
+                current[sequence] = pick(total > 0.0, total, 0.0)
+            self._normalise(current, first, end)
+        function.call("spread", data, self.part, seat, data[Data.CURRENT])
+        sums, weight = reals(data, Data.SUMS), real(iteration * iteration)
+        with self._infosets(seat) as (_, first, end), function.counting(first, end) as sequence:
+            sums[sequence] += self.reach[sequence] * weight
+        function.give(0)
+
+    def average(self) -> None:
+        """Where a seat's own play all but never leads, the latest strategy is the better guide."""
+        function, data = self.function, self.data
+        strategy, sums = reals(data, Data.STRATEGY), reals(data, Data.SUMS)
+        with self._infosets(None) as (parent, first, end):
+            is_rare = sums[parent] < _RARE
+            with function.counting(first, end) as sequence:
+                own = reals(data, Data.CURRENT)[sequence]
+                strategy[sequence] = pick(is_rare, own, sums[sequence])
+            self._normalise(strategy, first, end)
+        function.give(0)
+
+    def solve(self) -> None:
+        """Leaves the part's value in the `WORTHS` of its empty sequence, and gives a `Status`.
+
+        It goes on past the tolerance for `PATIENCE` iterations. A part that has been solved
+        before is left alone if its strategy is still about as good.
+        """
+        function, data, part = self.function, self.data, self.part
+        gaps, tolerance = reals(data, Data.GAPS), Reals(data)[Data.TOLERANCE]
+        with function.when(gaps[part] > -1.0):
+            gap = self._gap()
+            give_if((gap < tolerance) & (gap < gaps[part] * 2.0 + SETTLED), Status.DONE)
+        self._start_afresh()
+        leaves = self._row[len(Part) + Part.LEAF] - self._row[Part.LEAF]
+        done, work = function.cell(0), function.cell(0)
+        with forever(function):
+            with function.counting(0, (done.value >> 3) + 4):
+                done.value += 1
+                for seat in (0, 1):
+                    function.call("update", data, part, seat, done.value)
+                reals(data, Data.SUMS)[self._row[Part.SEQUENCE]] += real(done.value * done.value)
+                work.value += leaves
+                with function.when(work.value > _LEAVES_BETWEEN_REPORTS, rarely=True):
+                    work.value = 0
+                    answer = function.call(data[Data.CALLBACK], Call.REPORT, 0)
+                    give_if(answer.differs(1), Status.CALLED_OFF)
+            function.call("average", data, part)
+            gaps[part] = gap = self._gap()
+            is_enough = (gap < tolerance) & (done.value >= data[Data.PATIENCE])
+            give_if(is_enough | (gap < SETTLED), Status.DONE)
+            function.call("spread", data, part, 1, data[Data.CURRENT])
+
+    def _start_afresh(self) -> None:
+        data = self.data
+        with self._each(Part.SEQUENCE) as sequence:
+            for field in (Data.CURRENT, Data.REGRETS, Data.SUMS):
+                reals(data, field)[sequence] = 0.0
+        with self._infosets(None) as (_, first, end):
+            self._normalise(reals(data, Data.CURRENT), first, end)
+        self.function.call("spread", data, self.part, 1, data[Data.CURRENT])
+
+    def _gap(self) -> Real:
+        """Half of what lies between the two best replies. The value is taken to be the middle."""
+        high, low = (reply_value(self.data, self.part, seat, 1) for seat in (0, 1))
+        self.worths[self._row[Part.SEQUENCE]] = (high + low) * 0.5
+        return (high - low) * 0.5
+
+    def _mean(self, strategy: Reals, first: Word, end: Word) -> Real:
+        total = RealCell(self.function, 0.0)
+        with self.function.counting(first, end) as sequence:
+            total.value += strategy[sequence] * self.worths[sequence]
+        return total.value
+
+    def _normalise(self, weights: Reals, first: Word, end: Word) -> None:
+        """Into chances. If all are 0, they become equal."""
+        total = RealCell(self.function, 0.0)
+        with self.function.counting(first, end) as sequence:
+            total.value += weights[sequence]
+        is_blank = total.value < 1e-200
+        scale = real(self.function.constant(1)) / pick(is_blank, real(end - first), total.value)
+        with self.function.counting(first, end) as sequence:
+            weights[sequence] = pick(is_blank, 1.0, weights[sequence]) * scale
+
+    @contextmanager
+    def _each(self, field: Part) -> Iterator[Word]:
+        with self.function.counting(self._row[field], self._row[len(Part) + field]) as number:
+            yield number
+
+    @contextmanager
+    def _infosets(
+        self, seat: Word | None, backwards: bool = False
+    ) -> Iterator[tuple[Word, Word, Word]]:
+        """Those of a seat, or of both. Forwards, each comes after the one that leads to it."""
+        last = self._row[Part.INFOSET] + self._row[len(Part) + Part.INFOSET] - 1
+        rows = self.data[Data.INFOSET_ROWS].memory()
+        with self._each(Part.INFOSET) as number:
+            row = Narrow(rows.at((last - number if backwards else number) * len(Infoset), "i32"))
+            wanted = self.function.constant(1) if seat is None else row[Infoset.SEAT].equals(seat)
+            with self.function.when(wanted):
+                yield row[Infoset.PARENT], row[Infoset.FIRST], row[Infoset.END]

@@ -1,0 +1,195 @@
+"""What the rules alone say about cutting a game with secrets into pieces that are solved apart.
+
+Play is cut at a *position*: a place where both players know all that still matters. That is the
+start of a round with no lasting secret hidden, where the history starts afresh too. It is also any
+stop in the *open tail* of a round, once all is revealed and nothing more can be hidden.
+From a round's start to the next positions, play is a tree.
+"""
+
+from collections.abc import Iterable
+from functools import reduce
+from itertools import product
+from operator import or_
+
+from piratedsl.engine.secrets.mask import mask_layout
+from piratedsl.ir import code
+from piratedsl.ir.code import NUMBER, Const, Read, Set, Variable
+from piratedsl.ir.counter_ceilings import ceilings
+from piratedsl.ir.game import STEPS, Game
+from piratedsl.ir.liveness import Liveness, is_stop, words_of
+from piratedsl.ir.ranking import beaten_seats
+from piratedsl.ir.rewrite import GameEditor
+from piratedsl.ir.walk import targets
+from piratedsl.solver.graph.reduction import NO_CEILING, Layout
+from piratedsl.solver.secrets.unrolling import Unrolled, first_player
+
+Stage = tuple[int, int, int]  # a block, whose turn it is, and the first player
+_LASTING = ("game", "player")
+
+
+class Outline:
+    """`game` stops as if it were over where a round starts, and goes on at the block `onward`.
+    Its one result is a bit for each beaten seat.
+
+    `watched` variables tell decisions apart even if the rules have no use for them. Without
+    `has_tails`, a round is a tree to its very end.
+    """
+
+    def __init__(
+        self, game: Game, watched: frozenset[Variable] = frozenset(), has_tails: bool = True
+    ) -> None:
+        assert game.secrets
+        self.original, self.secrets, self.has_tails = game, game.secrets, has_tails
+        self.bare: Game = game.secrets.bare
+        self.round_start, self.words = game.landmarks.round_start, self.bare.state_words + STEPS
+        editor, opening = GameEditor(game), game.program[self.round_start]
+        self.onward = editor.add(opening.exit, *opening.steps)
+        editor.replace_finish(code.Finish(((beaten_seats(game),),)))
+        editor.edit(self.round_start, (), code.Finish(()))
+        self.game = editor.game()
+        self.tails = self._tails() if has_tails else set()
+        self._exact = watched | self._clues()
+        self._ceilings = {
+            game.slots[variable] + offset: highest
+            for variable, highest in ceilings(self.bare.program).items()
+            if variable not in self._exact
+            for offset in range(variable.size)
+        }
+        self._live, self._at_round_start = self._liveness()
+        layout = mask_layout(game)
+        self._shown = sum(1 << word for word in layout.public if word < self.words)
+        self._shown |= words_of(game, self.secrets.hidden_from)
+
+    @property
+    def round_layout(self) -> Layout:
+        """The words that tell the starts of rounds apart."""
+        return self._layout(self._at_round_start & self._shown)
+
+    @property
+    def lasting_flags(self) -> list[int]:
+        return self._flags(0)
+
+    def shown_layout(self, stage: Stage) -> Layout:
+        """The words that matter at a stop, of those that a mask can copy."""
+        return self._layout(self._live.get(stage, 0) & self._shown)
+
+    def engine_layout(self, stage: Stage) -> Layout:
+        """The other words that matter there, such as the counter of a loop."""
+        return self._layout(self._live.get(stage, 0) & ~self._shown)
+
+    def flags(self, stage: Stage) -> list[int]:
+        """The words that must all be 0 for a stop in a tail to be a position."""
+        return self._flags(self._live.get(stage, 0))
+
+    def keeps(self, block: int, variables: frozenset[Variable]) -> bool:
+        """Whether a bot that reads these is sure to answer alike at decisions that are merged."""
+        sure = {*self._exact, self.secrets.viewer, *self.secrets.hidden_from.values()}
+        wanted = words_of(self.game, variables - sure)
+        layouts = (self.shown_layout(stage) for stage in self._live if stage[0] == block)
+        kept = (sum(1 << word for word, top in each if top == NO_CEILING) for each in layouts)
+        return not any(wanted & ~words for words in kept)
+
+    def deciding_words(self) -> dict[int, Layout]:
+        """By block, the words that say if a decision is open, and if so what is chosen."""
+        game, words = self.game, dict[int, dict[int, int]]()
+        turn_order = game.slots[game.turn_seat], game.slots[first_player(game)]
+        for stage in self._live:
+            found = words.setdefault(stage[0], {})
+            found |= self.shown_layout(stage)
+            found |= dict.fromkeys((*turn_order, *self.flags(stage)), NO_CEILING)
+        return {block: tuple(found.items()) for block, found in words.items()}
+
+    def _layout(self, live: int) -> Layout:
+        words = (word for word in range(self.game.move_words, self.words) if live >> word & 1)
+        return tuple((word, self._ceilings.get(word, NO_CEILING)) for word in words)
+
+    def _flags(self, live: int) -> list[int]:
+        return [
+            self.game.slots[flags] + index
+            for secret, flags in self.secrets.hidden_from.items()
+            if secret.scope in _LASTING or words_of(self.game, [secret]) & live
+            for index in range(flags.size)
+        ]
+
+    def _clues(self) -> frozenset[Variable]:
+        """Open state that may give a secret away, even if no rule goes on to read it."""
+        named = frozenset(v for v in self.bare.slots if v.scope != "engine")
+        if self.secrets.hidden_from:
+            return named
+        steps = (s for move in self.secrets.secret_moves for s in self.bare.program[move].steps)
+        return named & {step.target.variable for step in steps if isinstance(step, Set)}
+
+    def _tails(self) -> set[int]:
+        """The blocks from which the round ends with nothing more being hidden."""
+        program, secrets = self.bare.program, self.secrets
+        hiding = set(secrets.secret_moves) | {
+            number
+            for number, block in enumerate(program)
+            for step in block.steps
+            if isinstance(step, Set) and step.target.variable in secrets.hidden_from
+        }
+        hiding.discard(self.round_start)
+        others = set(range(len(program))) - hiding - {self.round_start}
+        while found := {n for n in others if hiding.intersection(targets(program[n].exit))}:
+            hiding, others = hiding | found, others - found
+        return others
+
+    def _reached(self, start: int, barrier: int) -> set[int]:
+        reached, waiting = {barrier}, [start]
+        while waiting:
+            if (block := waiting.pop()) not in reached:
+                reached.add(block)
+                waiting += targets(self.bare.program[block].exit)
+        return reached
+
+    def _liveness(self) -> tuple[dict[Stage, int], int]:
+        """Copies of a stop that look alike in play must keep the same words, so this repeats."""
+        bare, unrolled = self.bare, Unrolled(self.bare)
+        words = Variable("words", NUMBER, copies=self.words)
+        (editor := GameEditor(unrolled.game)).alias(words, 0)
+        # No rule can read these before it has set them afresh, whatever liveness makes of it.
+        kept = [v for v in bare.slots if v.scope in _LASTING]
+        kept += [first_player(bare), bare.round, bare.turns, bare.turn_seat]
+        stale = ~words_of(bare, kept) & ~words_of(bare, self.secrets.hidden_from.values())
+        resets = [Set(read, Const(0)) for read in _reads(words, stale)]
+        editor.surround(unrolled.round_start, resets)
+        game = editor.game()
+        stages = {
+            number: list(self._stages(block, known))
+            for number, (block, known) in unrolled.copies.items()
+            if is_stop(bare.program[block])
+        }
+        live = self._always_live(unrolled, stages)
+        while True:
+            needs = {n: reduce(or_, map(live.__getitem__, each)) for n, each in stages.items()}
+            watched = {number: _reads(words, need) for number, need in needs.items()}
+            found = Liveness(game, watched, starts=(unrolled.start, unrolled.round_start)).live
+            before = dict(live)
+            for number in stages.keys() & found.keys():
+                for stage in stages[number]:
+                    live[stage] |= found[number][0] & (1 << self.words) - 1
+            if live == before:
+                return live, found[unrolled.round_start][0]
+
+    def _stages(self, block: int, known: dict[int, int]) -> Iterable[Stage]:
+        words = (self.bare.slots[v] for v in (self.bare.turn_seat, first_player(self.bare)))
+        turn, opener = ([known[word]] if word in known else [0, 1] for word in words)
+        return product([block], turn, opener)
+
+    def _always_live(self, unrolled: Unrolled, stages: dict[int, list[Stage]]) -> dict[Stage, int]:
+        bare, live = self.bare, dict.fromkeys((s for each in stages.values() for s in each), 0)
+        before_turns = self._reached(self.round_start, bare.landmarks.turn_start)
+        before_rounds = self._reached(0, self.round_start)
+        for number, each in stages.items():
+            block, known = unrolled.copies[number]
+            needed = [first_player(bare), *[bare.turn_seat] * (bare.slots[bare.turn_seat] in known)]
+            if isinstance(bare.program[block].exit, code.Decide):
+                unset = ["turn"] * (block in before_turns) + ["round"] * (block in before_rounds)
+                needed += [bare.actor, *(v for v in self._exact if v.scope not in unset)]
+            for stage in each:
+                live[stage] |= words_of(bare, needed)
+        return live
+
+
+def _reads(words: Variable, mask: int) -> list[Read]:
+    return [Read(words, Const(word)) for word in range(words.size) if mask >> word & 1]

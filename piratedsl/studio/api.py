@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from attrs import asdict, field, frozen
-from flask import Blueprint, request
+from flask import Blueprint, Response, request
 
 from piratedsl.errors import InputError, PirateError
 from piratedsl.studio.folder import Folder
-from piratedsl.studio.jobs import chart, outline, play, problems
+from piratedsl.studio.jobs import chart, comparison, outline, play, problems
 from piratedsl.studio.jobs.draft import Draft
 from piratedsl.studio.jobs.table import Sitting
 from piratedsl.studio.runner import IsAwaited, Runner
@@ -77,6 +77,12 @@ def create_api(folder: Folder, runners: Runners) -> Blueprint:
     def odds() -> Json:
         question = _given("of", str), bool(_body().get("minimise"))
         return runners.odds.call(_is_awaited(), chart.odds_chart, draft(), *question)
+
+    @api.post("/compare")
+    def compare() -> Response:
+        question = draft(), _given("seconds", int)
+        updates = runners.compare.stream(_is_awaited(), comparison.updates, *question)
+        return Response(_json_lines(updates), mimetype="application/x-ndjson")
 
     def at_the_table(job: Callable[[Draft, Sitting], Json]) -> Json:
         seats, moves = tuple(_listed("seats", str)), tuple(_listed("moves", int))

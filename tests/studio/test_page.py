@@ -59,6 +59,10 @@ def test_from_a_bundled_game_to_a_saved_house_rule(page, studio):
     expect(page.locator("#save-state")).to_contain_text("Saved")
     assert (studio.folder / "lucky.yaml").read_text() == text_in(page)
 
+    page.get_by_role("tab", name="Compare").click()
+    press(page, "Compare")
+    press(page, "Stop")
+    expect(page.locator("#compare-state")).to_have_text("Stopped early.")
     page.set_viewport_size({"width": 390, "height": 800})
     for tab in page.get_by_role("tab").all():
         tab.click()
@@ -116,6 +120,9 @@ def test_playing_with_picked_dice_undo_and_a_hint(page, studio):
     expect(caption).to_have_text(throw)
     press(page, "Hint")
     expect(page.locator("#advice")).to_contain_text(re.compile("is best: .*% to win.*Exact"))
+
+    page.click(".waiting")
+    expect(page.get_by_role("button", name=f"reroll {face}", exact=True).first).to_be_visible()
 
     page.get_by_label("Seat 2").select_option(label="a friend")
     press(page, "stand")

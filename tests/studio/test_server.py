@@ -1,5 +1,6 @@
 """What the studio's server answers, and what it refuses."""
 
+import json
 import time
 from urllib.parse import urlsplit
 
@@ -182,6 +183,17 @@ def test_slow_work_holds_up_nothing_and_ends_when_nobody_awaits_it(studio):
     started = time.monotonic()
     assert studio.ask("odds", text=VARIANT, of="booty")["series"]
     assert time.monotonic() - started < 25  # the slow one's own limit is 30 seconds
+
+
+def test_the_comparison_comes_in_parts(studio):
+    text = "name: Mine\nextends: short-plank\nparams:\n  rolls: 2\n"
+    body = {"file": "mine.yaml", "text": text, "seconds": 4}
+    response = studio.send("/api/compare", body).getresponse()
+    first, *_, last = map(json.loads, response)
+    assert first["games"] < last["games"] and not first["is_final"]
+    assert last["is_final"] and last["names"] == ["Mine", "Short Plank"] and last["summary"]
+    [rolls] = [row for row in last["sections"][0]["rows"] if row["label"] == "rolls"]
+    assert rolls["direction"] == -1
 
 
 def test_bad_arguments(sim, studio):

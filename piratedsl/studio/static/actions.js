@@ -45,6 +45,13 @@ function oneOf(name, choices, take) {
   return element("span", "choices", element("span", "", name), ...options);
 }
 
+// For when it is not plain which dice will do.
+function listInPlace(control, name, choices, take) {
+  const list = oneOf(name, choices.map((each) => ({ ...each, rest: [{ name: "dice", text: each.pick.text }, ...each.rest] })), take);
+  control.replaceWith(list);
+  (list.querySelector("button, select") ?? list).focus();
+}
+
 // `picks` holds the dice that are picked in each row.
 export function controls(actions, picks, take) {
   return grouped(actions).map(([name, all]) => {
@@ -55,6 +62,7 @@ export function controls(actions, picks, take) {
     if (fitting.length) return oneOf(`${name} ${fitting[0].pick.text}`, fitting, take);
     const isOne = all.every(({ pick }) => (pick.dice?.length ?? 1) === 1);
     const wanted = isOne && picked.length !== 1 ? "pick one die" : picked.length ? `not ${isOne ? "this die" : "these dice"}` : "pick dice";
-    return Object.assign(button("", null, name, element("small", "", wanted)), { disabled: true });
+    const waiting = button("waiting", () => listInPlace(waiting, name, all, take), name, element("small", "", `${wanted} ▾`));
+    return Object.assign(waiting, { title: "List the legal moves" });
   });
 }

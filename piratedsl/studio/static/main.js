@@ -7,6 +7,7 @@ import { showStart, startVariant } from "./start.js";
 import "./problems.js";
 import "./pieces.js";
 import "./odds.js";
+import "./compare.js";
 import "./play.js";
 
 const tabs = [...document.querySelectorAll("[role=tab]")];

@@ -1,6 +1,7 @@
 """Writing the files that a user asked for."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,8 @@ def write_whole(path: str | os.PathLike[str], content: str | bytes, private: boo
     draft = target.with_name(f".{os.getpid()}-{target.name[-100:]}")
     try:
         draft.touch(0o600 if private else 0o666)
+        if target.exists() and not private:
+            shutil.copymode(target, draft)
         write(draft)
         draft.replace(target)
     except OSError as error:

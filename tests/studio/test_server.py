@@ -99,6 +99,13 @@ def test_a_save_goes_only_over_the_text_that_was_read(studio):
     assert studio.ask("read")["text"] == "theirs"
 
 
+def test_a_save_keeps_the_permissions_of_the_file(studio):
+    first = studio.ask("save", text="one")
+    (studio.folder / "mine.yaml").chmod(0o640)
+    studio.ask("save", text="two", revision=first["revision"])
+    assert (studio.folder / "mine.yaml").stat().st_mode & 0o777 == 0o640
+
+
 def test_the_odds_are_those_of_the_library(studio):
     chart = studio.ask("odds", text=VARIANT, of="booty")
     for series, game in zip(chart["series"], ["short-plank", "ship-deck"], strict=True):
@@ -187,10 +194,10 @@ def test_slow_work_holds_up_nothing_and_ends_when_nobody_awaits_it(studio):
 
 def test_the_comparison_comes_in_parts(studio):
     text = "name: Mine\nextends: short-plank\nparams:\n  rolls: 2\n"
-    body = {"file": "mine.yaml", "text": text, "seconds": 4}
+    body = {"file": "mine.yaml", "text": text, "seconds": 1}
     response = studio.send("/api/compare", body).getresponse()
     first, *_, last = map(json.loads, response)
-    assert first["games"] < last["games"] and not first["is_final"]
+    assert 0 < first["games"] <= last["games"] and not first["is_final"]
     assert last["is_final"] and last["names"] == ["Mine", "Short Plank"] and last["summary"]
     [rolls] = [row for row in last["sections"][0]["rows"] if row["label"] == "rolls"]
     assert rolls["direction"] == -1

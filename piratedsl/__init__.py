@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from piratedsl.analysis.odds.distribution import odds as odds
     from piratedsl.analysis.training import Training as Training
     from piratedsl.analysis.training import train as train
+    from piratedsl.analysis.tune.run import tune as tune
+    from piratedsl.analysis.tune.tuning import Tuning as Tuning
     from piratedsl.authoring.check.findings import Check as Check
     from piratedsl.authoring.check.findings import check as check
     from piratedsl.authoring.explain.explanation import Explanation as Explanation
@@ -57,6 +59,8 @@ _EXPORTS = {
     "analysis.compare.run": ["compare"],
     "analysis.odds.distribution": ["Odds", "odds"],
     "analysis.training": ["Training", "train"],
+    "analysis.tune.run": ["tune"],
+    "analysis.tune.tuning": ["Tuning"],
     "authoring.check.findings": ["Check", "check"],
     "authoring.explain.explanation": ["Explanation", "explain"],
     "authoring.new": ["new_bot", "new_rules", "new_schema"],

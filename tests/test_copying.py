@@ -20,6 +20,7 @@ RESULTS = {
     "odds": lambda: piratedsl.odds("short-plank", "booty"),
     "solve": lambda: piratedsl.solve(load_rules("crows-nest", {"rounds": 1})),
     "coach": lambda: piratedsl.coach(load_rules("crows-nest", {"rounds": 1}), "hold"),
+    "tune": lambda: piratedsl.tune("pig", {"goal": "9..10"}, "turns=2", jobs=1),
     "compare": lambda: piratedsl.compare(["short-plank", "crows-nest"], games=30, jobs=1),
     "check": lambda: piratedsl.check("short-plank"),
     "explain": lambda: piratedsl.explain("short-plank"),

@@ -30,6 +30,7 @@ MEMBERS = {
     "Standings": f"{RESULT} __getitem__ rows games seed verdict head_to_head faults to_html "
     "stand_offs stand_off_record",
     "Training": f"{RESULT} bot verdict standings",
+    "Tuning": f"{RESULT} best figure reached ties in_doubt summary seed to_html",
     "View": "others rng fork team partner partners opponents",
 }
 

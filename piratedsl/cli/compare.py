@@ -11,22 +11,10 @@ from piratedsl.output.formats import emit
 from piratedsl.solver.limits import COMPARE_MEMORY
 
 
-def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[str, str]:
-    sweep = {name.strip(): values for name, _, values in (each.partition("=") for each in given)}
-    if not all("=" in each for each in given):
-        raise click.BadParameter("write NAME=A..B or NAME=A,B,C, such as rolls=2..6")
-    if len(sweep) < len(given):
-        raise click.BadParameter("a parameter is swept twice")
-    return sweep
-
-
 @click.command()
 @click.argument("sources", metavar="RULES...", nargs=-1, required=True)
-@click.option(
+@options.sweep(
     "--sweep",
-    multiple=True,
-    metavar="NAME=A..B",
-    callback=_sweep,
     help="Try each value of a parameter, or of players; also NAME=A,B,C. Repeatable.",
 )
 @options.settings
@@ -36,8 +24,8 @@ def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[
 @click.option(
     "--final", multiple=True, metavar="EXPRESSION", help="Likewise, for each player at the end."
 )
-@click.option("--bot", metavar="SPEC", help="The strong player.  [default: made from the rules]")
-@click.option("--simulate", is_flag=True, help="Do not try to solve the games.")
+@options.strong_bot
+@options.simulate
 @options.players
 @click.option("--games", type=int, help="Games of each variant.  [default: by the rules]")
 @options.seconds

@@ -27,6 +27,7 @@ _COMMANDS = (
     "train",
     "coach",
     "compare",
+    "tune",
     "league",
 )
 

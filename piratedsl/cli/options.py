@@ -38,6 +38,15 @@ def _settings(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> di
     return settings
 
 
+def _sweep(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[str, str]:
+    sweep = {name.strip(): values for name, _, values in (each.partition("=") for each in given)}
+    if not all("=" in each for each in given):
+        raise click.BadParameter("write NAME=A..B or NAME=A,B,C, such as rolls=2..6")
+    if len(sweep) < len(given):
+        raise click.BadParameter("a parameter is swept twice")
+    return sweep
+
+
 rules = click.option(
     "--rules",
     "source",
@@ -73,6 +82,9 @@ memory = gigabytes(
     default=MEMORY,
     help="Refuse a game whose states need more than this.",
 )
+sweep = partial(click.option, multiple=True, metavar="NAME=A..B", callback=_sweep)
+strong_bot = bot(metavar="SPEC", help="The strong player.  [default: made from the rules]")
+simulate = click.option("--simulate", is_flag=True, help="Do not try to solve the games.")
 seconds = click.option("--seconds", type=float, help="A time budget, training included.")
 shared_effort = click.option(
     "--effort", type=float, help="Of expert's training, for each variant.  [default: by the budget]"

@@ -36,11 +36,11 @@ def rewards_of(game: Game) -> Rewards:
     return rewards_in(game, game.finish.scores[0][0])
 
 
-def whole_game(game: Game, marks_turns: bool = True) -> Game:
+def whole_game(game: Game, marks_turns: bool | None = None) -> Game:
     """The game with one result at its end: solo, the ranking value; else a bit for each winner.
 
-    Rewards are no part of the result, since they are paid on the way. Where turns are what
-    counts, `marks_turns` starts each with a roll labelled TURN_TAKEN.
+    Rewards are no part of the result, since they are paid on the way. `marks_turns` starts each
+    turn with a roll labelled TURN_TAKEN, by default where turns are what counts.
     """
     rewards = rewards_of(game)
     editor = GameEditor(paying(game, rewards))
@@ -51,7 +51,7 @@ def whole_game(game: Game, marks_turns: bool = True) -> Game:
         editor.add(rest.exit, *rest.steps)
         return roll
 
-    if marks_turns and costs_turns(game):
+    if costs_turns(game) if marks_turns is None else marks_turns:
         editor.divert("turn start", count_turn)
     ranked = game.finish.scores[0] if game.solo else ()  # unread, but they may fail
     results = (code.Set(Read(_RESULT), value) for value in (*ranked, rewards.rest))

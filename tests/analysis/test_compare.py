@@ -62,7 +62,7 @@ def test_exact_figures_agree_with_the_solver_and_with_simulation():
         for bot, games in ((None, 30), ("perfect", 20_000))
     )
     known = {name for name, figure in exact.items() if figure.exact}
-    assert known == {"seat_0", "seat_1", "skill", "rolls", "decisions", "shared_wins"}
+    assert known == {"seat_0", "seat_1", "skill", "turns", "rolls", "decisions", "shared_wins"}
     for name in known:
         assert not simulated[name].exact
         assert agrees(simulated[name], exact[name].value), name

@@ -15,11 +15,12 @@ from piratedsl.solver.by_turns.policy import TurnPolicy
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.game_graph import Graph
 from piratedsl.solver.graph.positions import Floats
-from piratedsl.solver.kernels.structs import CERTAIN, FIRST_SEAT
-from piratedsl.solver.perfect_play import perfect_policy
+from piratedsl.solver.kernels.structs import CERTAIN, FIRST_SEAT, TURN
+from piratedsl.solver.perfect_play import solved_policy
 from piratedsl.solver.policy import Policy
 from piratedsl.solver.search.explore import explore
 
+COUNTED = ("turns", "rolls", "decisions", "shared_wins", "skill")  # on the plain graph
 _MOVES_A_GIGABYTE = 10**9  # far more than the plain graph holds
 
 
@@ -32,7 +33,7 @@ def exact_figures(
     """
     game, effort = rules.tables(players)[0], Effort(memory)
     try:
-        solved = perfect_policy(game, effort)
+        solved = solved_policy(game, effort)
         if (solved.stand_off or 0) > limits.TOLERANCE:
             return "comes to stand-offs in perfect play"
         found = _outcomes(game, solved.start_values)
@@ -55,11 +56,14 @@ def _outcomes(game: Game, values: Floats) -> dict[str, float]:
 
 
 def _counts(game: Game, effort: Effort) -> dict[str, float]:
-    graph = explore(objectives.whole_game(game), [None] * game.seats, effort)
+    graph = explore(objectives.whole_game(game, marks_turns=True), [None] * game.seats, effort)
+    is_turn, is_roll = graph.roles == TURN, graph.roles >= CERTAIN
+    if not objectives.costs_turns(game):  # they are to be counted, and not avoided
+        graph = evolve(graph, roles=np.where(is_turn, np.int32(CERTAIN), graph.roles))
     policy = Policy.of(graph, effort)
     visits = graph.visits(policy.choices)
     found = {"decisions": visits[graph.decisions].sum()}
-    found["rolls"] = visits[graph.roles >= CERTAIN].sum()
+    found |= {"turns": visits[is_turn].sum(), "rolls": visits[is_roll].sum()}
     if not game.solo:
         shared = policy.values[graph.ends].max(axis=1) < 1
         found["shared_wins"] = visits[graph.ends[shared]].sum()

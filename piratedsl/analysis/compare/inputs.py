@@ -100,7 +100,7 @@ def values_of(name: str, given: str | Iterable[object], most: int) -> list[objec
             given = [part.strip() for part in _COMMA.split(given) if part.strip()]
     values = list(islice(given, most + 1)) if isinstance(given, Iterable) else []
     if not values:
-        raise InputError(f"the sweep of '{name}' has no values. Write {name}=2..6 or {name}=2,4,8.")
+        raise InputError(f"'{name}' has no values. Write {name}=2..6 or {name}=2,4,8.")
     return values
 
 

@@ -133,6 +133,8 @@ class Planner:
 
     def tried_out(self, plans: Sequence[Plan]) -> list[Plan]:
         """With yardsticks, which do not depend on the seed. They also show how slow play is."""
+        if not plans:
+            return []
         games = self.budget.games or _MOST_BY_DEFAULT
         if self.budget.seconds is not None:
             games = min(games, int(20 * self.budget.work_of_play(len(plans))))

@@ -13,7 +13,7 @@ from piratedsl.ir.game import STEPS, Game
 from piratedsl.players.spec import BotSpec
 from piratedsl.ratings.tally import Floats
 from piratedsl.solver.effort import Effort
-from piratedsl.solver.perfect_play import perfect_policy
+from piratedsl.solver.perfect_play import solved_policy
 
 _WORK_OF_A_TURN, _WORK_OF_AN_EXIT = 60_000, 200  # in nanoseconds, as `TurnEvaluator.work` counts
 _WORK_OF_A_SOLVED_CHOICE = 200_000
@@ -48,7 +48,7 @@ def judge_for(bot: BotSpec, game: Game) -> Judge:
 
 class _Perfect(Judge):
     def __init__(self, bot: BotSpec, game: Game) -> None:
-        self._policy = perfect_policy(game, Effort(bot.arguments["memory"]))
+        self._policy = solved_policy(game, Effort(bot.arguments["memory"]))
         self._words, self.start_worths = game.state_words, self._policy.start_values
 
     def choice(self, state: State, actions: Sequence[Action]) -> int:

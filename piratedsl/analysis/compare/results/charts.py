@@ -36,7 +36,9 @@ def whiskers(figures: Sequence[Figure], scale: float = 1) -> dict[str, Any]:
     }
 
 
-def line_chart(measure: Measure, parameter: str, lines: Lines, target: float | None = None) -> str:
+def line_chart(
+    measure: Measure, parameter: str, lines: Lines, target: float | None = None, height: int = 260
+) -> str:
     values = list({value: None for points in lines.values() for value in points})
     is_numeric = all(isinstance(value, int) for value in values)
     data = []
@@ -62,7 +64,7 @@ def line_chart(measure: Measure, parameter: str, lines: Lines, target: float | N
     up: dict[str, Any] = {"title": {"text": measure.label, "standoff": 8}, "hoverformat": ".4~g"}
     up |= {"tickformat": ".1~%", "hoverformat": ".2%"} if measure.is_share else {}
     layout = {
-        "height": 260,
+        "height": height,
         "xaxis": across,
         "yaxis": up,
         "legend": LEGEND,
@@ -70,5 +72,6 @@ def line_chart(measure: Measure, parameter: str, lines: Lines, target: float | N
     }
     if target is not None:
         ends = {"xref": "paper", "x0": 0, "x1": 1, "y0": target, "y1": target}
+        up["autorangeoptions"] = {"include": target}
         layout["shapes"] = [{"type": "line", "line": {"dash": "dot", "color": "grey"}, **ends}]
     return page.chart(data, layout)

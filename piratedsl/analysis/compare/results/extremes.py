@@ -32,7 +32,9 @@ class Extreme:
 
 
 def extremes(variants: Sequence[Variant]) -> Iterator[Extreme]:
-    edges = [Entry(v.name, _edge(v), v.games) for v in variants if v.seats > 1]
+    edges = [
+        Entry(v.name, seat_edge(v.shares, v.fair_share), v.games) for v in variants if v.seats > 1
+    ]
     for title, entries, sign, measure, words in (
         ("fairest", edges, 1, SKILL, "where the best seat takes {} of the wins above a fair share"),
         ("shortest", _entries(variants, TURNS.key), 1, TURNS, "with {} turns"),
@@ -48,8 +50,9 @@ def _entries(variants: Sequence[Variant], key: str) -> list[Entry]:
     return [Entry(v.name, v.figures[key], v.games) for v in variants if key in v.figures]
 
 
-def _edge(variant: Variant) -> Figure:
-    best, fair = max(variant.shares, key=lambda share: share.value), variant.fair_share
+def seat_edge(shares: Sequence[Figure], fair: float) -> Figure:
+    """How far the best seat's share is above a fair one."""
+    best = max(shares, key=lambda share: share.value)
     return Figure(best.value - fair, best.low - fair, best.high - fair, best.exact)
 
 

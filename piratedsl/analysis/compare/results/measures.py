@@ -51,6 +51,7 @@ CLOSE_DECISIONS = Measure("close_decisions", "close decisions")
 STAND_OFFS = Measure("stand_offs", "stand-offs", is_share=True)
 COUNT = Measure("", "")  # for rules, actions and expressions
 
+JUDGED = (DEPTH, CLOSE_DECISIONS)  # these need a player that says what actions are worth
 LENGTH = (TURNS, ROLLS, DECISIONS)
 SUSPENSE = (SHARED_WINS, LEAD_CHANGES, COMEBACKS)
 

@@ -1,0 +1,1 @@
+"""Finds the whole-number parameters that bring one figure of `compare` to a target."""

@@ -1,0 +1,62 @@
+"""`pirate-sim tune`: find the values that bring a figure to a target."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from piratedsl.cli import options
+from piratedsl.cli.loading import load_with_warnings
+from piratedsl.output.formats import emit
+from piratedsl.solver.limits import COMPARE_MEMORY
+
+
+@click.command()
+@click.argument("source", metavar="RULES", shell_complete=options.complete_rules)
+@options.sweep(
+    "--vary",
+    required=True,
+    help="A whole-number parameter, or players, and its values; also NAME=A,B,C. Repeatable.",
+)
+@click.option(
+    "--target", required=True, metavar="FIGURE=VALUE", help="A JSON key of compare, or seat_edge."
+)
+@click.option(
+    "--within", metavar="X", help="How near is near enough.  [default: 0.01 of a share, else 5%]"
+)
+@options.settings
+@options.strong_bot
+@options.simulate
+@options.players
+@click.option("--games", type=int, help="Most games of a candidate.  [default: by the rules]")
+@options.seconds
+@options.shared_effort
+@options.seed
+@options.jobs
+@options.time_limit
+@options.gigabytes(type=float, default=COMPARE_MEMORY, help="For solving a game.")
+@click.option("--html", type=click.Path(path_type=Path), metavar="FILE", help="Also write a chart.")
+@options.output_format
+def command(
+    source: str, settings: dict[str, str], html: Path | None, output_format: str, **chosen: Any
+) -> None:
+    """Find the parameters that bring a figure to a target.
+
+    Small games are solved. Others are played, and the games go to the values still in doubt.
+
+    \b
+    Examples:
+      pirate-sim tune pig --vary goal=20..100 --target turns=8
+      pirate-sim tune head-start --vary at_sea=0..4 --target seat_0=0.5
+    """
+    from piratedsl.analysis.tune.run import tune
+    from piratedsl.output.files import check_writable, write_whole
+
+    if html:
+        check_writable(html)
+    tuning = tune(load_with_warnings(source, settings), progress=True, **chosen)
+    if html:
+        write_whole(html, tuning.to_html())
+    if output_format == "csv":
+        click.echo(f"seed {tuning.seed}", err=True)
+    emit(tuning, output_format)

@@ -3,8 +3,5 @@ about: Bring three treasures home in as few turns as you can.
 language: 2
 extends: buccaneer-bones
 players: 1
-actions:
-  steal: remove
-  thief: remove
-  defend: remove
+actions: {steal: remove, thief: remove, defend: remove}
 ranking: fewest turns

@@ -57,7 +57,9 @@ def test_rules_are_listed_as_they_run():
 def test_the_names_listed_for_a_bot_are_those_of_its_view(name):
     explained, position = explain(name), Position(name, seed=1, engine="interpreter")
     listed = {each.name.partition("(")[0] for each in explained.view}
-    assert listed == {name for name in dir(position.view()) if not name.startswith("_")}
+    offered = {name for name in dir(position.view()) if not name.startswith("_")}
+    for_teams = set() if position.view().partners else {"team", "partner", "partners", "opponents"}
+    assert listed == offered - for_teams
     assert {a.name for a in position.actions} <= {action.name for action in explained.actions}
     assert "What a bot can answer" in str(explained)
 

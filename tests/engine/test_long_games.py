@@ -59,4 +59,4 @@ def test_a_long_game_that_ends_has_the_same_result_and_is_told_in_full(rules):
     narrator = Narrator(long.tables()[0], ["Ann"])
     assert narrator.advance() == Stop.OVER
     assert narrator.engine.evaluated > 1_500_000
-    assert f"total 0 -> {expected}" in narrator.steps[-1].text
+    assert f"total up to {expected}" in narrator.steps[-1].text

@@ -10,6 +10,7 @@ state:
     gained: 0
 actions:
   climb:
+    when: height + gained < top
     do: roll die, gained += sum(die)
   camp:
     when: gained > 0

@@ -30,6 +30,7 @@ def wander(position, rng):
 @given(seed=seeds, rng=choosers, players=st.sampled_from([2, 7]))
 def test_gold_is_conserved(name, seed, rng, players):
     rules, in_all = rules_of(name), 0
+    players = players if len(rules.players) > 1 else rules.players[0]
     for table in range(1, len(rules.tables(players)) + 1):
         totals = set()
         for views in wander(Position(rules, players, seed=seed, table=table), rng):

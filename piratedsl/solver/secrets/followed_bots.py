@@ -34,10 +34,22 @@ class MaskedBot(QueriedBot):
         return chances
 
     def history(self) -> tuple[Event, ...]:
+        self._require_history()
+        return round_events(self._game, self._state)
+
+    def state(self, words_read: object) -> State:
+        """A bundled bot that takes the whole state may read any of it."""
+        self._require_history()
+        if (block := self._state[0]) not in self._allowed_states:
+            named = (variable for variable in self._game.slots if variable.scope != "engine")
+            self._require(frozenset([*named, self._game.round]))
+            self._allowed_states.add(block)
+        return self._state
+
+    def _require_history(self) -> None:
         if self.code.is_open(address_of(self._state)):
             self._missed = _UnwatchedHistory(self._state[0], frozenset())
             raise self._missed
-        return round_events(self._game, self._state)
 
 
 def graph_with(code: GameCode, players: Sequence[Player | None], effort: Effort) -> Graph:

@@ -53,7 +53,10 @@ def _move_at_random(
     """Gives the number of moves that there were."""
     game, count = game_code.outline.game, output[COUNT]
     if isinstance(roll := game.program[state[0]].exit, code.Roll):
-        bag = dice.pack(rng.choices(range(1, roll.sides + 1), k=count))
+        if roll.sides == dice.PICK:
+            bag = rng.randint(1, count)
+        else:
+            bag = dice.pack(rng.choices(range(1, roll.sides + 1), k=count))
         move = [roll.target, *to_words(bag, game.dice_words)]
         if (count := dice.count_throws(count, roll.sides)) > limits.OUTCOMES:
             reason = f"one of its rolls can fall in more than {limits.OUTCOMES:,} ways"

@@ -1,7 +1,9 @@
-"""Solves one part, by discounted CFR (Brown and Sandholm, 2019), and finds best replies.
+"""Solves one part by counterfactual regret minimisation, and finds best replies.
 
-The seats take turns to update, and iteration t counts t squared times in the average. A payoff is
-the first seat's share less a half, so the second seat's is its negative.
+Regrets are discounted (Brown and Sandholm, 2019), and the latest are in part expected to come
+again, as in predictive CFR (Farina, Kroer and Sandholm, 2021). The seats take turns to update, and
+iteration t counts t squared times in the average. A payoff is the first seat's share less a half,
+so the second seat's is its negative.
 """
 
 from collections.abc import Iterator
@@ -30,6 +32,7 @@ from piratedsl.solver.secrets.kernels.structs import (
 
 SETTLED = 1e-9  # a gap that is as good as none
 _LEAVES_BETWEEN_REPORTS = 20_000_000
+_PREDICTION = 0.3  # with none, choices made at once converge slowly; with all, deep trees do
 _RARE = 2.0  # a weight in the average that the first, blind iterations can give by themselves
 
 
@@ -123,9 +126,11 @@ class _Tree:
             mean = self._mean(current, first, end)
             self.worths[parent] += mean
             with function.counting(first, end) as sequence:
-                total = regrets[sequence] + self.worths[sequence] - mean
-                regrets[sequence] = total * pick(total > 0.0, kept, 0.5)
-                current[sequence] = pick(total > 0.0, total, 0.0)
+                latest = self.worths[sequence] - mean
+                total = regrets[sequence] + latest
+                regrets[sequence] = total = total * pick(total > 0.0, kept, 0.5)
+                foreseen = total + latest * _PREDICTION
+                current[sequence] = pick(foreseen > 0.0, foreseen, 0.0)
             self._normalise(current, first, end)
         function.call("spread", data, self.part, seat, data[Data.CURRENT])
         sums, weight = reals(data, Data.SUMS), real(iteration * iteration)

@@ -14,7 +14,7 @@ from piratedsl.codegen.typed_values import (
 )
 from piratedsl.engine.compiler.program import COUNT, ROWS, output_words
 from piratedsl.engine.state import Stop
-from piratedsl.ir import code
+from piratedsl.ir import code, dice
 from piratedsl.ir.game import STEPS, WORK
 from piratedsl.solver.secrets.kernels.keys import history_words, slot
 from piratedsl.solver.secrets.kernels.structs import (
@@ -199,6 +199,8 @@ class _Walk:
         rolls = [b.exit if isinstance(b.exit, code.Roll) else None for b in game.program]
         sides = function.table("sides", [r.sides if r else 0 for r in rolls])[self.state[0]]
         target = function.table("landings", [r.target if r else 0 for r in rolls])[self.state[0]]
+        with function.when(sides.equals(dice.PICK)):
+            self._pick(target, count)
         bag = function.array(game.dice_words)
         for word in range(game.dice_words):
             bag[word] = 0
@@ -213,6 +215,15 @@ class _Walk:
             self._checked(function.call("descend", self.data, self.child))
             give_if(counts[sides - 1].equals(count), Status.DONE)
             _next_bag(function, counts, chance)
+
+    def _pick(self, target: Word, count: Word) -> None:
+        """One die out of a pool."""
+        function = self.function
+        with function.counting(1, count + 1) as number:
+            child = self._new_child(Reals(self.frame)[CHANCE] / real(count))
+            child[0], child[1] = target, number
+            self._checked(function.call("descend", self.data, self.child))
+        function.give(Status.DONE)
 
     def _new_child(self, chance: Real) -> Memory:
         """Its state, with as much of the history as is in use. A tail has no use for any."""

@@ -181,7 +181,7 @@ def test_perfect_mixes_in_play_as_it_was_solved():
     seats = solve(rules, ["perfect", "counter"]).values[0], solve(rules, ["counter", "perfect"])
     expected = (seats[0] + seats[1].values[1]) / 2
     standings = run_tournament(rules, ["perfect", "counter"], games=40_000, seed=1, jobs=1)
-    assert standings["perfect"].win_rate == pytest.approx(expected, abs=0.008)
+    assert standings["perfect"].share == pytest.approx(expected, abs=0.008)
     assert not standings.faults
 
 

@@ -16,9 +16,11 @@ from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.game_graph import Graph
 from piratedsl.solver.graph.positions import Floats
 from piratedsl.solver.kernels.structs import CERTAIN, FIRST_SEAT, TURN
-from piratedsl.solver.perfect_play import solved_policy
+from piratedsl.solver.perfect_play import perfect_policy
 from piratedsl.solver.policy import Policy
 from piratedsl.solver.search.explore import explore
+from piratedsl.solver.secrets.equilibrium import Bounds
+from piratedsl.solver.secrets.policy import MixedPolicy
 
 COUNTED = ("turns", "rolls", "decisions", "shared_wins", "skill")  # on the plain graph
 _MOVES_A_GIGABYTE = 10**9  # far more than the plain graph holds
@@ -32,8 +34,12 @@ def exact_figures(
     Any solution gives the outcomes. The `counts` need the plain graph, which may not fit.
     """
     game, effort = rules.tables(players)[0], Effort(memory)
+    if game.secrets and game.seats != 2:
+        return "has secrets, and is not for two players"
     try:
-        solved = solved_policy(game, effort)
+        solved = perfect_policy(game, effort)
+        if isinstance(solved, MixedPolicy):
+            return _bounded_shares(solved.bounds)
         if (solved.stand_off or 0) > limits.TOLERANCE:
             return "comes to stand-offs in perfect play"
         found = _outcomes(game, solved.start_values)
@@ -46,6 +52,14 @@ def exact_figures(
     except InputError:  # too large, or its values do not settle
         return f"cannot be solved in {memory:g} GB"
     return {name: Figure.known(value) for name, value in found.items()}
+
+
+def _bounded_shares(bounds: Bounds) -> dict[str, Figure]:
+    """In a game with secrets, each is sure to lie within the exploitability of the solution."""
+    shares, margin = {"seat_0": bounds.value, "seat_1": 1 - bounds.value}, bounds.exploitability
+    if margin < limits.TOLERANCE:
+        return {name: Figure.known(share) for name, share in shares.items()}
+    return {name: Figure(share, share - margin, share + margin) for name, share in shares.items()}
 
 
 def _outcomes(game: Game, values: Floats) -> dict[str, float]:

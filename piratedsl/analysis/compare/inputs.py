@@ -127,7 +127,7 @@ def variant_spec(
     name: str, rules: Rules, players: int | None, swept: Mapping[str, int | str]
 ) -> VariantSpec:
     count = int(swept.get(PLAYERS, rules.players[0] if players is None else players))
-    rules.tables(count)[0].refuse_secrets("compare")
+    rules.tables(count)  # refuses a wrong count at once
     return VariantSpec(name, rules, rules, count, {}, swept)
 
 

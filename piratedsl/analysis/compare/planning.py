@@ -28,6 +28,7 @@ _DECISIONS_A_VARIANT = 1_000_000  # of the perfect bot
 _BLOCKS, _LARGEST_BLOCK = 8, 20_000
 _MOST_TRIAL_GAMES, _TRIAL_SEED = 300, 0
 _COST_OF_ALL_MATCHUPS = 2.2  # against that of the strong games alone
+_WORK_OF_A_MIXED_CHOICE = 1e4, 2e5  # by `perfect` and by `expert`, in nanoseconds
 
 
 @frozen
@@ -52,7 +53,7 @@ class Plan:
             shares[Matchup.RANDOM] = 1
         elif "skill" not in self.exact:
             shares[Matchup.ONE_STRONG] = 1 / 8 if is_expert else 1 / 4
-        if is_expert:
+        if is_expert and self.yardstick:
             shares[Matchup.ONE_SHALLOW] = 1 / (2 * teams)
             shares |= {Matchup.WEAKER: 1 / 2} if self.weaker else {}
         elif self.yardstick:  # exact worths leave little noise, so few games do
@@ -116,7 +117,7 @@ class Planner:
         effort, started = self.budget.effort_for(len(subjects)), time.monotonic()
         weaker: list[BotSpec | None] = [None] * len(subjects)
         if effort / WEAKER >= LEAST_EFFORT:
-            weaker = [self.expert(subject, effort / WEAKER) for subject in subjects]
+            weaker = [None if s.game.secrets else self.expert(s, effort / WEAKER) for s in subjects]
             effort = self.budget.affordable(effort, time.monotonic() - started)
         plans = self.with_models(subjects, [self.expert(subject, effort) for subject in subjects])
         return [
@@ -132,7 +133,10 @@ class Planner:
         return self.tried_out([_plan(subject, bot, _MOST_WHEN_RATED) for subject, bot in pairs])
 
     def tried_out(self, plans: Sequence[Plan]) -> list[Plan]:
-        """With yardsticks, which do not depend on the seed. They also show how slow play is."""
+        """With yardsticks, which do not depend on the seed. They also show how slow play is.
+
+        A game with secrets gets none, since neither strong player knows its actions' worths.
+        """
         if not plans:
             return []
         games = self.budget.games or _MOST_BY_DEFAULT
@@ -140,20 +144,29 @@ class Planner:
             games = min(games, int(20 * self.budget.work_of_play(len(plans))))
         deals = range(min(max(FEWEST_GAMES, games // 8), _MOST_TRIAL_GAMES))
         tasks = (
-            SimulationTask(p.subject, p.strong, Matchup.RATED, _TRIAL_SEED, deals) for p in plans
+            SimulationTask(plan.subject, plan.strong, Matchup.RATED, _TRIAL_SEED, deals)
+            for plan in plans
+            if not plan.subject.game.secrets
         )
         trials = self.pool.map(TaskJob(try_out, task, TimeLimits.of(None)) for task in tasks)
         tried, work = [], 1e9 * self.budget.work_of_play(len(plans)) / _COST_OF_ALL_MATCHUPS
-        for plan, (_, trial) in zip(plans, trials, strict=True):
-            sizes = {}
+        waiting = iter([trial for _, trial in trials])
+        for plan in plans:
+            sizes, trial = {}, None if plan.subject.game.secrets else next(waiting)
             if "decisions" not in plan.exact:
-                cost = max(trial.work, 1e5)
+                cost = max(trial.work if trial else _work_with_secrets(plan), 1e5)
                 sizes = {"games": _rounded(min(work / cost, plan.games)), "block": int(1e9 / cost)}
-            tried.append(evolve(plan, yardstick=trial.yardstick, **sizes))
+            tried.append(evolve(plan, yardstick=trial and trial.yardstick, **sizes))
         return tried
 
     def _with_model(self, subject: VariantSpec, spec: BotSpec) -> BotSpec:
         return with_model(spec, subject.written, subject.players, self.pool, self.progress)
+
+
+def _work_with_secrets(plan: Plan) -> float:
+    """Of a game. Strong players bid for longer than the random ones that are counted here."""
+    decisions = native_engine(plan.subject.game).decisions_per_game()
+    return decisions * _WORK_OF_A_MIXED_CHOICE[plan.strong.is_expert]
 
 
 def perfect_plan(subject: VariantSpec, exact: Mapping[str, Figure], memory: float) -> Plan:

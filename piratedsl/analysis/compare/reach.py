@@ -17,6 +17,7 @@ Piece = tuple[str, str]  # "rules" or "actions", and a name
 def impossible(rules: Rules, players: int, pieces: Collection[Piece], memory: float) -> set[Piece]:
     """Those that no position reaches. One that is left out may be possible, or too hard to tell."""
     game = rules.tables(players)[0]
+    game = game.secrets.bare if game.secrets else game  # secrets change no legal action
     places = _places(game)
     absent, doubtful = set(pieces) - places.keys(), set(pieces) & places.keys()
     try:

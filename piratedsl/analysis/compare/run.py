@@ -73,7 +73,7 @@ def compare(
             return [variant_of(plan, totals[plan.subject.name].sums) for plan in plans]
 
         def comparison(variants: Sequence[Variant], *notes: str) -> Comparison:
-            notes = (manner, *_notes(variants), *notes)
+            notes = (manner, *_notes(variants, found), *notes)
             return Comparison(_title(found, sweep or {}), seed, tuple(variants), notes)
 
         cut_short, is_watched = [], bool(seconds or on_update)
@@ -110,7 +110,8 @@ def _plans(
 ) -> tuple[list[Plan], str]:
     if bot is not None:
         plans = planner.with_bot(found, bot)
-        lack = "" if plans[0].yardstick else " Leave out --bot to get depth and close decisions."
+        lacks = any(not (plan.yardstick or plan.subject.game.secrets) for plan in plans)
+        lack = " Leave out --bot to get depth and close decisions." * lacks
         return plans, f"Played by {plans[0].strong.label}.{lack}"
     reason = ""
     if not simulate:
@@ -160,7 +161,9 @@ def _title(found: Sequence[VariantSpec], sweep: Sweep) -> str:
     return title.removesuffix(players) + players
 
 
-def _notes(variants: Sequence[Variant]) -> Iterator[str]:
+def _notes(variants: Sequence[Variant], found: Sequence[VariantSpec]) -> Iterator[str]:
     yield "A figure is exact, or has its 95% interval after ±."
+    if any(subject.game.secrets for subject in found):
+        yield "Depth and close decisions are not measured in a game with secrets."
     if any(variant.seats < variant.players for variant in variants):
         yield "Where the players fill several tables, the figures are those of the first."

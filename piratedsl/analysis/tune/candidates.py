@@ -70,8 +70,8 @@ class Trials:
         return found
 
     def can_play(self, candidate: Candidate) -> bool:
-        is_exact = candidate.figure and candidate.figure.exact
-        return not is_exact and candidate.games < self._most_games(candidate.plan)
+        is_solved = self._exact(candidate.plan) is not None
+        return not is_solved and candidate.games < self._most_games(candidate.plan)
 
     def play(self, candidates: Collection[Candidate]) -> None:
         """Doubles the games of each. Once time is up, only first games are still played."""
@@ -94,7 +94,9 @@ class Trials:
                     break
 
     def _plans(self, subjects: Sequence[VariantSpec]) -> Sequence[Plan | str]:
-        planner = self.planner
+        planner, measure = self.planner, self.target.measure
+        for subject in subjects if measure in measures.JUDGED else ():
+            subject.game.refuse_secrets(f"--target {measure.key}")
         if self.effort is not None:
             return planner.with_models(subjects, [planner.expert(s, self.effort) for s in subjects])
         if self.bot is not None:

@@ -38,7 +38,7 @@ class _FinalStateRunner(BotRunner):
 
     def _play(self, deals: range, outcomes: Outcomes) -> int:
         self.ends = np.empty((len(deals), len(self.state)), np.int64)
-        state = np.frombuffer(self.state, np.int64)
+        state = np.frombuffer(self.real, np.int64)
         for number in range(len(deals)):
             for hook in self.before_each:
                 hook()

@@ -1,4 +1,4 @@
-"""`pirate-sim odds`: the exact distribution of an expression after one turn."""
+"""`pirate-sim odds`: the exact distribution of an expression."""
 
 from typing import Any
 
@@ -10,27 +10,69 @@ from piratedsl.output.formats import emit
 
 
 @click.command()
-@options.rules
-@options.settings
-@click.option("--of", required=True, metavar="EXPRESSION", help="Such as 'booty >= 9'.")
-@options.bot(help="The bot that plays the turn.")
-@click.option("--minimise", "--minimize", is_flag=True, help="With no bot: seek the lowest mean.")
+@click.argument("expression", required=False)
+@click.option(
+    "--rules",
+    "source",
+    metavar="RULES",
+    shell_complete=options.complete_rules,
+    help="A rule file or a bundled game.",
+)
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=options.named_values,
+    help="Override a parameter of the rules, or with none name a throw: a=5d10. Repeatable.",
+)
+@click.option(
+    "--die",
+    "dice",
+    multiple=True,
+    metavar="NAME=SIDES",
+    callback=options.named_values,
+    help="With no rules: a die of your own, such as fudge=-1,0,1. Repeatable.",
+)
+@click.option("--of", metavar="EXPRESSION", help="The same as EXPRESSION, such as 'booty >= 9'.")
+@click.option("--whole-game", is_flag=True, help="Ask about the end of the game.")
+@click.option("--seat", type=int, help="With --whole-game: whose value.  [default: 0]")
+@options.bot(multiple=True, help="Who plays. With --whole-game, also one for each seat.")
+@click.option("--minimise", "--minimize", is_flag=True, help="Play for the lowest mean.")
+@click.option("--maximise", "--maximize", is_flag=True, help="Play for the highest mean.")
 @click.option("--exact", is_flag=True, help="Give fractions too.")
 @options.players
 @options.memory
 @options.time_limit
 @options.output_format
-def command(source: str, settings: dict[str, str], output_format: str, **chosen: Any) -> None:
-    """Give the exact odds of an expression at the end of the first turn.
+def command(
+    expression: str | None,
+    of: str | None,
+    source: str | None,
+    settings: dict[str, str],
+    output_format: str,
+    **chosen: Any,
+) -> None:
+    """Give the exact odds of a dice expression, or of a value in a game.
 
-    With no bot, the turn is played so as to make the expression's mean as high as can be.
+    With --rules, it is worked out at the end of the first turn, which with no bot is played for
+    the highest mean. With --whole-game, it is at the end of the game, and play is perfect.
 
     \b
     Examples:
+      pirate-sim odds "highest(4d6, 3)"
+      pirate-sim odds "max(3d6) > max(2d6)" --exact
       pirate-sim odds --rules ship-deck --of qualified --exact
       pirate-sim odds --rules mutiny --of booty --bot hold:at=11
+      pirate-sim odds --rules pig --set goal=30 --of round --whole-game
     """
+    if (expression is None) == (of is None):
+        raise click.UsageError('Give one expression, such as "sum(3d6)", by itself or with --of.')
     from piratedsl.analysis.odds.distribution import odds
 
-    rules = load_with_warnings(source, settings)
-    emit(odds(rules, progress=True, **chosen), output_format)
+    asked = of if expression is None else expression
+    if source is None:
+        found = odds(None, asked, settings=settings, **chosen)
+    else:
+        found = odds(load_with_warnings(source, settings), asked, progress=True, **chosen)
+    emit(found, output_format)

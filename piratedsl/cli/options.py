@@ -26,7 +26,7 @@ def complete_bots(_ctx: click.Context, _param: object, typed: str) -> list[Compl
     return _complete(typed, bundled.bot_files(), "*.py")
 
 
-def _settings(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[str, str]:
+def named_values(_ctx: click.Context, _param: object, given: tuple[str, ...]) -> dict[str, str]:
     settings: dict[str, str] = {}
     for setting in given:
         name, equals, value = setting.partition("=")
@@ -60,7 +60,7 @@ settings = click.option(
     "settings",
     multiple=True,
     metavar="NAME=VALUE",
-    callback=_settings,
+    callback=named_values,
     help="Override a parameter of the rules. Repeatable.",
 )
 bot = partial(click.option, "--bot", metavar="SPEC[:key=value,...]", shell_complete=complete_bots)

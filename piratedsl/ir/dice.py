@@ -30,6 +30,27 @@ def common(first: int, second: int) -> int:
     return int.from_bytes(bytes(map(min, counts(first), counts(second))), "little")
 
 
+def ranked(order: int, top_face: int) -> bytes:
+    """The faces from lowest to highest. `order` has a byte for each, or is 0 for 1, 2, 3..."""
+    return counts(order) or bytes(range(1, top_face + 1))
+
+
+def lowest(bag: int, most: int, order: int) -> int:
+    return _first(bag, most, ranked(order, len(counts(bag))))
+
+
+def highest(bag: int, most: int, order: int) -> int:
+    return _first(bag, most, reversed(ranked(order, len(counts(bag)))))
+
+
+def _first(bag: int, most: int, in_order: Iterable[int]) -> int:
+    kept, left = 0, max(most, 0)
+    for face in in_order:
+        left -= (taken := min(count(bag, face), left))
+        kept |= taken << 8 * (face - 1)
+    return kept
+
+
 def count_subsets(bag: int) -> int:
     return math.prod(count + 1 for count in counts(bag))
 

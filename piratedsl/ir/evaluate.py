@@ -35,16 +35,28 @@ OPERATIONS: dict[str, Callable[..., int]] = {
     "pips": lambda bag: sum(dice.faces(bag)),
     "count": lambda bag, face: dice.count(bag, face) if face <= limits.SIDES else 0,
     "nth": lambda bag, position: dice.faces(bag)[position - 1],
+    "lowest": dice.lowest,
+    "highest": dice.highest,
     "subsets": lambda bag: min(dice.count_subsets(bag), MOST_SUBSETS),
     "subset": dice.subset,
 }
 TOP_FACE = Op("top face", ())  # known only once the whole game is checked
+# Only in a dice expression, which no engine runs: so many dice with the sides in a bag, rolled
+# once for each value of any further operands.
+THROW = "throw"
 
 Locals = Mapping[Local, int]
 
 
 class NotConstant(Exception):
     pass
+
+
+def _thrown(*_operands: int) -> int:
+    raise NotConstant
+
+
+OPERATIONS[THROW] = _thrown
 
 
 class Evaluator:

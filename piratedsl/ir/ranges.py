@@ -91,6 +91,8 @@ def of_operation(name: str, operands: Sequence[Range], top_face: int) -> Range:
             return Bags.of(min(one.size, other.size), map(min, one.counts(), other.counts()))
         case "split" | "without" | "subset", Bags() as bags, _:
             return bags
+        case "lowest" | "highest", Bags() as bags, Numbers(high=most), _:
+            return Bags.of(min(bags.size, most), bags.counts())
         case "size" | "count", Bags(size), *_:
             return Numbers.between(0, size)
         case "pips", Bags(size, most):

@@ -50,7 +50,7 @@ def load_rules(
 
 def load_quietly(source: "str | Path | Rules", settings: Mapping[str, object] | None) -> "Rules":
     """For a caller that reports `Rules.misleading` in its own way."""
-    texts = {name: _as_text(value) for name, value in (settings or {}).items()}
+    texts = {name: as_text(value) for name, value in (settings or {}).items()}
     if isinstance(source, Rules):
         return source.changed(settings=texts) if texts else source
     return checked_rules(partial(read_files, source), texts)
@@ -202,12 +202,12 @@ class Rules:
     def _apply_flags(self) -> None:
         params = self.merged.section("params")
         for name, text in self.settings.items():
-            key, value = _flag("--set", name, f"{name}=", text)
+            key, value = located_flag("--set", name, f"{name}=", text)
             if name not in params:
                 raise error(key, f"unknown parameter '{name}'", suggestion(name, params))
             self.merged.put(evolve(params[name], key=key, value=value))
         for name, (flag, text) in self._terms.items():
-            self.merged.put(Piece("terms", name, *_flag(flag, name, "", text)))
+            self.merged.put(Piece("terms", name, *located_flag(flag, name, "", text)))
 
     def _check_layout(self, problems: Problems) -> tuple[Problem, ...]:
         """What is only a warning in language 1 is an error in language 2."""
@@ -261,7 +261,7 @@ def _content(piece: Piece) -> tuple[object, ...]:
     return piece.section, piece.name, piece.part, signature, text, *moved_elses(piece)
 
 
-def _flag(flag: str, name: str, prefix: str, text: str) -> tuple[Snippet, Snippet]:
+def located_flag(flag: str, name: str, prefix: str, text: str) -> tuple[Snippet, Snippet]:
     """A name and a value from the command line, located as if they stood in a file."""
     if len(text) > limits.FILE_BYTES:
         raise InputError(f"{flag}: the value is longer than {limits.FILE_BYTES:,} characters")
@@ -270,9 +270,9 @@ def _flag(flag: str, name: str, prefix: str, text: str) -> tuple[Snippet, Snippe
     return key, Snippet(text, Place(source, len(prefix), len(source.text)))
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, list | tuple | range):
-        return f"[{', '.join(map(_as_text, value))}]"
+        return f"[{', '.join(map(as_text, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

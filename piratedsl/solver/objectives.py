@@ -1,4 +1,4 @@
-"""What the solver optimises, and games rewritten to end with just that: a result or a turn."""
+"""What the solver optimises, and games rewritten to end with just that."""
 
 from functools import lru_cache
 
@@ -65,11 +65,3 @@ def payoffs(game: Game, results: NDArray[np.int64]) -> NDArray[np.float64]:
     if game.solo:
         return results[:, None].astype(np.float64) * sign(game)
     return ranking.shares((results[:, None] >> np.arange(game.seats) & 1).astype(bool), game.teams)
-
-
-def first_turn(game: Game) -> Game:
-    """The game up to the end of its first turn, which leads to the last block."""
-    editor = GameEditor(game)
-    end = editor.add(code.Finish(()))
-    editor.divert("turn end", lambda _: end)
-    return editor.game()

@@ -58,7 +58,7 @@ STEPS = [
 ]
 FORMS["N"] += ["top(stack)", "count(stack)", "(P).stack[N % 2 + 1]"]
 FORMS["T"] += ["(stack == [N, N])"]
-FORMS["D"] += ["only(D, N)", "only(D, L)", "unrolled(D)"]
+FORMS["D"] += ["only(D, N)", "only(D, L)", "unrolled(D)", "highest(D, N)", "lowest(D, N)"]
 STEPS += [
     *("draw N from cup into kept", "draw N % 3 from big", "move all 2 from cup to kept"),
     *("put N on stack", "draw N from (P).stack into stack", "draw 2 from stack[N % 2 + 1]"),

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from piratedsl.analysis.odds.first_turn import has_mean, unused_name
+from piratedsl.analysis.odds.question import has_mean, unused_name
 from piratedsl.diagnostics import Problem, RuleError
 from piratedsl.errors import InputError
 from piratedsl.ir.game import Game

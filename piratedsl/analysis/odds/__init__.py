@@ -1,1 +1,1 @@
-"""The exact distribution of an expression at the end of the first turn."""
+"""The exact distribution of an expression: by itself, or at the end of a turn or a game."""

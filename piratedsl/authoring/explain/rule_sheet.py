@@ -156,7 +156,7 @@ def _lines(piece: PieceInForce, names: Mapping[str, str], with_event: bool) -> I
         text = text.removeprefix("[").removesuffix("]") if text.startswith("[") else text
         text = re.sub(r"\s*=\s*([^,]+)", r" (worth \1)", text)
     elif piece.name.endswith("ranking") and piece.section == "settings":
-        text = re.sub(r",\s*(?=highest|lowest|fewest)", "; if tied, the ", text.strip("[]"))
+        text = re.sub(r",\s*(?=(?:highest|lowest|fewest)\s)", "; if tied, the ", text.strip("[]"))
     if text and piece.comment:
         text += f" # {piece.comment}"
     for number, line in enumerate(filter(str.strip, text.splitlines())):

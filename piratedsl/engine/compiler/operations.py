@@ -129,6 +129,24 @@ class Operations:
             before = running >> 56
         return [face]
 
+    def lowest(self, bag: Value, most: Value, order: Value) -> Value:
+        return self._first(bag, most[0], self._ranked(order))
+
+    def highest(self, bag: Value, most: Value, order: Value) -> Value:
+        return self._first(bag, most[0], self._ranked(order)[::-1])
+
+    def _ranked(self, order: Value) -> list[Word]:
+        """The order is a constant, so this and the search for each face compile to nothing."""
+        faces = (face for _, _, face in self._counts(order))
+        return [face.equals(0).pick(plain, face) for plain, face in enumerate(faces, 1)]
+
+    def _first(self, bag: Value, most: Word, faces: list[Word]) -> Value:
+        kept, left = [self._function.constant(0)] * len(bag), _ON_NUMBERS["max"](most, 0)
+        for face in faces:
+            taken = _ON_NUMBERS["min"](self.count(bag, [face])[0], left)
+            kept, left = self.merge(kept, self.alike([face], [taken])), left - taken
+        return kept
+
     def subsets(self, bag: Value) -> Value:
         product = self._function.constant(1)
         for _, _, count in self._counts(bag):

@@ -30,7 +30,7 @@ def check_game(
     name: str, merged: Merged, seating: Seating, problems: Problems
 ) -> tuple[Game, Unit]:
     """The game, and the symbol tables that its `says` and `show` are checked against."""
-    return _with_enough_places(lambda unit: (_checked(name, unit), unit), merged, seating, problems)
+    return with_enough_places(lambda unit: (_checked(name, unit), unit), merged, seating, problems)
 
 
 def rules_in_order(merged: Merged, seating: Seating) -> tuple[EventRule, ...]:
@@ -40,10 +40,10 @@ def rules_in_order(merged: Merged, seating: Seating) -> tuple[EventRule, ...]:
         declare(unit)
         return ordered_rules(unit)
 
-    return _with_enough_places(ordered, merged, seating, Problems())
+    return with_enough_places(ordered, merged, seating, Problems())
 
 
-def _with_enough_places(
+def with_enough_places(
     check: Callable[[Unit], _Result], merged: Merged, seating: Seating, problems: Problems
 ) -> _Result:
     """Where dice have kinds, a bag's places depend on all the dice that checking comes across."""

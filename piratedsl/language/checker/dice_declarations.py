@@ -36,7 +36,9 @@ def declare_dice(unit: Unit) -> None:
             sides[name] = _sides(piece, worths, root_scope(unit, piece.title))
     dice_set = DiceSet(sides, worths, more.tokens)
     if len(dice_set.dice) > limits.SIDES:
-        where = next(iter(pieces.values()), unit.merged.section("settings")["players"]).key
+        where = (
+            next(iter(pieces.values()), None) or unit.merged.section("settings")["players"]
+        ).key
         message = f"the dice of this game have more than {limits.SIDES} faces in all"
         hint = "Each kind counts its different faces, and one more. Use fewer or smaller dice."
         raise TooLarge(problem(more.where or where, message, hint))

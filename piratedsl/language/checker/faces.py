@@ -105,6 +105,11 @@ class Faces:
 
         return let(bag, add_up)
 
+    def by_worth(self) -> Const:
+        """The order of the places, as `dice.ranked` takes it. Equals keep the order of a bag."""
+        places = sorted((self.dice_set.worth(d), at) for at, d in enumerate(self.dice_set.dice, 1))
+        return Const(int.from_bytes(bytes(at for _, at in places), "little"), is_dice=True)
+
     def unrolled(self, bag: Expr) -> Expr:
         """The same dice, picked up. Tokens are left out."""
 

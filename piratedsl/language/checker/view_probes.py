@@ -41,7 +41,7 @@ def view_contents(unit: Unit, anywhere: Where) -> tuple[dict[str, object], dict[
                     unit.for_python(value.element.type), keys, list(items)
                 )
             else:
-                probes[name] = _probe(name, value, seat, (), where, scope)
+                probes[name] = probe_of(name, value, seat, (), where, scope)
     return constants, probes
 
 
@@ -60,7 +60,7 @@ def _term_with_arguments(
         except RuleError as failure:
             failures.append(failure)
         else:
-            return {piece.name: _probe(piece.name, value, seat, arguments, piece.key, scope)}
+            return {piece.name: probe_of(piece.name, value, seat, arguments, piece.key, scope)}
     if used:
         return {}  # it takes a list that is not dice, which a bot cannot pass
     with suppress(RuleError):  # likewise, though nothing has used it yet
@@ -71,7 +71,7 @@ def _term_with_arguments(
     raise failures[0]
 
 
-def _probe(
+def probe_of(
     name: str,
     value: Value,
     seat: Local,

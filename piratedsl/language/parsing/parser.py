@@ -18,6 +18,7 @@ from piratedsl.diagnostics import RuleError, Snippet, Span, as_typed, error
 from piratedsl.ir import limits
 from piratedsl.language.document import scalar
 from piratedsl.language.parsing import syntax
+from piratedsl.language.parsing.dice_notation import with_tight_dice
 from piratedsl.language.parsing.else_binding import ElseLine, Grid, disputed_elses, regrouped
 from piratedsl.language.parsing.indentation import with_blocks, without_line_breaks
 from piratedsl.language.parsing.secret_words import with_secret_words
@@ -34,6 +35,10 @@ def parse_expression(node: Node) -> syntax.Expression:
     if isinstance(node, ListNode):
         return syntax.ListLiteral(_whole(node), tuple(map(parse_expression, node.items)))
     return cast(syntax.Expression, _parse(scalar(node, "a value"), "expression"))
+
+
+def parse_dice_expression(snippet: Snippet) -> syntax.Expression:
+    return cast(syntax.Expression, _parse(snippet, "expression", is_notation=True))
 
 
 def parse_start(node: Node, names: Container[str]) -> tuple[str, syntax.Expression]:
@@ -117,13 +122,14 @@ def _tokens(text: str) -> Iterator[Token]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _parse(snippet: Snippet, start: str, skip: int = 0) -> syntax.Syntax:
+def _parse(snippet: Snippet, start: str, skip: int = 0, is_notation: bool = False) -> syntax.Syntax:
     text = " " * skip + as_typed(snippet.text[skip:])
     has_steps = start in ("rule", "steps")
     tokens: Iterable[Token] = (with_blocks if has_steps else without_line_breaks)(_tokens(text))
     if has_steps and snippet.language > 1 and (elses := elses_in(snippet)):
         tokens = regrouped(tokens_of_steps(snippet), elses)
     tokens = with_secret_words(tokens) if has_steps else tokens
+    tokens = with_tight_dice(tokens) if is_notation else tokens
     session = _lark().parse_interactive(start=start)
     seen: list[Token] = []
     try:

@@ -1,7 +1,8 @@
 """Finds the words that are keywords only where they stand, and so stay free as names.
 
 `draw`, `put`, `on`, `all`, `pile` and the name after a count of dice are told from names by
-their neighbours. Each case is text that would not parse otherwise.
+their neighbours, and so are the functions `highest` and `lowest` from the directions. Each case is
+text that would not parse otherwise.
 """
 
 from collections.abc import Iterable, Iterator
@@ -28,6 +29,7 @@ def with_soft_keywords(tokens: Iterable[Token], start: str) -> Iterator[Token]:
         _mark_pile(found)
     elif start in ("rule", "steps"):
         _mark_steps(found)
+    _mark_functions(found, start)
     _mark_dice(found)
     yield from found
     if failure:
@@ -85,6 +87,16 @@ def _mark_steps(tokens: list[Token]) -> None:
                     _mark(tokens, at, "_PUT")
                     _mark(tokens, later, "_ON")
                     break
+
+
+def _mark_functions(tokens: list[Token], start: str) -> None:
+    """`highest(cup, 3)` is a call, while `with highest (a + b)` is a direction and a value."""
+    before_a_direction = ("WITH", "", "COMMA") if start == "ranking" else ("WITH",)
+    for at, token in enumerate(tokens):
+        if token in ("highest", "lowest") and _type(tokens, at + 1) == "LPAR":
+            has_comma = any(tokens[inside] == "," for inside in _outside_brackets(tokens, at + 2))
+            if has_comma or _type(tokens, at - 1) not in before_a_direction:
+                _mark(tokens, at, "NAME")
 
 
 def _mark_dice(tokens: list[Token]) -> None:

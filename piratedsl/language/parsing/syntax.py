@@ -96,6 +96,29 @@ class Unrolled(Expression):
 
 
 @frozen
+class LoneDie(Expression):
+    """`d20`, in a dice expression."""
+
+    sides: Span
+
+
+@frozen
+class Throw(Expression):
+    """Dice that a dice expression rolls, afresh for each value of the names in `loops`."""
+
+    dice: "Unrolled | LoneDie | DiceOf"
+    number: int  # tells it from the others
+    loops: tuple[str, ...]
+
+
+@frozen
+class Total(Expression):
+    """Where a dice expression needs a number: the sum if this is dice, and else the value."""
+
+    value: Expression
+
+
+@frozen
 class DiceOf(Expression):
     """`6 green`, or `3 skull`."""
 

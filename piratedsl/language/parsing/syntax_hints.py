@@ -25,6 +25,10 @@ _EXPRESSIONS = {
     r"\b(?:everyone|everybody|every\s+player)\s+\w+s\b": "Write 'for each player, ...'.",
     r"\bthe\s+player\s+with\b": "Write 'for each player with ..., ...', or "
     "'(the only player with ...)', which is nobody in a tie.",
+    r"\b(?:best|highest|top)\s+(\d+)\s+of\s+(\w+)": r"Write 'highest(\2, \1)'.",
+    r"\b(?:worst|lowest)\s+(\d+)\s+of\s+(\w+)": r"Write 'lowest(\2, \1)'.",
+    r"\b(\d*d\d+)kh?(\d+)": r"Write 'highest(\1, \2)'.",
+    r"\b(\d*d\d+)kl(\d+)": r"Write 'lowest(\1, \2)'.",
     r"[=<>(]\s*lowest\s+(\w+)": r"Write 'min(\1 for each player)'.",
     r"[=<>(]\s*highest\s+(\w+)": r"Write 'max(\1 for each player)'.",
     r"[=<>+*-]\s*(the\s+only|each)\b": r"Put round brackets around '\1 ...'.",

@@ -20,6 +20,7 @@ from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import Liveness, is_stop, words_of
 from piratedsl.ir.rewards import GAIN, payments
 from piratedsl.ir.rewrite import GameEditor
+from piratedsl.solver.graph.rolls import Rolls
 from piratedsl.solver.kernels.loader import compiled
 
 NO_CEILING = 2**63 - 1
@@ -36,12 +37,20 @@ class Reduction:
 
     A step that matters only because it may fail is kept if it needs no more state, or else
     `with_errors`. `keeps_errors` and `drops_errors` say which befell such steps.
+
+    In `rolls`, one throw stands for all that the rules cannot tell from it. Dice that last until a
+    decision are spared that, so that positions of real play can be found, unless `merges_all`.
     """
 
     starts: tuple[int, ...] = (0,)  # the blocks, besides stops, from which `advance` can play
 
     def __init__(
-        self, game: Game, watched: Watched, whole_variables: bool = False, with_errors: bool = False
+        self,
+        game: Game,
+        watched: Watched,
+        whole_variables: bool = False,
+        with_errors: bool = False,
+        merges_all: bool = False,
     ) -> None:
         game.refuse_secrets("working out every position")
         self._sites, self.original, self.watched = Sites(), game, watched
@@ -63,6 +72,8 @@ class Reduction:
         self.game = _needed(game, liveness)
         blocks = {number: self.game.program[number] for number in liveness.live}
         exact = frozenset[Variable]().union(*watched.values())
+        seen = () if merges_all else _touched_at_decisions(game, liveness).values()
+        self.rolls = Rolls(self.game, blocks, exact.union(*seen))
         ceiling = {
             game.slots[variable] + offset: highest
             for variable, highest in ceilings(blocks.values()).items()

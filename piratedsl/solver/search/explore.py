@@ -25,13 +25,14 @@ def explore(
     *,
     watched: Watched | None = None,
     whole_variables: bool = False,
+    merges_all: bool = False,
     is_enough: Callable[[Graph], bool] | None = None,
 ) -> Graph:
     """A seat with a player goes only its way. `is_enough` may settle for a part of a large graph.
 
     It raises the errors that such play can meet, in state that the graph leaves out too.
     """
-    reduce = partial(Reduction, game, whole_variables=whole_variables)
+    reduce = partial(Reduction, game, whole_variables=whole_variables, merges_all=merges_all)
     graph = _explored(reduce, watched or {}, players, effort, is_enough)
     raise_dropped_errors(graph.positions.reduction, players)
     return graph

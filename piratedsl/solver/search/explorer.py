@@ -45,7 +45,7 @@ class Explorer:
         self._reduction, self._game = reduction, reduction.game
         self._players, self._report = players, report
         self._memory = memory
-        self._positions, self._chances = Positions(reduction), Chances(self._game)
+        self._positions, self._chances = Positions(reduction), Chances(self._game, reduction.rolls)
         self._roles, self._edges = np.zeros(0, np.int32), np.zeros(0, np.int32)
         self._edge_at, self._choosers = np.zeros(1, np.int64), np.zeros(0, np.uint8)
         self._gains = np.zeros(0, np.int64) if GAIN in self._game.slots else None
@@ -90,7 +90,8 @@ class Explorer:
                 self._look_ahead()
             if may_size_up and 8 * len(positions) + self._edge_count > _SIZED_UP_AT:
                 may_size_up = False
-                self._size_up()
+                if not self._reduction.rolls.are_merged:  # random play would tell more apart
+                    self._size_up()
             if is_enough and len(positions) > next_trial:
                 next_trial = 3 * len(positions)
                 if is_enough(part := self._so_far()):

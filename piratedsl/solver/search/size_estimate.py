@@ -61,7 +61,10 @@ def work_ahead(positions: Positions, expanded: int, bots: int, perfect: int) -> 
             edges = 1 if actor & (bots | perfect) else output[COUNT]
             memoryview(state)[: game.move_words] = output[ROWS : ROWS + game.move_words]
         elif stop == Stop.ROLL and isinstance(roll := game.program[state[0]].exit, Roll):
-            edges = min(dice.count_throws(output[COUNT], roll.sides), limits.OUTCOMES)
+            merged = positions.reduction.rolls.merged(state[0], output[COUNT]) or ()
+            edges = len(merged) or min(
+                dice.count_throws(output[COUNT], roll.sides), limits.OUTCOMES
+            )
             state[0], state[1] = roll.target, output[COUNT]  # all ones
         lists = edges and positions.advance(state) == Stop.DECISION
         found.append((edges, edges * output[COUNT] * lists, bool(actor & bots)))

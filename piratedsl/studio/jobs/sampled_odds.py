@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from piratedsl.analysis.odds.distribution import Odds, in_value_order
-from piratedsl.analysis.odds.first_turn import as_outcome, has_mean, unused_name
+from piratedsl.analysis.odds.question import Question, as_outcome, unused_name
 from piratedsl.authoring.play.bot_seat import BotSeat, SeatRequest
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import move_of
@@ -13,7 +13,6 @@ from piratedsl.engine.factory import make_engine
 from piratedsl.engine.state import Stop, read, write
 from piratedsl.errors import InputError
 from piratedsl.language.rules import Rules
-from piratedsl.solver import objectives
 from piratedsl.studio.jobs.opponents import usual_bot
 from piratedsl.workers.supervisor import TimeLimits
 
@@ -26,7 +25,8 @@ _KEY = dice_streams.key_from(0, 1)
 def sampled_odds(rules: Rules, of: str, players: int) -> Odds:
     """The title says how many turns were played, and by which bot."""
     name, spec = unused_name(rules), usual_bot(rules)
-    game = objectives.first_turn(rules.changed(terms={name: ("--of", of)}).tables(players)[0])
+    question = Question(rules.changed(terms={name: ("--of", of)}).tables(players)[0], name)
+    game = question.cut
     engine, counts = make_engine(game), Counter[Any]()
     bots = [
         BotSeat(SeatRequest(spec, rules, players, 1, seat, 0), TimeLimits.of())
@@ -49,5 +49,5 @@ def sampled_odds(rules: Rules, of: str, players: int) -> Odds:
     while (turns := counts.total()) < _MOST_TURNS and time.process_time() < end:
         counts[as_outcome(outcome(turns))] += 1
     chances = {value: counts[value] / turns for value in sorted(counts, key=in_value_order)}
-    mean = sum(v * chance for v, chance in chances.items()) if has_mean(game, name) else None
+    mean = sum(v * chance for v, chance in chances.items()) if question.has_mean else None
     return Odds(f"{turns:,} turns played by {spec.label}", mean, chances)

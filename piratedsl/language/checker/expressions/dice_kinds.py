@@ -66,6 +66,11 @@ def dice_count(node: syntax.Expression, scope: Scope) -> Expr:
     return scope.within(count, 0, limits.DICE, site)
 
 
+def total(bag: Expr, scope: Scope) -> Typed:
+    faces = scope.unit.faces
+    return Typed(faces.total(bag) if faces else op("pips", bag), NUMBER)
+
+
 def only(bag: Expr, sought: Value, where: Where, scope: Scope) -> Expr:
     """All the dice of a bag that have a face or a kind, or one out of a list of them."""
     if isinstance(sought, Typed) and sought.type != DICE:

@@ -11,7 +11,7 @@ from piratedsl.ir import limits
 from piratedsl.ir.build import NO_DICE, op
 from piratedsl.ir.code import DICE, NOBODY, NUMBER, PLAYER, Const, Expr
 from piratedsl.ir.walk import descendants
-from piratedsl.language.checker.expressions import dice_kinds, lists, names, operators
+from piratedsl.language.checker.expressions import dice_kinds, lists, names, operators, throws
 from piratedsl.language.checker.expressions.functions import FUNCTIONS
 from piratedsl.language.checker.expressions.initial_values import unrolled_dice
 from piratedsl.language.checker.scope import Scope
@@ -106,6 +106,8 @@ _CHECKS: dict[type, Callable[[Any, Scope], Value]] = {
     syntax.Call: _call,
     syntax.Attribute: _attribute,
     syntax.Unrolled: _unrolled,
+    syntax.Throw: throws.throw,
+    syntax.Total: throws.total,
     syntax.Pile: _pile,
     syntax.Die: dice_kinds.one_die,
     syntax.DiceOf: dice_kinds.dice_of,

@@ -6,7 +6,7 @@ from functools import reduce
 from attrs import evolve
 
 from piratedsl.diagnostics import error
-from piratedsl.ir.build import ONE, ZERO, let, op
+from piratedsl.ir.build import NO_DICE, ONE, ZERO, let, op
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, TRUTH, Expr, Type
 from piratedsl.ir.dice_set import TOKEN
 from piratedsl.language.checker.expressions import dice_kinds, piles
@@ -36,8 +36,7 @@ def _items(value: Value, type: Type, call: syntax.Call, scope: Scope) -> Seq:
 def _sum(call: syntax.Call, scope: Scope) -> Value:
     value = unordered(scope.value(_only_argument(call)))
     if isinstance(value, Typed) and value.type == DICE:
-        faces = scope.unit.faces
-        return Typed(faces.total(value.expr) if faces else op("pips", value.expr), NUMBER)
+        return dice_kinds.total(value.expr, scope)
     numbers = _items(value, NUMBER, call, scope)
     total = scope.fold(numbers, ZERO, lambda so_far, item: op("add", so_far, item), call.span)
     return Typed(scope.not_too_big(total, call.span), NUMBER)
@@ -102,6 +101,16 @@ def _only(call: syntax.Call, scope: Scope) -> Value:
     return Typed(dice_kinds.only(bag, scope.value(sought), sought.span, scope), DICE)
 
 
+def _few(call: syntax.Call, scope: Scope) -> Value:
+    name, faces = call.name.text, scope.unit.faces
+    if len(call.arguments) != 2:
+        one = "max" if name == "highest" else "min"
+        hint = f"Write {name}(cup, 3) for the {name} three dice, or {one}(cup) for one face."
+        raise error(call.span, f"'{name}' takes 2 in its brackets", hint)
+    bag, most = scope.of_type(call.arguments[0], DICE), scope.number(call.arguments[1])
+    return Typed(op(name, bag, most, faces.by_worth() if faces else NO_DICE), DICE)
+
+
 def _unrolled(call: syntax.Call, scope: Scope) -> Value:
     bag, faces = scope.of_type(_only_argument(call), DICE), scope.unit.faces
     if not faces:
@@ -157,6 +166,8 @@ FUNCTIONS: dict[str, Callable[[syntax.Call, Scope], Value]] = {
     "kinds": _kinds,
     "sides": _sides,
     "only": _only,
+    "highest": _few,
+    "lowest": _few,
     "unrolled": _unrolled,
     "top": _top,
     "subsets": _subsets,

@@ -25,6 +25,16 @@ def initial_value(node: syntax.Expression, scope: Scope) -> tuple[Value, int]:
 
 
 def unrolled_dice(node: syntax.Unrolled, scope: Scope) -> tuple[Typed, int]:
+    sides, unit = plain_sides(node, scope), scope.unit
+    if unit.faces:
+        place = unit.faces.dice_set.place(plain_kind(sides))
+        return alike(Const(place or 0), node.count, scope), 0
+    ones = op("ones", dice_count(node.count, scope))
+    return Typed(unit.folded(ones, is_dice=True), DICE), sides
+
+
+def plain_sides(node: syntax.Unrolled | syntax.LoneDie, scope: Scope) -> int:
+    """Bags are given room for such dice."""
     if isinstance(node.sides, Span):
         where, sides = node.sides, int(node.sides.text[1:12])
     else:
@@ -34,14 +44,12 @@ def unrolled_dice(node: syntax.Unrolled, scope: Scope) -> tuple[Typed, int]:
         hint = f"A die has 1 to {limits.SIDES} sides."
         raise error(where, f"a die cannot have {sides} sides", hint)
     unit = scope.unit
-    if unit.faces:
-        if (place := unit.faces.dice_set.place(plain_kind(sides))) is None:
-            more = unit.more_dice
-            raise MoreDice(evolve(more, sides=(*more.sides, sides), where=node.span))
-        return alike(Const(place), node.count, scope), 0
-    unit.top_face = max(unit.top_face, sides)
-    ones = op("ones", dice_count(node.count, scope))
-    return Typed(unit.folded(ones, is_dice=True), DICE), sides
+    if not unit.faces:
+        unit.top_face = max(unit.top_face, sides)
+    elif plain_kind(sides) not in unit.faces.dice_set.sides:
+        more = unit.more_dice
+        raise MoreDice(evolve(more, sides=(*more.sides, sides), where=node.span))
+    return sides
 
 
 def table_keys(table: Seq, where: Where, scope: Scope) -> Keys:

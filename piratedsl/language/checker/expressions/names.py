@@ -186,8 +186,12 @@ def unknown_name(name: str, where: Where, scope: Scope, more: Sequence[str] = ()
         hint = _NOT_NAMES[name]
     elif meant in unit.values:
         hint = f"Did you mean '{meant}'? It is defined in {unit.values[meant].key.place}."
-    else:
-        hint = f"Did you mean '{meant}'?" if meant else "Define it under params, state or terms."
+    elif meant:
+        hint = f"Did you mean '{meant}'?"
+    elif unit.merged.section("settings"):
+        hint = "Define it under params, state or terms."
+    else:  # there is no rule file
+        hint = f"Give the --rules that define it, or --set {name}=... for a throw or a number."
     return error(where, f"unknown name '{name}'", hint)
 
 

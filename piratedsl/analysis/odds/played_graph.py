@@ -1,21 +1,20 @@
-"""The first turn of a game as a graph, and the value of an expression wherever it ends."""
+"""A turn or a game as a graph, and the value of an expression wherever it ends."""
 
 from array import array
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 from attrs import evolve, frozen
 
+from piratedsl.analysis.odds.question import Question, as_outcome
 from piratedsl.analysis.odds.turn_rewards import BestPlay, best_for_rewards
 from piratedsl.engine.factory import native_engine
 from piratedsl.errors import InputError
 from piratedsl.ir import limits as language_limits
-from piratedsl.ir.code import NUMBER, TRUTH
-from piratedsl.ir.dice_set import Die
+from piratedsl.ir.code import DICE
 from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import variables_in, words_of
-from piratedsl.language.rules import Rules
-from piratedsl.solver import limits, objectives
+from piratedsl.solver import limits
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.game_graph import Choices, Graph
 from piratedsl.solver.graph.positions import Floats, Integers
@@ -29,7 +28,7 @@ _NEGLIGIBLE = limits.TOLERANCE / (20 * language_limits.NUMBER)
 
 
 @frozen
-class FirstTurn:
+class PlayedGraph:
     graph: Graph
     outcomes: list[object]  # the different values of the expression
     outcome_at: Integers  # for each end of the graph
@@ -52,33 +51,47 @@ class FirstTurn:
         return list(np.bincount(self.outcome_at, at_ends, len(self.outcomes)).tolist())
 
 
-def play_turn(
-    game: Game, name: str, player: Player, sign: int, effort: Effort, exact: bool = False
-) -> FirstTurn:
-    """With no player, every choice serves the mean of what a view shows as `name`, times `sign`.
+def play_out(
+    question: Question,
+    players: Sequence[Player],
+    sign: int,
+    effort: Effort,
+    exact: bool = False,
+    is_finite: bool = False,
+) -> PlayedGraph:
+    """A seat with no player serves the mean of what is asked, times `sign`.
 
-    A turn with no bound on its states is followed until the rest cannot matter. If rewards are
+    Play with no bound on its states is followed until the rest cannot matter. If rewards are
     the cause, and that is not near enough, best play is found without them and then followed.
     """
-    cut = objectives.first_turn(game)
-    watched = dict(_deciding_variables(player) if isinstance(player, Solved) else {})
-    if name in game.probes:
-        watched[len(game.program)] = variables_in(game.probes[name].expr)
-
+    policy = next((player for player in players if isinstance(player, Solved)), None)
+    watched = dict(_deciding_variables(policy) if policy else {})
+    # The last block works a number out itself, which shows how little of some dice it needs.
+    watched[question.last_block] = frozenset(
+        v for v in variables_in(question.asked) if v.type != DICE or not question.has_mean
+    )
     best: BestPlay | None = None
     is_first_trial = True
 
     def is_enough(part: Graph) -> bool:
         nonlocal best, is_first_trial
-        is_near = _played(part, game, name, sign).unfollowed < _NEGLIGIBLE
+        is_near = _played(part, question, sign).unfollowed < _NEGLIGIBLE
         if is_first_trial and len(part.decisions) and (exact or not is_near):
-            best, is_first_trial = best_for_rewards(cut, name, sign, effort), False
+            best = best_for_rewards(question.cut, question.name, sign, effort)
+            is_first_trial = False
         return is_near or best is not None
 
-    graph = explore(cut, [player] * game.seats, effort, watched=watched, is_enough=is_enough)
+    graph = explore(
+        question.cut,
+        players,
+        effort,
+        watched=watched,
+        merges_all=not any(players),
+        is_enough=None if is_finite else is_enough,
+    )
     if best:
-        return evolve(play_turn(game, name, best.policy, sign, effort), best_play=best)
-    return _played(graph, game, name, sign)
+        return evolve(play_out(question, [best.policy], sign, effort), best_play=best)
+    return _played(graph, question, sign)
 
 
 def _deciding_variables(policy: Solved) -> Watched:
@@ -88,32 +101,18 @@ def _deciding_variables(policy: Solved) -> Watched:
     return {b: frozenset(v for v in lasting if words_of(game, [v]) & m) for b, m in masks.items()}
 
 
-def _played(graph: Graph, game: Game, name: str, sign: int) -> FirstTurn:
-    outcomes, outcome_at = _outcomes(graph, game, name)
+def _played(graph: Graph, question: Question, sign: int) -> PlayedGraph:
+    outcomes, outcome_at = _outcomes(graph, question.game, question.name)
     worths = np.zeros((len(graph), 1))
     if len(graph.decisions):
-        if not has_mean(game, name):
+        if not question.has_mean:
             raise InputError(
                 "--of is not a number or a truth, so it has no mean to play for. Give a --bot."
             )
         worths[graph.ends, 0] = sign * np.array(outcomes, np.float64)[outcome_at]
         worths[graph.expanded :] = language_limits.NUMBER  # the unknown gets every benefit of doubt
     choices, _ = graph.settle(worths)
-    return FirstTurn(graph, outcomes, outcome_at, worths[:, 0], choices, graph.visits(choices))
-
-
-def unused_name(rules: Rules) -> str:
-    """A name for an added term, which is no part of any word in the rule files."""
-    name = "expression"
-    while any(name in file.document.source.text for file in rules.file.lineage()):
-        name += "_"
-    return name
-
-
-def has_mean(game: Game, name: str) -> bool:
-    if probe := game.probes.get(name):
-        return probe.type in (NUMBER, TRUTH) and not probe.is_list
-    return isinstance(game.constants[name], int)
+    return PlayedGraph(graph, outcomes, outcome_at, worths[:, 0], choices, graph.visits(choices))
 
 
 def _outcomes(graph: Graph, game: Game, name: str) -> tuple[list[object], Integers]:
@@ -141,10 +140,3 @@ def _observed(
     _, examples, value_at = np.unique(digests, return_index=True, return_inverse=True)
     shown = (array("q", row.tobytes()) for row in states[examples])
     return [engine.observe(state, probe, state[actor]) for state in shown], value_at
-
-
-def as_outcome(value: object) -> Hashable:
-    """A table gives its values. A die is spelt out, or those of two kinds would count as one."""
-    if isinstance(value, Mapping | tuple):
-        return tuple(map(as_outcome, value.values() if isinstance(value, Mapping) else value))
-    return value.spelt if isinstance(value, Die) else value

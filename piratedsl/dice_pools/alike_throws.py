@@ -1,0 +1,108 @@
+"""Merges the throws of a roll that the rules cannot tell apart, for a search of positions."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from attrs import frozen
+
+from piratedsl.dice_pools.counting import count_throws
+from piratedsl.dice_pools.face_by_face import NoOrder
+from piratedsl.dice_pools.formulas import Formulas
+from piratedsl.dice_pools.nodes import Node, TooMuchWork, Work, below
+from piratedsl.dice_pools.translation import Cell, Translator
+from piratedsl.ir import code, dice
+from piratedsl.ir.code import Expr, Variable
+from piratedsl.ir.game import Game
+from piratedsl.ir.liveness import variables_in
+from piratedsl.ir.walk import expressions
+
+
+def filled_by(game: Game, block: int) -> Variable | None:
+    """The state that the roll in a block replaces with its plain dice."""
+    roll = game.program[block].exit
+    if not isinstance(roll, code.Roll) or roll.one_by_one or roll.sides < 2:
+        return None
+    match game.program[roll.target].steps:
+        case (code.Set(code.Read(variable), code.Read(read)), *_) if read is roll.outcome:
+            return variable
+    return None
+
+
+def alike_throws(
+    game: Game, blocks: Iterable[int], bag: Variable, count: int, sides: int, work: Work
+) -> dict[int, int] | None:
+    """One throw of each sort that these blocks tell apart in the bag, with the ways of its sort.
+
+    It gives None where they look at the dice too closely for that to help.
+    """
+    formulas = Formulas(work)
+    source = formulas.source(dice.pack(range(1, sides + 1)))
+    pool = formulas.make("pool", source, formulas.const(count))
+    roots = [root for n in blocks for root in _roots(game.program[n]) if bag in variables_in(root)]
+    try:
+        leaves = _Looks(formulas, game.top_face, bag, pool).leaves(roots)
+        if pool in leaves:
+            return None
+        readings = [formulas.whole(leaf) if leaf.shape else leaf for leaf in leaves]
+        if not readings:
+            return {count: 1}
+        found = count_throws(
+            readings, work, lambda ways, face, n: _Example(ways, n << 8 * face - 8)
+        )
+    except (TooMuchWork, NoOrder):
+        return None
+    return {example.bag: example.ways for example in found.values()}
+
+
+def _roots(block: code.BasicBlock) -> list[Expr]:
+    sets = (step for step in block.steps if isinstance(step, code.Set))
+    return [
+        *(x for step in sets for x in (step.target.index, step.value)),
+        *expressions(block.exit),
+    ]
+
+
+class _Looks(Translator):
+    """Takes each index of the bag in turn for the one that was rolled. All else is unknown."""
+
+    def __init__(self, formulas: Formulas, top_face: int, bag: Variable, pool: Node) -> None:
+        unknown = defaultdict[Cell, Node](formulas.source)
+        super().__init__(formulas, top_face, lambda at: pool if at[0] is bag else unknown[at])
+        self._bag, self._pool, self._rolled = bag, pool, formulas.zero
+        self._others = defaultdict[Node, Node](formulas.source)
+
+    def leaves(self, roots: list[Expr]) -> list[Node]:
+        found, done = dict[Node, None](), set[Node]()
+        waiting = [self._rolled]
+        while waiting:
+            done.add(waiting[0])
+            self._rolled = waiting[0]
+            nodes = below([self.formula(root) for root in roots], lambda node: node.is_leaf)
+            found |= {node: None for node in nodes if node.is_leaf}
+            waiting = [index for index in self._others if index not in done]
+        return list(found)
+
+    def entry(self, variable: Variable, index: Node) -> Node:
+        if variable is not self._bag:
+            return super().entry(variable, index)
+        if index.sources & self._pool.sources:
+            raise TooMuchWork
+        return self._pool if index is self._rolled else self._others[index]
+
+
+@frozen
+class _Example:
+    """A count of ways, which also remembers the dice of one of them."""
+
+    ways: int
+    bag: int
+
+    def __add__(self, other: "_Example | int") -> "_Example":
+        return _Example(self.ways + (other if isinstance(other, int) else other.ways), self.bag)
+
+    def __mul__(self, other: "_Example | int") -> "_Example":
+        if isinstance(other, int):
+            return _Example(self.ways * other, self.bag)
+        return _Example(self.ways * other.ways, self.bag + other.bag)
+
+    __radd__, __rmul__ = __add__, __mul__

@@ -1,0 +1,239 @@
+"""Turns an expression of the core into a formula."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeAlias
+
+from attrs import frozen
+
+from piratedsl.diagnostics import GameError
+from piratedsl.dice_pools.folds import as_joined, free_locals, walked_bag
+from piratedsl.dice_pools.formulas import Formulas
+from piratedsl.dice_pools.nodes import Failure, Node, TooMuchWork, Work
+from piratedsl.ir import code
+from piratedsl.ir.code import NUMBER, Expr, Local, Read, Variable
+from piratedsl.ir.evaluate import THROW, Evaluator
+from piratedsl.ir.walk import descendants, with_operands
+
+Bound: TypeAlias = Mapping[Local, Node]
+Cell: TypeAlias = tuple[Variable, int]
+_LONGEST_UNROLLED = 200
+
+
+class Translator:
+    """`read` gives the formula of one value of the state."""
+
+    def __init__(self, formulas: Formulas, top_face: int, read: Callable[[Cell], Node]) -> None:
+        self._formulas, self._top_face, self._read = formulas, top_face, read
+        self._sources: dict[tuple[Node, ...], Node] = {}
+        # A loop within a loop is often the same each time: by the values of the names that it uses.
+        self._folds: dict[int, tuple[Expr, tuple[Local, ...], dict[tuple[Node, ...], Node]]] = {}
+
+    def formula(self, expr: Expr) -> Node:
+        self._folds.clear()  # the state may have changed
+        return self._value(expr, {})
+
+    def _value(self, expr: Expr, bound: Bound) -> Node:
+        formulas = self._formulas
+        match expr:
+            case code.Const():
+                return formulas.const(expr.value)
+            case Local():
+                return bound[expr]
+            case code.Op():
+                return self._operation(expr, bound)
+            case code.Let(local, value, body):
+                known = self._value(value, bound)
+                return formulas.then(known, self._value(body, {**bound, local: known}))
+            case code.If(condition, then, otherwise):
+                test = self._value(condition, bound)
+                if not test.sources:
+                    return (
+                        test
+                        if test.may_fail
+                        else self._value(then if test.data else otherwise, bound)
+                    )
+                return formulas.make(
+                    "if", test, self._value(then, bound), self._value(otherwise, bound)
+                )
+            case code.Check(condition, site, value):
+                test, failure = self._value(condition, bound), Failure(site.error)
+                if test is formulas.one:
+                    return self._value(value, bound)
+                return formulas.make("if", test, self._value(value, bound), formulas.const(failure))
+            case Read(variable, index):
+                return self.entry(variable, self._value(index, bound))
+            case code.Fold():
+                if id(expr) not in self._folds:
+                    self._folds[id(expr)] = expr, tuple(free_locals(expr)), {}
+                _, names, known_folds = self._folds[id(expr)]
+                if (key := tuple(bound[name] for name in names)) not in known_folds:
+                    known_folds[key] = self._fold(expr, bound) or self._call(expr, bound)
+                return known_folds[key]
+        return self._call(expr, bound)
+
+    def _operation(self, expr: code.Op, bound: Bound) -> Node:
+        formulas = self._formulas
+        if not expr.operands:
+            return formulas.const(self._top_face)
+        args = [self._value(operand, bound) for operand in expr.operands]
+        if expr.name == "nth" and args[1].op == "face":
+            return formulas.const(args[1].data)
+        if expr.name == THROW:
+            count, sides, *_ = args
+            if (key := (*args[1:],)) not in self._sources:
+                self._sources[key] = formulas.source(sides.data)
+            return formulas.make("pool", self._sources[key], count)
+        return formulas.make(expr.name, *args)
+
+    def entry(self, variable: Variable, index: Node) -> Node:
+        formulas = self._formulas
+        if not index.sources:
+            is_there = not index.may_fail and 0 <= index.data < variable.size
+            return (
+                self._read((variable, index.data))
+                if is_there
+                else formulas.then(index, formulas.zero)
+            )
+        found = self._read((variable, 0))
+        for at in range(1, variable.size):
+            is_it = formulas.make("equal", index, formulas.const(at))
+            found = formulas.make("if", is_it, self._read((variable, at)), found)
+        return formulas.then(index, found)
+
+    def _fold(self, fold: code.Fold, bound: Bound) -> Node | None:
+        """Written out for each face or each cursor, unless that would not help."""
+        formulas, make = self._formulas, self._formulas.make
+        low, high = self._value(fold.low, bound), self._value(fold.high, bound)
+        initial, joined = self._value(fold.initial, bound), as_joined(fold)
+        if (walked := walked_bag(fold)) is not None and free_locals(walked) <= bound.keys():
+            bag = self._value(walked, bound)
+            if joined and low is formulas.one and high is make("size", bag):
+                return formulas.then(bag, self._over_dice(fold, bag, initial, *joined, bound))
+            if bag.sources:
+                return None
+        is_short = 0 <= high.high - low.low + 1 <= _LONGEST_UNROLLED
+        is_list = not joined and _emits(fold)
+        if not is_short or (is_list and not _throws(fold)):
+            return None
+        total, parts = initial, []
+        for at in map(formulas.const, range(int(low.low), int(high.high) + 1)):
+            is_on = make("within", at, low, high)
+            if joined:
+                part = self._value(joined[1], {**bound, fold.cursor: at})
+                parts.append(
+                    make("if", is_on, part, formulas.zero if joined[0] == "add" else initial)
+                )
+            else:
+                step = self._value(
+                    fold.step, {**bound, fold.cursor: at, fold.total: initial if is_list else total}
+                )
+                step = make("call", total, step, data=_chained) if is_list else step
+                total = make("if", is_on, formulas.then(total, step), total)
+        if joined and parts:
+            total = make(joined[0], initial, formulas.joined(joined[0], parts))
+        return formulas.then(low, formulas.then(high, total))
+
+    def _over_dice(
+        self, fold: code.Fold, bag: Node, initial: Node, combine: str, part: Expr, bound: Bound
+    ) -> Node:
+        formulas, make = self._formulas, self._formulas.make
+        faces = bag.shape.most if bag.shape else range(1, self._top_face + 1)
+        worths = {f: self._value(part, {**bound, fold.cursor: Node("face", (), f)}) for f in faces}
+        nothing = formulas.zero if combine == "add" else initial
+        if bag.shape and not any(x.sources or x.may_fail for x in (initial, *worths.values())):
+            known = {face: worth.data for face, worth in worths.items()}
+            reading = formulas.per_die(combine, bag, known, nothing.data)
+            return make("add", initial, reading) if combine == "add" else reading
+        parts = []
+        for face, worth in worths.items():
+            count = make("count", bag, formulas.const(face))
+            gain = make("multiply", count, worth) if combine == "add" else worth
+            if combine != "add" or worth.may_fail:
+                gain = make("if", make("less", formulas.zero, count), gain, nothing)
+            parts.append(gain)
+        return make(combine, initial, formulas.joined(combine, parts))
+
+    def _call(self, root: Expr, bound: Bound) -> Node:
+        """Left to the interpreter, but for the parts that stay the same throughout."""
+        inputs: dict[Cell, Node] = {}
+
+        def hoisted(expr: Expr, inner: frozenset[Local]) -> Expr:
+            if isinstance(expr, code.Const):
+                return expr
+            if expr is not root and not free_locals(expr) & inner and not _emits(expr):
+                inputs[cell := (Variable("", NUMBER), 0)] = self._value(expr, bound)
+                return Read(cell[0])
+            match expr:
+                case code.Op(name) if name == THROW:
+                    raise TooMuchWork
+                case Read(variable):
+                    inputs.update(
+                        {(variable, i): self._read((variable, i)) for i in range(variable.size)}
+                    )
+                case code.Let(local, value, body):
+                    return code.Let(local, hoisted(value, inner), hoisted(body, inner | {local}))
+                case code.Fold():
+                    low, high, initial = (
+                        hoisted(x, inner) for x in (expr.low, expr.high, expr.initial)
+                    )
+                    step = hoisted(expr.step, inner | {expr.cursor, expr.total})
+                    return code.Fold(expr.cursor, low, high, expr.total, initial, step, expr.site)
+            return with_operands(expr, partial(hoisted, inner=inner))
+
+        rest = hoisted(root, frozenset())
+        function = _Interpreted(rest, tuple(inputs), _emits(root), self._formulas.work)
+        return self._formulas.make("call", *inputs.values(), data=function)
+
+
+def _emits(root: Expr) -> bool:
+    return any(isinstance(expr, code.Emit) for expr, _ in descendants(root))
+
+
+def _throws(root: Expr) -> bool:
+    return any(isinstance(expr, code.Op) and expr.name == THROW for expr, _ in descendants(root))
+
+
+def _chained(*lists: Any) -> Any:
+    """The rows of both. A list with none is 0."""
+    failures = [rows for rows in lists if type(rows) is Failure]
+    return failures[0] if failures else tuple(row for rows in lists for row in rows or ())
+
+
+class _Failed(Exception):
+    pass
+
+
+class _Inputs(Evaluator):
+    def __init__(self, values: dict[Cell, Any]) -> None:
+        super().__init__()
+        self._values = values
+
+    def read(self, variable: Variable, index: int) -> int:
+        if type(value := self._values[variable, index]) is Failure:
+            raise _Failed(value)
+        return int(value)
+
+
+@frozen(eq=False)
+class _Interpreted:
+    """Gives a list as a tuple of its rows."""
+
+    expr: Expr
+    inputs: tuple[Cell, ...]
+    is_list: bool
+    work: Work
+
+    def __call__(self, *values: Any) -> Any:
+        evaluator = _Inputs(dict(zip(self.inputs, values, strict=True)))
+        try:
+            value = evaluator.value(self.expr, {})
+            return tuple(evaluator.rows) if self.is_list else value
+        except _Failed as failed:
+            return failed.args[0]
+        except GameError as error:
+            return Failure(partial(GameError, *error.problems))
+        except (ArithmeticError, LookupError, ValueError):
+            return 0  # on the side of an `if` that is not taken
+        finally:
+            self.work.spend(4 * evaluator.evaluated)

@@ -1,6 +1,7 @@
 """Compiles the expressions of a checked game to LLVM IR."""
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import assert_never
 
 from piratedsl.codegen.builder import Cell, Function, Memory, Word
@@ -27,7 +28,11 @@ class Rows:
         row = self.memory.at(self.count.value * self.stride)
         for position, word in enumerate(words):
             row[position] = word
-            self.digest.value = chain(self.digest.value, word)
+        # The first words are mixed apart from the running digest, so that rows wait less for it.
+        *first, last = words
+        if first:
+            last += reduce(chain, first, last.function.constant(GOLDEN))
+        self.digest.value = chain(self.digest.value, last)
         self.count.value += 1
 
 

@@ -21,6 +21,7 @@ def test_a_sweep_as_json(sim):
     assert first["figures"]["rolls"] == pytest.approx({"value": 2, "low": 2, "high": 2, "exact": 1})
     assert first["rules"]["first throw"]["value"] == 2
     assert first["expressions"]["booty after a turn"]["distribution"]["0"]["exact"] is False
+    assert data["shortest"].startswith("rolls=1")  # all have two turns
     assert any(sentence.startswith("Rolls go from 2.00") for sentence in data["summary"])
 
 

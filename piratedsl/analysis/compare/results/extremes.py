@@ -7,7 +7,7 @@ from attrs import frozen
 
 from piratedsl.analysis.compare.results.differences import Entry
 from piratedsl.analysis.compare.results.estimates import Figure
-from piratedsl.analysis.compare.results.measures import DEPTH, SKILL, TURNS
+from piratedsl.analysis.compare.results.measures import DEPTH, ROLLS, SKILL, TURNS
 from piratedsl.analysis.compare.results.variant import Variant
 from piratedsl.text import in_words
 
@@ -35,13 +35,15 @@ def extremes(variants: Sequence[Variant]) -> Iterator[Extreme]:
     edges = [
         Entry(v.name, seat_edge(v.shares, v.fair_share), v.games) for v in variants if v.seats > 1
     ]
+    turns = [entry.figure for entry in _entries(variants, TURNS.key)]
+    length = ROLLS if all(_are_level(turns[0], other) for other in turns) else TURNS
     for title, entries, sign, measure, words in (
         ("fairest", edges, 1, SKILL, "where the best seat takes {} of the wins above a fair share"),
-        ("shortest", _entries(variants, TURNS.key), 1, TURNS, "with {} turns"),
+        ("shortest", _entries(variants, length.key), 1, length, f"with {{}} {length.label}"),
         ("deepest", _entries(variants, DEPTH.key), -1, DEPTH, "with {} Elo"),
     ):
         if len(entries) > 1:
-            first, *rest = sorted(entries, key=lambda entry: sign * entry.figure.value)
+            first, *rest = sorted(entries, key=lambda entry: round(sign * entry.figure.value, 9))
             rivals = tuple(other.name for other in rest if _are_level(first.figure, other.figure))
             yield Extreme(title, first.name, words.format(measure.shown(first.figure)), rivals)
 

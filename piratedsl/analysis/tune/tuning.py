@@ -105,8 +105,12 @@ class Tuning(Result):
         return f"{self.title}: {in_words(self.best)} for {target.measure.key}={target.value:.10g}"
 
     @property
+    def _has_games(self) -> bool:
+        return any(each.games for each in self.candidates)
+
+    @property
     def _titles(self) -> list[str]:
-        return [*self.best, self._target.measure.label, "games", ""]
+        return [*self.best, self._target.measure.label, *["games"] * self._has_games, ""]
 
     @property
     def _rows(self) -> list[list[str]]:
@@ -114,7 +118,7 @@ class Tuning(Result):
             [
                 *map(str, each.values.values()),
                 self._target.measure.with_margin(each.figure),
-                f"{each.games:,}" if each.games else "-",
+                *[f"{each.games:,}"] * self._has_games,
                 self._standing(each),
             ]
             for each in self.candidates

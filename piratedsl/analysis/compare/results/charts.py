@@ -51,7 +51,7 @@ def line_chart(
                 "mode": "lines+markers",
                 "name": label(name),
                 "x": xs if is_numeric else [label(str(x)) for x in xs],
-                "y": [figure.value for figure in figures],
+                "y": [round(figure.value, 9) for figure in figures],  # or a flat line would zigzag
                 "error_y": whiskers(figures),
                 "line": {"color": colour(index)},
             }
@@ -59,7 +59,7 @@ def line_chart(
     across: dict[str, Any] = {"title": {"text": page.chart_text(parameter), "standoff": 4}}
     if not is_numeric:
         across["type"] = "category"
-    elif len(values) <= _MOST_TICKS:
+    elif int(max(values)) - int(min(values)) <= _MOST_TICKS:
         across["tickvals"] = values
     up: dict[str, Any] = {"title": {"text": measure.label, "standoff": 8}, "hoverformat": ".4~g"}
     up |= {"tickformat": ".1~%", "hoverformat": ".2%"} if measure.is_share else {}

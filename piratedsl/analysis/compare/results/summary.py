@@ -103,7 +103,9 @@ class Summary:
 
     def _amounts(self) -> Iterator[str]:
         """The greatest differences first."""
-        amounts = (*self._length, *measures.SUSPENSE)
+        amounts = [*self._length, *measures.SUSPENSE]
+        if all(v.seats == 1 and v.result_name == "turns" for v in self._variants):
+            amounts.remove(measures.TURNS)  # it has been said, as the result
         found = {m: ends for m in amounts if (ends := self._ends(m, m.label, self._variants))}
         ranked = sorted(found, key=lambda m: found[m][1].figure.value / found[m][0].figure.value)
         if len(self._variants) == 2:

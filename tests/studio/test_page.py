@@ -41,8 +41,8 @@ def test_from_a_bundled_game_to_a_saved_house_rule(page, studio):
     expect(page.locator(".means strong")).to_have_text(["5.496", "6.647"])
     expect(page.locator("#odds")).not_to_have_class(OUTDATED)
 
-    append(page, "rules:\n  <b>seven</b>: at turn end, score = ")
-    page.keyboard.type("bot")
+    append(page, "rul")
+    page.keyboard.type("es:\n<b>seven</b>: at turn end, score = bot")
     expect(page.locator("#problems")).to_contain_text("Line 9 unknown name 'bot'")
     expect(page.locator("#editor .problem")).to_be_visible()
     expect(page.locator("#odds")).to_have_class(OUTDATED)

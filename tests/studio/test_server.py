@@ -2,16 +2,16 @@
 
 import json
 import time
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
 
-from piratedsl import odds
+from piratedsl import InputError, odds
+from piratedsl.studio.runner import Runner
 
 VARIANT = "name: Mine\nextends: ship-deck\nparams:\n  rolls: 3\n"
 ENDLESS = "extends: ship-deck\nrules:\n  spin: at turn end, while gold >= 0, score = 1 - score\n"
-# Solving this turn takes far longer than any test waits.
-SLOW = "extends: yahtzee\nterms:\n  x: 1\n"
 
 
 def table(studio, text, seats, **more):
@@ -182,20 +182,18 @@ def test_an_endless_rule_is_found_at_its_line(studio):
     assert (problem["severity"], problem["line"]) == ("error", 3)
 
 
-def test_slow_work_holds_up_nothing_and_ends_when_nobody_awaits_it(studio):
-    slow = studio.send("/api/odds", {"file": "mine.yaml", "text": SLOW, "of": "x"})
-    assert studio.ask("outline", text=VARIANT)["game"]["name"] == "Mine"
-    studio.ask("save", text=SLOW)
-    slow.close()
-    started = time.monotonic()
-    assert studio.ask("odds", text=VARIANT, of="booty")["series"]
-    assert time.monotonic() - started < 25  # the slow one's own limit is 30 seconds
+def test_work_that_never_ends_is_stopped():
+    with closing(Runner(seconds=0.2)) as runner, pytest.raises(InputError, match="was stopped"):
+        runner.call(lambda: True, time.sleep, 3600)
 
 
-def test_the_comparison_comes_in_parts(studio):
+def test_a_comparison_holds_up_nothing_can_be_stopped_and_comes_in_parts(studio):
     text = "name: Mine\nextends: short-plank\nparams:\n  rolls: 2\n"
-    body = {"file": "mine.yaml", "text": text, "seconds": 1}
-    response = studio.send("/api/compare", body).getresponse()
+    body = {"file": "mine.yaml", "text": text}
+    with closing(studio.send("/api/compare", body | {"seconds": 3600})):
+        assert studio.ask("outline", text=VARIANT)["game"]["name"] == "Mine"
+        studio.ask("save", text=text)
+    response = studio.send("/api/compare", body | {"seconds": 1}).getresponse()
     first, *_, last = map(json.loads, response)
     assert 0 < first["games"] <= last["games"] and not first["is_final"]
     assert last["is_final"] and last["names"] == ["Mine", "Short Plank"] and last["summary"]

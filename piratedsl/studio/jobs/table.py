@@ -16,7 +16,7 @@ from piratedsl.studio.jobs.draft import LoadedDraft
 from piratedsl.studio.jobs.opponents import opponent
 from piratedsl.workers.supervisor import TimeLimits
 
-_MOST_STOPS = 10_000  # rolls and choices in a game
+_MOST_STOPS = 5000  # rolls and choices in a game
 
 # The bots' moves in the latest game, by the people's moves before them. The page is never sent
 # them, as they may be secret. A worker that has lost them asks the bots again.

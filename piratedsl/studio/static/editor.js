@@ -19,6 +19,16 @@ export const editor = ace.edit("editor", {
 editor.renderer.setScrollMargin(12, 12);
 editor.renderer.setPadding(10);
 
+// Enter after a whole word starts a new line. The list lags behind fast typing, so it is renewed first.
+const list = ace.require("ace/autocomplete").Autocomplete.for(editor);
+list.keyboardHandler.bindKey("Return", () => {
+  list.updateCompletions(true);
+  const { filtered = [], filterText } = list.completions ?? {};
+  if (filtered.length && (list.popup.getRow() > 0 || filtered.every(({ value }) => value !== filterText))) return list.insertMatch();
+  list.detach();
+  return false;
+});
+
 // A new session, so that undo never brings back another file's text.
 export function startEditing(text) {
   const session = ace.createEditSession(text, mode);

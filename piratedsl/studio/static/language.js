@@ -77,6 +77,8 @@ function completions(lines, { row, column }) {
     if (String(under) === "says") return offer(speakers(game?.pieces ?? []), "rule or action", 1);
     if (String(under) === "state" || (under[0] === "actions" && under.length === 2)) return offer(keys, "key", 1);
   }
+  const isSentence = headingsAbove(lines, row, 1)[0] === "says" && before.startsWith(" ") && /[:}][^{]*$/.test(before);
+  if (isSentence) return [];
   const definition = (name) => game.pieces.find((piece) => piece.name === name)?.text;
   return [
     ...(game?.names ?? []).map(({ name, kind }) => ({ caption: name, value: name.replace(/\(.*/, "("), meta: kind, docText: definition(name), score: 3 })),
@@ -89,8 +91,6 @@ function completions(lines, { row, column }) {
 
 export const completer = {
   getCompletions(_editor, session, position, prefix, done) {
-    const found = completions(session.doc.getAllLines(), position);
-    // A word that is whole needs no list, and Enter should then start a new line.
-    done(null, /^\d/.test(prefix) || found.some(({ value }) => value === prefix) ? [] : found);
+    done(null, /^\d/.test(prefix) ? [] : completions(session.doc.getAllLines(), position));
   },
 };

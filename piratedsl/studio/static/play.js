@@ -51,7 +51,8 @@ function offer({ actions, board: now, can_undo: canUndo, chooser, must_pass: mus
     picks[row] = dice;
     showControls();
   };
-  draw(now, story.at(-1)?.text ?? "", { pickable: pickable(actions), onPick, winners });
+  const { kind, text } = story.at(-1);
+  draw(now, kind === "error" ? text.split("\n", 2).join("\n") : text, { pickable: pickable(actions), onPick, winners });
   if (actions.length) showControls();
   else byId("actions").replaceChildren(mustPass ? handOver(chooser) : button("", newGame, "Play again"));
   if (mustPass) game.viewer = null;

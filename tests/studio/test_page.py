@@ -25,7 +25,14 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def leave_unanswered(page, *routes):
+    """Each kind of request starts a worker, which a test that ignores it can do without."""
+    for route in routes:
+        page.route(f"**/api/{route}", lambda _: None)
+
+
 def test_from_a_bundled_game_to_a_saved_house_rule(page, studio):
+    leave_unanswered(page, "playtest")
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(studio.address)
@@ -42,7 +49,9 @@ def test_from_a_bundled_game_to_a_saved_house_rule(page, studio):
     expect(page.locator("#odds")).not_to_have_class(OUTDATED)
 
     append(page, "rul")
-    page.keyboard.type("es:\n<b>seven</b>: at turn end, score = bot")
+    page.keyboard.type("es:\n")  # while the list offers "rules:"
+    append(page, "<b>seven</b>: at turn end, score = ")
+    page.keyboard.type("bot")
     expect(page.locator("#problems")).to_contain_text("Line 9 unknown name 'bot'")
     expect(page.locator("#editor .problem")).to_be_visible()
     expect(page.locator("#odds")).to_have_class(OUTDATED)
@@ -71,6 +80,7 @@ def test_from_a_bundled_game_to_a_saved_house_rule(page, studio):
 
 
 def test_no_text_is_lost_or_overwritten(page, serving, tmp_path):
+    leave_unanswered(page, "playtest", "odds")
     file = tmp_path / "my rule.yaml"
     file.write_text(VARIANT)
     with serving(tmp_path, file.name) as first:
@@ -104,6 +114,7 @@ def test_playing_with_picked_dice_undo_and_a_hint(page, studio):
         "actions:\n  stand: {do: end turn}\n"
         "  reroll(dice in subsets(cup)):\n    do: roll dice in cup, end turn\n"
     )
+    leave_unanswered(page, "playtest", "odds")
     page.emulate_media(reduced_motion="reduce")
     page.goto(f"{studio.address}#pair.yaml")
     expect(page.locator("#changes-title")).to_have_text("A game of its own")

@@ -115,10 +115,16 @@ def test_the_odds_are_those_of_the_library(studio):
 
 
 def test_the_odds_of_a_game_with_secrets_are_sampled(studio):
-    text = "extends: liars-dice\nparams:\n  dice: 1"
-    chart = studio.ask("odds", text=text, of="sum(hand) + sum(next(me).hand)")
-    assert chart["is_estimate"] and "played by bluffer" in chart["note"]
-    assert [series["mean"] for series in chart["series"]] == pytest.approx([7, 35], rel=0.05)
+    (studio.folder / "cups.yaml").write_text(
+        "language: 2\nplayers: 2\nends: round == 1\nranking: highest sum(cup)\n"
+        "params: {dice: 2}\nstate:\n  player: {cup: secret dice d 6}\n"
+        "rules:\n  shake: at round start, for each player, roll cup\n"
+        "actions:\n  wait: {do: end turn}\n  knock: {do: end turn}\n"
+    )
+    text = "extends: cups\nparams: {dice: 1}"
+    chart = studio.ask("odds", text=text, of="sum(cup) + sum(next(me).cup)")
+    assert chart["is_estimate"] and "played by random" in chart["note"]
+    assert [series["mean"] for series in chart["series"]] == pytest.approx([7, 14], rel=0.05)
 
 
 def test_only_bundled_bots_are_run(studio):

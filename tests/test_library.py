@@ -20,8 +20,8 @@ MEMBERS = {
     "Coaching": f"{RESULT} loss values perfect habits exploitability",
     "Comparison": f"{RESULT} summary variants seed to_html",
     "Explanation": f"{RESULT} changes",
-    "League": "__init__ create submit run standings serve invite entrants revoke withdraw export "
-    "back_up",
+    "League": "__init__ create submit run standings serve invite entrants invite_from close reopen "
+    "final grades revoke withdraw export back_up",
     "Odds": f"{RESULT} mean distribution exact_mean fractions",
     "Position": "__init__ over seat actions dice_to_roll view take roll copy playouts shares "
     "places results teams",

@@ -47,8 +47,8 @@ def _name(person: Person) -> str:
 
 
 def _id(person: Person) -> str:
-    """A spreadsheet drops leading zeros."""
-    return person.student_id.casefold().lstrip("0") or person.student_id
+    """A spreadsheet drops leading zeros, and may write 7 as 7.0."""
+    return person.student_id.casefold().removesuffix(".0").lstrip("0") or person.student_id
 
 
 def _email(person: Person) -> str:

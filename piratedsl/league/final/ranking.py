@@ -108,9 +108,9 @@ class Ranking(Result):
 
     @property
     def verdict(self) -> str:
-        if not (tied := sum(row.tied for row in self.rows)):
-            return "Every rank is settled."
-        return f"{tied} entrants are tied (=) with others whom these games cannot tell them from."
+        if any(row.tied for row in self.rows):
+            return "A rank marked = is shared, since these games leave it too close to tell."
+        return "Every rank is settled."
 
     @property
     def decimals(self) -> int:

@@ -76,7 +76,7 @@ def test_a_later_list_adds_only_its_newcomers_and_breaks_no_token(teacher):
     later = [
         ROWS[0],
         ["10", "Bonny", "Anne", "third@example.org"],
-        ["9", "Bonny", "Anne", "moved@example.org"],
+        ["9.0", "Bonny", "Anne", "moved@example.org"],
         ["8", "Gaspar-Read", "José", "JOSE@example.org"],
         ROWS[1],
         ROWS[1],

@@ -19,6 +19,7 @@ from tests.league.site.test_site import Visitor
 pytestmark = pytest.mark.usefixtures("can_isolate")
 GOOD, POOR = holding(8, pure=True), holding(12, pure=True)
 FAULTY = "def choose(view, actions):\n    raise ValueError('private')\n"
+AT_RANDOM = "def choose(view, actions):\n    return view.rng.choice(actions)\n"
 CRASHING = "import os\ndef choose(view, actions):\n    os._exit(1)\n"
 
 
@@ -103,6 +104,26 @@ def test_a_final_ends_early_once_it_is_settled_even_alone(tmp_path):
     assert (ranking.settled, ranking.games < 10**5) == (True, True)
     [grade] = league.grades().to_json()["entrants"]
     assert (grade["rank"], grade["elo"], grade["mean"] > 0) == (1, None, True)
+
+
+@pytest.mark.parametrize(
+    ("rules", "house", "seats"), [("two-crews", "crewmate", 4), ("liars-dice", "bluffer", 2)]
+)
+def test_games_with_teams_or_secrets_end_in_grades(tmp_path, rules, house, seats):
+    league = new_league(tmp_path, rules, house=[house], lineup_games=20)
+    anne = Visitor(create_app(Repository(tmp_path)), tokens_for(league, "Anne", "Ned")[0])
+    number = enter(tmp_path, "a", AT_RANDOM, entrant="Anne")
+    league.run(jobs=1)
+    games = parse_record(anne.get(f"/submissions/{number}/games?rival=1").text).games
+    assert [len(game.names) for game in games if game.outcome] == [seats] * 10
+
+    enter(tmp_path, "n", FAULTY, entrant="Ned")
+    league.close()
+    assert league.final(240, jobs=1).games == 240
+    first, last = league.grades().records()
+    assert (first["entrant"], first["rank"], first["games"], first["faults"]) == ("Anne", 1, 160, 0)
+    assert (last["rank"], last["house_bots_beaten"], last["faults"] > 80) == (2, "", True)
+    assert anne.get("/final").status_code == 200
 
 
 def test_a_version_is_judged_against_the_last_and_its_games_can_be_downloaded(tmp_path):

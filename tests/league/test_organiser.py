@@ -17,7 +17,6 @@ from piratedsl.league.league import League
 from piratedsl.league.repository import Repository
 from piratedsl.league.store import entrants, results, schema, versions
 from piratedsl.league.uploads import Submission, Upload
-from piratedsl.records.reading import parse_record
 from tests.league.helpers import PIRATE_SIM, enter, holding, new_league, query, wait_for
 
 SAMPLE = Path(__file__).with_name("league-1.sql")
@@ -140,14 +139,6 @@ def test_a_solo_league_gives_means(tmp_path):
     best, worst = league.run(jobs=1).records()
     assert (best["bot"], best["games"]) == ("greedy", 60)
     assert 8 < best["mean_high"] < worst["mean_low"]
-
-
-def test_a_version_1_league_opens(sample):
-    standings = League(sample).standings()
-    assert [row.bot for row in standings.rows] == ["Polly", "hold:at=7", "random"]
-    assert standings.games == 6000
-    with Repository(sample).database.reading() as db:
-        assert parse_record(results.game(db, 1).record).rules.name == "Crow's Nest"
 
 
 @needs_isolation

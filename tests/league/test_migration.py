@@ -1,0 +1,81 @@
+"""A league that version 1.0 left in mid-term opens whole, and goes on to its grades."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from piratedsl.league.league import League
+from piratedsl.league.repository import Repository
+from piratedsl.league.site.app import create_app
+from piratedsl.records.reading import parse_record
+from tests.league.helpers import query
+from tests.league.site.test_site import Visitor
+
+SAMPLE = Path(__file__).with_name("league-1-term.sql")
+AS_RELEASED = json.loads(SAMPLE.with_suffix(".json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "league.sqlite")) as db:
+        db.executescript(SAMPLE.read_text(encoding="utf-8"))
+    return tmp_path
+
+
+def test_every_stored_value_is_kept_and_means_what_it_did(folder):
+    reads = [
+        f"SELECT {columns} FROM {table} ORDER BY 1, 2"
+        for table, columns in query(
+            folder,
+            "SELECT tbl_name, group_concat(info.name) FROM sqlite_schema AS stored,"
+            " pragma_table_info(tbl_name) AS info WHERE stored.type = 'table' GROUP BY 1",
+        )
+    ]
+    before = [query(folder, read) for read in reads]
+    league = League(folder)
+    assert query(folder, "PRAGMA user_version") > [(1,)]
+    assert all(before)
+    assert [query(folder, read) for read in reads] == before
+    for name, result in [("standings", league.standings()), ("export", league.export())]:
+        for then, now in zip(AS_RELEASED[name], result.records(), strict=True):
+            assert {key: now[key] for key in then} == pytest.approx(then)
+    assert [row["token"] for row in league.entrants().records()] == ["valid", "revoked", "valid"]
+
+
+def test_an_old_token_signs_in_and_every_link_leads_somewhere(folder):
+    anne = Visitor(create_app(Repository(folder)), AS_RELEASED["token"])
+    pages, waiting = {}, {"/"}
+    while waiting:
+        reply = anne.get(path := waiting.pop(), buffered=True)
+        assert reply.status_code == 200, path
+        pages[path] = reply.text
+        waiting |= set(re.findall(r'<a [^>]*href="(/[^"#?]*)', reply.text)) - pages.keys()
+    assert '<strong class="better">' in pages["/submissions/3"]
+    assert "Did you mean" in pages["/submissions/4"]
+    assert {f"/games/{number}" for (number,) in query(folder, "SELECT id FROM games")} <= {*pages}
+    assert parse_record(anne.get("/submissions/3/games?rival=1").text).games
+
+
+@pytest.mark.usefixtures("can_isolate")
+def test_it_takes_a_class_list_and_ends_in_grades(folder):
+    league = League(folder)
+    (folder / "class.csv").write_text("Name,ID\nAnne,7\nJosé,8\nMary,9", encoding="utf-8")
+    with pytest.warns(UserWarning, match="2 of the 3"):
+        [invited] = league.invite_from(folder / "class.csv").records()
+    assert invited["entrant"] == "Mary"
+    league.close()
+    league.final(600, jobs=1)
+    grades = {
+        row["entrant"]: (row["student_id"], row["bot"], row["version"])
+        for row in league.grades().records()
+    }
+    assert grades == {
+        "Anne": ("7", "Polly", 2),
+        "José": ("8", "Perico", 1),  # which waited for its trial
+        "Jack": (None, None, None),
+        "Mary": ("9", None, None),
+    }

@@ -1,27 +1,42 @@
-"""A real Chromium page. Import the fixture: `from tests.browser import page  # noqa: F401`."""
+"""Real browsers. Import the fixture: `from tests.browser import page  # noqa: F401`."""
 
-import os
-import shutil
+from contextlib import contextmanager
 
 import pytest
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
+from tests.programs import program
+
+# Playwright drives an ordinary Firefox by WebDriver BiDi, on this channel.
+BROWSERS = {
+    "chromium": (("chromium", "chromium-browser", "google-chrome"), None),
+    "firefox": (("firefox-esr", "firefox"), "moz-firefox"),
+}
+
+
+@contextmanager
+def launched(name):
+    """Keep it for one module at most: playwright's event loop upsets Dask."""
+    programs, channel = BROWSERS[name]
+    executable = program(*programs)
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = getattr(playwright, name).launch(executable_path=executable, channel=channel)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def new_page(browser, **options):
+    """A playwright page with no cookies. The test fails if a script on it throws."""
+    with browser.new_context(**options) as context:
+        tab, errors = context.new_page(), []
+        tab.on("pageerror", lambda error: errors.append(error))
+        yield tab
+    assert not errors
 
 
 @pytest.fixture
 def page():
-    """A playwright page. The test fails if a script on it throws."""
-    executable = next(filter(None, map(shutil.which, NAMES)), None)
-    if executable is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    # Not shared between tests: playwright keeps an event loop running, which upsets Dask.
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable)
-        tab = browser.new_page()
-        errors = []
-        tab.on("pageerror", lambda error: errors.append(error))
+    with launched("chromium") as browser, new_page(browser) as tab:
         yield tab
-        browser.close()
-    assert not errors

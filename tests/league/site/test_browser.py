@@ -1,18 +1,31 @@
-"""From upload to rating to replay, in Chromium, on a phone's screen."""
+"""From upload to rating to replay, in Chromium and Firefox, on a phone's screen."""
 
 import re
 
 import pytest
 
-from tests.browser import page  # noqa: F401
-from tests.league.helpers import new_league, served, site_only, tokens_for
+from tests.browser import BROWSERS, launched, new_page
+from tests.league.helpers import holding, new_league, site_only, tokens_for
+from tests.league.site.proxy import behind_nginx
 
 pytestmark = pytest.mark.usefixtures("can_isolate")
 MARKUP = "<img src=x onerror=alert(1)></script>"
 BROKEN = f"def choose(view, actions):\n    raise ValueError({MARKUP!r} + ' private')\n"
 
 
-def upload(page, source):  # noqa: F811
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    with launched(request.param) as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    with new_page(browser, ignore_https_errors=True) as tab:  # the proxy signs its own certificate
+        yield tab
+
+
+def upload(page, source):
     page.get_by_role("link", name="Submit", exact=True).click()
     file = {"name": "my_bot.py", "mimeType": "text/x-python", "buffer": source.encode()}
     page.get_by_label("File").set_input_files(file)
@@ -20,7 +33,7 @@ def upload(page, source):  # noqa: F811
     page.get_by_role("button", name="Upload").click()
 
 
-def test_upload_rating_and_replay(page, tmp_path):  # noqa: F811
+def test_upload_rating_and_replay_behind_the_manuals_proxy(page, sim, tmp_path):
     [invited] = new_league(tmp_path, lineup_games=200).invite("<b>Anne</b>").records()
     page.set_viewport_size({"width": 360, "height": 740})
     page.set_default_timeout(90_000)
@@ -33,8 +46,9 @@ def test_upload_rating_and_replay(page, tmp_path):  # noqa: F811
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.locator("main img, main b").count() == 0
 
-    with served(tmp_path) as (url, _):
-        page.goto(f"{url}/rules")
+    with behind_nginx(tmp_path) as (url, certificate):
+        page.goto(url)
+        page.get_by_role("link", name="Rules").click()
         shows("Rules, in order")
         with page.expect_download() as download:
             page.get_by_role("link", name="Download my_bot.py").click()
@@ -43,6 +57,8 @@ def test_upload_rating_and_replay(page, tmp_path):  # noqa: F811
         sign_in(page, invited["token"])
 
         upload(page, starter)
+        [cookie] = page.context.cookies()
+        assert (cookie["path"], cookie["secure"], cookie["httpOnly"]) == ("/league", True, True)
         shows("has played all its games")
         shows(re.compile(r"95%: \d+.* from 400 games"))
         upload(page, BROKEN)
@@ -76,16 +92,20 @@ def test_upload_rating_and_replay(page, tmp_path):  # noqa: F811
         shows("faults and loses")
         assert "private" not in page.content()
         assert "private" not in page.request.get(f"{faulted}.yaml").text()
+
+        (tmp_path / "large.py").write_text(holding(8) + "#" * 250_000)
+        trusting = {"SSL_CERT_FILE": str(certificate), "PIRATEDSL_TOKEN": invited["token"]}
+        assert "passed its trial" in sim("league", "submit", url, "large.py", env=trusting).stdout
     assert all(address.startswith(url) for address in requested)
     assert not complaints
 
 
-def sign_in(page, token):  # noqa: F811
+def sign_in(page, token):
     page.get_by_label("Token").fill(token)
     page.get_by_role("button", name="Sign in").click()
 
 
-def test_two_leagues_on_one_host_keep_their_own_sessions(page, tmp_path):  # noqa: F811
+def test_two_leagues_on_one_host_keep_their_own_sessions(page, tmp_path):
     tokens = [tokens_for(new_league(tmp_path / name), name)[0] for name in "abc"]
     with (
         site_only(tmp_path / "a") as first,
@@ -117,7 +137,7 @@ IN_ORDER = """() => [...document.querySelectorAll("#log .roll bdi")].map((name) 
 })"""
 
 
-def test_from_a_link_to_a_fault_on_a_phone(page, tmp_path):  # noqa: F811
+def test_from_a_link_to_a_fault_on_a_phone(page, tmp_path):
     def fits():
         return page.evaluate(
             "[...document.querySelectorAll('html, pre, .source, .matrix th')]"
@@ -138,7 +158,7 @@ def test_from_a_link_to_a_fault_on_a_phone(page, tmp_path):  # noqa: F811
         page.get_by_role("link", name='File "polly.py", line 4').click()
         assert page.locator(".blamed:target").inner_text().strip() == 'return "stnad"'
         assert fits()
-        page.go_back()
+        page.goto(f"{url}/submissions/{number}")
         page.get_by_role("link", name="Replay the faulted game").click()
         page.locator("#said").get_by_text("faults and loses").wait_for()
         assert page.locator("#said bdi").inner_text() == "علي"

@@ -41,6 +41,18 @@ actions:
 ends: round == rounds
 ranking: highest gold
 """
+# Only the history tells the first of these choices from the second, so the turn cannot be cut up.
+TWICE = FISTS.replace("rounds: 2", "rounds: 1").replace(
+    "actions:\n",
+    """  haggle: at round end, for each n in 1..2, first_player decides haggling
+actions:
+  pay:
+    decides: haggling
+    do: gold -= 1
+  hold:
+    decides: haggling
+""",
+)
 
 # Cards from a hidden deck, which stay hidden from round to round, and a peek that costs.
 CARDS = """
@@ -66,8 +78,9 @@ actions:
 ends: round == 2
 ranking: highest gold
 """
+LONG_CARDS = CARDS.replace("ends: round == 2", "ends: round == 20")
 
-# A secret choice that the other must guess, again and again until someone is right.
+# A secret choice that the other must guess.
 HIDE = """
 name: Hide
 language: 2
@@ -95,9 +108,34 @@ ends: round == 1
 ranking: highest gold
 """
 
+# The first seat wins on two 1s, and loses on unlike signs. Two 2s are a win or a rematch.
+REMATCH = """
+name: Rematch
+language: 2
+players: 2
+state:
+  round: {coin: 1 d 2}
+  player: {sign: 0, won: 0}
+terms:
+  signs: sum(sign for each player)
+rules:
+  throw: at round start, everyone decides throw at once, roll coin
+  unlike: at round end, if signs == 3 then next(first_player).won = 1
+  alike: at round end, if signs == 2 or (signs == 4 and coin has 1) then first_player.won = 1
+actions:
+  show(n in 1..2):
+    decides: throw
+    do: sign = n
+  wait:
+    do: end turn
+ends: max(won for each player) > 0
+ranking: highest won
+"""
+
 ONE_DIE = {"dice": 1, "sides": 3, "wild": 3}
 GAMES = {
     "fists": lambda: rules_from(FISTS),
+    "twice": lambda: rules_from(TWICE),
     "cards": lambda: rules_from(CARDS),
     "hide": lambda: rules_from(HIDE),
     "liars": lambda: load_rules("liars-dice", ONE_DIE),
@@ -148,6 +186,12 @@ def test_rounds_that_end_with_everything_revealed_are_solved_one_by_one():
     """As one tree, ten rounds would have more than 4^10 lines of play."""
     solution = solve(rules_from(FISTS, rounds=10), exploitability=1e-5)
     assert solution.states < 200_000 and solution.exploitability <= 1e-5
+
+
+def test_a_round_that_can_be_played_again_and_again():
+    """Two 2s are worth a = (1 + v) / 2, and the game v = a / (1 + a)."""
+    solution = solve(rules_from(REMATCH), exploitability=1e-6)
+    assert solution.values[0] == pytest.approx(2**0.5 - 1, abs=1e-6)
 
 
 def test_a_bot_that_reads_the_past_and_draws_real_numbers_is_followed_exactly():
@@ -227,6 +271,7 @@ def test_the_strategy_table_and_hints_give_mixtures():
     ("call", "error", "words"),
     [
         (lambda: solve("liars-dice"), TooLargeError, "lines of play"),
+        (lambda: solve(rules_from(LONG_CARDS)), TooLargeError, "joins that round to the next"),
         (lambda: solve(rules_from(FISTS), players=3), InputError, "only for two at a table"),
         (lambda: coach(rules_from(FISTS), "random", players=3), InputError, "not for 3"),
         (lambda: coach(rules_from(FISTS), "random", estimate=True), InputError, "has secrets"),

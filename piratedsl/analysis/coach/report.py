@@ -100,7 +100,10 @@ class Coaching(Result):
         amount = self._units.amount(round(self.loss, 9))
         summary = f"{self.bot} can be exploited for {amount} a game, by a rival who knows its play."
         if not self.perfect:
-            return f"{summary}\nThe game is too large to solve, so there is no telling where."
+            return (
+                f"{summary}\nThe game is too large to solve, so its habits cannot be priced.\n"
+                "`pirate-sim solve --bot BOT --strategy` shows how that rival plays."
+            )
         if not self.habits:
             return summary
         return f"{summary}\nAgainst that rival, these are its costliest habits."

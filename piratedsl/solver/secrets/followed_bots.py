@@ -7,6 +7,7 @@ from typing import Protocol
 from piratedsl.codegen.structs import address_of
 from piratedsl.engine.secrets.events import Event, round_events
 from piratedsl.engine.state import State
+from piratedsl.solver import limits
 from piratedsl.solver.bot_queries import QueriedBot, Unwatched
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.secrets.answers import Actions
@@ -24,9 +25,15 @@ class _UnwatchedHistory(Unwatched, TailsUnfitError):
 
 
 class MaskedBot(QueriedBot):
+    """It is asked with the state as its seat sees it, for the graph that `code` builds."""
+
     code: GameCode
+    most_calls: float
 
     def chances(self, seen: State, actions: Actions) -> Sequence[float]:
+        if self.calls > self.most_calls:
+            reason = f"{self.label} would be called more than {self.most_calls:,.0f} times"
+            raise limits.too_large(self._game.name, reason)
         places, ways = self.answer(seen, actions)
         chances, total = [0.0] * len(actions), sum(ways)
         for place, count in zip(places, ways, strict=True):
@@ -54,8 +61,9 @@ class MaskedBot(QueriedBot):
 
 def graph_with(code: GameCode, players: Sequence[Player | None], effort: Effort) -> Graph:
     """It may raise what `with_code` catches."""
+    most_calls = limits.CALLS_PER_QUESTION * limits.QUESTIONS_PER_GIGABYTE * effort.memory
     with ExitStack() as questioning:
         for bot in dict.fromkeys(each for each in players if isinstance(each, MaskedBot)):
-            bot.code = code
+            bot.code, bot.calls, bot.most_calls = code, 0, most_calls
             questioning.enter_context(bot.questioned(code.outline.keeps))
         return Graph(code, effort, [each.chances if each else None for each in players])

@@ -1,8 +1,10 @@
 """The graph of a game with secrets: the memory that native code fills, and its limits."""
 
 import ctypes
+import weakref
 from array import array
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,12 +23,16 @@ from piratedsl.solver.secrets.answers import Answers, Bots, ask
 from piratedsl.solver.secrets.kernels.structs import START, Call, Data, Infoset, Part, Role, Status
 from piratedsl.solver.secrets.kernels.walk import frame_words
 from piratedsl.solver.secrets.machine_code import GameCode, loop
-from piratedsl.solver.secrets.size_estimate import leaves_in_a_game
+from piratedsl.solver.secrets.size_estimate import size_of_trees
 
 _CALLBACK = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 _CREDIT, _GROWTH = 2**15, 1.5
 _SIZED_UP_AT = 500_000  # positions
 _MOST_ENTRIES = 2**30
+_JOINED_ROUNDS = (
+    "A secret that is still hidden when a round ends joins that round to the next.\n"
+    "If you reveal it at round end, the rounds are solved one by one."
+)
 # What each takes in all, by the time that it has been solved.
 _BYTES = {
     Data.POSITIONS: 90,
@@ -52,7 +58,9 @@ class Graph:
         self.code, self.outline, self._effort, self._bots = code, code.outline, effort, bots
         self.answers = Answers(code), Answers(code)
         self._failure: BaseException | None = None
-        self._callback, self._is_sized_up = _CALLBACK(self._answer), False
+        # Held weakly, or gigabytes would wait for the collector of cycles.
+        self._callback = _CALLBACK(partial(Graph._answer, weakref.proxy(self)))
+        self._is_sized_up = False
         address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         seats = sum(1 << seat for seat, bot in enumerate(bots) if bot)
         self.data = Struct(Data, CALLBACK=address, BOTS=seats, POSITIONS=START + 1, WAITING=1)
@@ -182,8 +190,9 @@ class Graph:
         return size * times <= self._effort.memory * 1e9 and max(counts.values()) < _MOST_ENTRIES
 
     def _size_up_trees(self) -> None:
-        leaves = int(leaves_in_a_game(self.code, self._bots))
-        if not self._fits({Data.LEAVES: leaves, Data.EDGES: leaves}, 0.5):
+        leaves, joins_rounds = size_of_trees(self.code, self._bots)
+        self._hint = _JOINED_ROUNDS * joins_rounds
+        if not self._fits(dict.fromkeys((Data.LEAVES, Data.EDGES), int(leaves)), 0.5):
             raise self._too_large(f"by a low estimate {_roughly(leaves)} lines of play in secret")
 
     def _size_up_positions(self, counts: dict[Data, int]) -> None:
@@ -194,7 +203,7 @@ class Graph:
 
     def _too_large(self, size: str) -> limits.TooLargeError:
         reason = f"it has {size}, which do not fit in {self._effort.memory:g} GB (--memory)"
-        return limits.too_large(self._name, reason)
+        return limits.too_large(self._name, reason, self._hint)
 
 
 def _roughly(number: float) -> str:

@@ -39,7 +39,7 @@ class Outline:
         self, game: Game, watched: frozenset[Variable] = frozenset(), has_tails: bool = True
     ) -> None:
         assert game.secrets
-        self.original, self.secrets, self.has_tails = game, game.secrets, has_tails
+        self.original, self.secrets = game, game.secrets
         self.bare: Game = game.secrets.bare
         self.round_start, self.words = game.landmarks.round_start, self.bare.state_words + STEPS
         editor, opening = GameEditor(game), game.program[self.round_start]

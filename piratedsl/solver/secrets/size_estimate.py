@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from random import Random
+from statistics import fmean
+from typing import NamedTuple
 
 from piratedsl.codegen.structs import Words, address_of
 from piratedsl.engine.compiler.program import COUNT, ROWS, output_words
-from piratedsl.engine.state import State, Stop, blank, to_words
+from piratedsl.engine.state import State, Stop, blank, read, to_words
 from piratedsl.ir import code, dice
 from piratedsl.solver import limits
 from piratedsl.solver.secrets.answers import Bots, ask
@@ -15,27 +17,34 @@ _STEPS, _LONGEST_GAME = 3_000, 600
 _VAST = 1e30
 
 
-def leaves_in_a_game(game_code: GameCode, bots: Bots) -> float:
-    """In the trees that one game passes through, from the branches on random paths (Knuth, 1975).
+class Estimate(NamedTuple):
+    leaves: float  # in the trees that one game passes through
+    joins_rounds: bool  # whether a round has ended with a lasting secret still hidden
+
+
+def size_of_trees(game_code: GameCode, bots: Bots) -> Estimate:
+    """From the branches on random paths (Knuth, 1975).
 
     It is right on average, and far more often too low than too high.
     """
-    rng, totals, steps = Random(0), list[float](), 0
+    rng, games, steps = Random(0), list[Estimate](), 0
     output = Words(output_words(game_code.outline.game))
     while steps < _STEPS:
-        leaves, length = _one_game(game_code, bots, output, rng)
-        totals.append(leaves)
+        found, length = _one_game(game_code, bots, output, rng)
+        games.append(found)
         steps += length
-    return sum(totals) / len(totals)
+    return Estimate(fmean(each.leaves for each in games), any(each.joins_rounds for each in games))
 
 
-def _one_game(game_code: GameCode, bots: Bots, output: Words, rng: Random) -> tuple[float, int]:
-    outline, leaves, branches = game_code.outline, 0.0, 1.0
+def _one_game(game_code: GameCode, bots: Bots, output: Words, rng: Random) -> tuple[Estimate, int]:
+    outline, leaves, branches, joins = game_code.outline, 0.0, 1.0, False
     state = blank(outline.game.state_words)
     for step in range(1, _LONGEST_GAME + 1):  # noqa: B007
         stop = game_code.checked(game_code.advance(address_of(state), output.address, 0))
         if state[0] == outline.round_start:
-            if not any(state[word] for word in outline.lasting_flags):
+            if any(state[word] for word in outline.lasting_flags):
+                joins |= read(outline.game, state, outline.game.round) > 0
+            else:
                 leaves, branches = leaves + branches, 1.0
             state[0] = outline.onward
         elif stop == Stop.OVER or branches > _VAST:
@@ -44,7 +53,7 @@ def _one_game(game_code: GameCode, bots: Bots, output: Words, rng: Random) -> tu
             is_open = game_code.is_open(address_of(state))
             ways = _move_at_random(game_code, bots, state, output.words, rng)
             branches *= 1 if is_open else ways
-    return leaves + branches, step
+    return Estimate(leaves + branches, joins), step
 
 
 def _move_at_random(

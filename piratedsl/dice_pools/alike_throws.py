@@ -1,10 +1,13 @@
 """Merges the throws of a roll that the rules cannot tell apart, for a search of positions."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 
 from attrs import frozen
 
+from piratedsl.dice_pools.bounds import shape_of
+from piratedsl.dice_pools.columns import evaluated
 from piratedsl.dice_pools.counting import count_throws
 from piratedsl.dice_pools.face_by_face import NoOrder
 from piratedsl.dice_pools.formulas import Formulas
@@ -17,26 +20,32 @@ from piratedsl.ir.liveness import variables_in
 from piratedsl.ir.walk import expressions
 
 
-def filled_by(game: Game, block: int) -> Variable | None:
-    """The state that the roll in a block replaces with its plain dice."""
-    roll = game.program[block].exit
-    if not isinstance(roll, code.Roll) or roll.one_by_one or roll.sides < 2:
-        return None
-    match game.program[roll.target].steps:
-        case (code.Set(code.Read(variable), code.Read(read)), *_) if read is roll.outcome:
-            return variable
-    return None
+@frozen
+class AlikeThrows:
+    """The sorts that the throws of so many dice fall into, each with one throw to stand for it."""
+
+    count: int
+    ways: dict[int, int]  # by that throw
+    _pool: Node
+    _readings: list[Node]
+    _by_values: dict[tuple[int, ...], int]
+
+    def stand_in(self, bag: int) -> int:
+        """Dice that are no such throw stand for themselves."""
+        faces = dice.faces(bag)
+        if len(faces) != self.count or faces[-1] > len(shape_of(self._pool).most):
+            return bag
+        columns = {self._pool: [bag]}
+        values = (evaluated(reading, columns, Work(math.inf))[0] for reading in self._readings)
+        return self._by_values[tuple(values)]
 
 
 def alike_throws(
-    game: Game, blocks: Iterable[int], bag: Variable, count: int, sides: int, work: Work
-) -> dict[int, int] | None:
-    """One throw of each sort that these blocks tell apart in the bag, with the ways of its sort.
-
-    It gives None where they look at the dice too closely for that to help.
-    """
-    formulas = Formulas(work)
-    source = formulas.source(dice.pack(range(1, sides + 1)))
+    game: Game, blocks: Iterable[int], bag: Variable, count: int, steps: float
+) -> AlikeThrows | None:
+    """As these blocks see them in the bag. None if they look too closely, or it takes too long."""
+    formulas = Formulas(Work(steps))
+    source = formulas.source(dice.pack(range(1, bag.sides + 1)))
     pool = formulas.make("pool", source, formulas.const(count))
     roots = [root for n in blocks for root in _roots(game.program[n]) if bag in variables_in(root)]
     try:
@@ -44,14 +53,20 @@ def alike_throws(
         if pool in leaves:
             return None
         readings = [formulas.whole(leaf) if leaf.shape else leaf for leaf in leaves]
-        if not readings:
-            return {count: 1}
-        found = count_throws(
-            readings, work, lambda ways, face, n: _Example(ways, n << 8 * face - 8)
+        found = (
+            count_throws(readings, formulas.work, _example)
+            if readings
+            else {(): _Example(1, count)}
         )
-    except (TooMuchWork, NoOrder):
+    except (TooMuchWork, NoOrder, RecursionError):
         return None
-    return {example.bag: example.ways for example in found.values()}
+    by_values = {(key,) if len(readings) == 1 else key: each.bag for key, each in found.items()}
+    ways = {each.bag: each.ways for each in found.values()}
+    return AlikeThrows(count, ways, pool, readings, by_values)
+
+
+def _example(ways: int, face: int, count: int) -> "_Example":
+    return _Example(ways, dice.pack([face]) * count)
 
 
 def _roots(block: code.BasicBlock) -> list[Expr]:

@@ -13,6 +13,7 @@ MOST_STATES = 2**31 - 2
 QUESTIONS_PER_GIGABYTE = 1_000_000  # to bots, which take far longer than they take room
 OUTCOMES = 1_000_000  # of one roll, as multisets
 FEW_OUTCOMES = 300  # up to which listing them is quicker than finding which are alike
+MANY_OUTCOMES = 10_000  # the same, for dice that are still there at a decision
 POOL_WORK = 10_000_000  # steps, for odds that are worked out die by die
 WAYS = 10_000  # for a bot's own random choices to fall, at one decision
 CALLS_PER_QUESTION = 10  # on average at that limit: a bot that draws is called for each way

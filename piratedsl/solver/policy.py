@@ -1,6 +1,7 @@
 """A solved graph: each seat's value, and the best action, in every position."""
 
 from abc import ABC, abstractmethod
+from array import array
 
 import numpy as np
 from attrs import frozen
@@ -13,6 +14,7 @@ from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.game_graph import Choices, Graph
 from piratedsl.solver.graph.positions import Floats, Integers, Positions
 from piratedsl.solver.graph.reduction import Reduction
+from piratedsl.solver.kernels.structs import ABSENT
 
 
 class Solved(ABC):
@@ -78,10 +80,18 @@ class Policy(Solved):
         return self.positions.reduction
 
     def choose(self, state: State) -> int:
-        return int(self.choices[self.positions.number(state)])
+        return int(self.choices[self.positions.number(self._as_in_graph(state))])
 
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
         game = self.positions.game
+        if self.reduction.rolls.merged_at_decisions:
+            found = [self._as_in_graph(array("q", row.tobytes())) for row in states]
+            states = np.array(found, np.int64).reshape(states.shape)
         rows, children, gains, moves = self.positions.options(states)
         values = self.values[children, states[rows, game.slots[game.actor]]]
         return rows, moves, values + gains * objectives.sign(game)
+
+    def _as_in_graph(self, state: State) -> State:
+        if not (rolls := self.reduction.rolls).merged_at_decisions:
+            return state
+        return next(s for s in rolls.stand_ins(state) if self.positions.number(s) != ABSENT)

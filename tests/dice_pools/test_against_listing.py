@@ -145,8 +145,7 @@ ranking: highest points
 @pytest.mark.parametrize(
     ("bonus", "allowed", "score"),
     [
-        ("sum(highest(cup, 2))", "true", "0"),
-        ("count(cup, 1)", "max(cup) > 2", "sum(cup)"),
+        ("count(cup, 1)", "max(cup) > 2", "sum(highest(cup, 2))"),
         ("0", "cup has [1, 2]", "max(count(cup, x) for each x in cup)"),
     ],
 )
@@ -155,9 +154,14 @@ def test_a_graph_with_alike_throws_merged(bonus, allowed, score, tmp_path, monke
         CHOICES.format(bonus=bonus, allowed=allowed, score=score)
     )
     monkeypatch.setattr("piratedsl.solver.solution_cache.load", lambda *_: None)
+    monkeypatch.setattr("piratedsl.solver.solution_cache.store", lambda *_: None)
     found = []
     for few in (0, 1000):
         monkeypatch.setattr(limits, "FEW_OUTCOMES", few)
-        found.append((odds(path, "points", exact=True).fractions, solve(path)))
-    (merged, merged_solution), (plain, solution) = found
-    assert merged == plain and merged_solution.values == pytest.approx(solution.values)
+        monkeypatch.setattr(limits, "MANY_OUTCOMES", few)
+        rules = load_rules(path)
+        followed = odds(rules, "points", whole_game=True)  # looks up each real throw
+        found.append((odds(rules, "points", exact=True).fractions, solve(rules), followed.mean))
+    (merged, small, small_mean), (plain, large, large_mean) = found
+    assert merged == plain and small.states < large.states
+    assert [*small.values, small_mean, large_mean] == pytest.approx([large.values[0]] * 3)

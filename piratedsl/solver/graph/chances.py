@@ -54,7 +54,7 @@ class Chances:
             return
         if dice.count_throws(count, sides := roll.sides) > limits.OUTCOMES:
             reason = f"{count} dice of {sides} sides fall in more than {limits.OUTCOMES:,} ways"
-            hint = "Keep what matters of them in the state right after the roll, such as their sum."
+            hint = "Read only their sum, a count, or the highest or lowest few. For a bot, keep that in the state."
             raise limits.too_large(self._game.name, reason, hint)
         if (count, sides) not in self._listed:
             self._listed[count, sides] = self._add_throws(dice.throws(count, sides))

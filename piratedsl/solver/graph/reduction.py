@@ -38,8 +38,7 @@ class Reduction:
     A step that matters only because it may fail is kept if it needs no more state, or else
     `with_errors`. `keeps_errors` and `drops_errors` say which befell such steps.
 
-    In `rolls`, one throw stands for all that the rules cannot tell from it. Dice that last until a
-    decision are spared that, so that positions of real play can be found, unless `merges_all`.
+    `merges_all` is for a graph in which no position of real play will be looked up: see `Rolls`.
     """
 
     starts: tuple[int, ...] = (0,)  # the blocks, besides stops, from which `advance` can play
@@ -72,8 +71,10 @@ class Reduction:
         self.game = _needed(game, liveness)
         blocks = {number: self.game.program[number] for number in liveness.live}
         exact = frozenset[Variable]().union(*watched.values())
-        seen = () if merges_all else _touched_at_decisions(game, liveness).values()
-        self.rolls = Rolls(self.game, blocks, exact.union(*seen))
+        seen = {} if merges_all else _touched_at_decisions(game, liveness)
+        self.rolls = Rolls(
+            self.game, blocks, exact.union(*self.whole.values()), set().union(*seen.values())
+        )
         ceiling = {
             game.slots[variable] + offset: highest
             for variable, highest in ceilings(blocks.values()).items()

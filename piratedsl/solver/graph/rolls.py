@@ -1,38 +1,91 @@
 """The ways that each roll of a reduced game can fall, as far as its rules can tell."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import product
+from typing import TYPE_CHECKING
 
-from piratedsl.ir import dice
-from piratedsl.ir.code import Roll, Variable
+from piratedsl.engine.state import State, read, write
+from piratedsl.ir import code, dice
+from piratedsl.ir.code import Const, Roll, Variable
 from piratedsl.ir.game import Game
 from piratedsl.solver import limits
 
+if TYPE_CHECKING:
+    from piratedsl.dice_pools.alike_throws import AlikeThrows
+
+_MOST_STAND_INS = 8  # in one state, since a look-up may try each with and without
+
 
 class Rolls:
-    """`blocks` are those that play can reach. Dice that are `exact` keep their very faces."""
+    """One throw stands for all that the rules cannot tell from it.
 
-    def __init__(self, game: Game, blocks: Collection[int], exact: Collection[Variable]) -> None:
-        self._game, self._blocks, self._exact = game, blocks, exact
-        self._merged: dict[tuple[Variable, int], dict[int, int] | None] = {}
+    `blocks` are those that play can reach. Dice that are `exact` keep their very faces. So do those
+    that are `seen` at a decision unless they are many, as real play must then be looked up
+    through `stand_ins`.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        blocks: Collection[int],
+        exact: Collection[Variable],
+        seen: Collection[Variable],
+    ) -> None:
+        self._game, self._blocks, self._exact, self._seen = game, blocks, exact, seen
+        self._alike: dict[tuple[Variable, int], AlikeThrows | None] = {}
 
     @property
     def are_merged(self) -> bool:
         """Whether one throw has stood for others, in any roll so far."""
-        return any(self._merged.values())
+        return any(self._alike.values())
+
+    @cached_property
+    def merged_at_decisions(self) -> "dict[Variable, AlikeThrows]":
+        merged = {}
+        for block in self._blocks:
+            match self._game.program[block].exit, self._filled(block):
+                case Roll(Const(count), sides), Variable() as bag if bag in self._seen:
+                    is_many = dice.count_throws(count, sides) > limits.MANY_OUTCOMES
+                    if is_many and (alike := self._of(bag, count)):
+                        merged[bag] = alike
+        return merged if sum(bag.size for bag in merged) <= _MOST_STAND_INS else {}
 
     def merged(self, block: int, count: int) -> dict[int, int] | None:
         """A throw of each sort with the ways of that sort, unless all are to be listed."""
-        roll = self._game.program[block].exit
-        assert isinstance(roll, Roll)
-        if (listed := dice.count_throws(count, roll.sides)) <= limits.FEW_OUTCOMES:
+        bag = self._filled(block)
+        if bag is None or dice.count_throws(count, bag.sides) <= limits.FEW_OUTCOMES:
             return None
-        from piratedsl.dice_pools.alike_throws import alike_throws, filled_by
-        from piratedsl.dice_pools.nodes import Work
+        alike = self.merged_at_decisions.get(bag) if bag in self._seen else self._of(bag, count)
+        return alike.ways if alike and alike.count == count else None
 
-        if (bag := filled_by(self._game, block)) is None or bag in self._exact:
-            return None
-        if (bag, count) not in self._merged:
-            work = Work(min(limits.POOL_WORK / 5, 50_000 + 5 * listed))
-            found = alike_throws(self._game, self._blocks, bag, count, roll.sides, work)
-            self._merged[bag, count] = found
-        return self._merged[bag, count]
+    def stand_ins(self, state: State) -> Iterator[State]:
+        """States that play as this one does. If it is at a decision, the graph has one of them."""
+        game, rolled = self._game, self.merged_at_decisions
+        cells = [(bag, index) for bag in rolled for index in range(bag.size)]
+        held = [read(game, state, *cell) for cell in cells]
+        options = [
+            {rolled[bag].stand_in(own), own} for (bag, _), own in zip(cells, held, strict=True)
+        ]
+        for chosen in product(*options):
+            other = state[:]
+            for cell, bag in zip(cells, chosen, strict=True):
+                write(game, other, *cell, bag)
+            yield other
+
+    def _filled(self, block: int) -> Variable | None:
+        """The state that a roll replaces with its plain dice, unless that is exact."""
+        roll = self._game.program[block].exit
+        if isinstance(roll, Roll) and not roll.one_by_one and roll.sides > 1:
+            match self._game.program[roll.target].steps:
+                case (code.Set(code.Read(bag), code.Read(source)), *_) if source is roll.outcome:
+                    return None if bag in self._exact else bag
+        return None
+
+    def _of(self, bag: Variable, count: int) -> "AlikeThrows | None":
+        from piratedsl.dice_pools.alike_throws import alike_throws
+
+        if (bag, count) not in self._alike:
+            steps = min(limits.POOL_WORK / 5, 50_000 + 5 * dice.count_throws(count, bag.sides))
+            self._alike[bag, count] = alike_throws(self._game, self._blocks, bag, count, steps)
+        return self._alike[bag, count]

@@ -59,7 +59,7 @@ class Explorer:
             THROWS=self._chances.throws,
         )
         for seat, player in enumerate(players):
-            if isinstance(player, Policy):
+            if isinstance(player, Policy) and not player.reduction.rolls.merged_at_decisions:
                 self._search.words[Expansion.PERFECT] |= 1 << seat
                 self._search.set(POLICY=player.positions.record.address, CHOICES=player.choices)
             elif player:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from piratedsl.analysis.compare.results.comparison import Comparison as Comparison
     from piratedsl.analysis.compare.run import compare as compare
     from piratedsl.analysis.odds.distribution import Odds as Odds
-    from piratedsl.analysis.odds.distribution import odds as odds
+    from piratedsl.analysis.odds.entry import odds as odds
     from piratedsl.analysis.training import Training as Training
     from piratedsl.analysis.training import train as train
     from piratedsl.analysis.tune.run import tune as tune
@@ -57,7 +57,8 @@ _EXPORTS = {
     "analysis.coach.report": ["Coaching"],
     "analysis.compare.results.comparison": ["Comparison"],
     "analysis.compare.run": ["compare"],
-    "analysis.odds.distribution": ["Odds", "odds"],
+    "analysis.odds.distribution": ["Odds"],
+    "analysis.odds.entry": ["odds"],
     "analysis.training": ["Training", "train"],
     "analysis.tune.run": ["tune"],
     "analysis.tune.tuning": ["Tuning"],

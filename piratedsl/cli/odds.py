@@ -68,7 +68,7 @@ def command(
     """
     if (expression is None) == (of is None):
         raise click.UsageError('Give one expression, such as "sum(3d6)", by itself or with --of.')
-    from piratedsl.analysis.odds.distribution import odds
+    from piratedsl.analysis.odds.entry import odds
 
     asked = of if expression is None else expression
     if source is None:

@@ -91,7 +91,7 @@ def test_a_game_without_choices(seed, tmp_path, monkeypatch):
     random = Random(seed)
     if seed % 2:  # or so few dice would never be taken case by case
         monkeypatch.setattr(distributions, "_FEW_ROWS", 0)
-    monkeypatch.setattr("piratedsl.analysis.odds.distribution.play_out", None)  # no graph
+    monkeypatch.setattr("piratedsl.analysis.odds.in_game.play_out", None)  # no graph
     parts = (KINDS if seed % 5 == 0 else PLAIN) | {
         "asked": filled(random.choice(["N + n", "N", "T"]), random, 3),
         "step": filled(random.choice(STEPS), random, 2),

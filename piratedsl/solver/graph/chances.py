@@ -54,7 +54,10 @@ class Chances:
             return
         if dice.count_throws(count, sides := roll.sides) > limits.OUTCOMES:
             reason = f"{count} dice of {sides} sides fall in more than {limits.OUTCOMES:,} ways"
-            hint = "Read only their sum, a count, or the highest or lowest few. For a bot, keep that in the state."
+            hint = (
+                "Read only their sum, a count, or the highest or lowest few. "
+                "If a bot needs that, keep it in the state."
+            )
             raise limits.too_large(self._game.name, reason, hint)
         if (count, sides) not in self._listed:
             self._listed[count, sides] = self._add_throws(dice.throws(count, sides))

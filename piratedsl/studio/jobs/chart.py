@@ -3,7 +3,8 @@
 from functools import partial
 from typing import Any
 
-from piratedsl.analysis.odds.distribution import Odds, in_value_order, odds
+from piratedsl.analysis.odds.distribution import Odds, in_value_order
+from piratedsl.analysis.odds.entry import odds
 from piratedsl.analysis.odds.value_groups import value_groups
 from piratedsl.diagnostics import RuleError
 from piratedsl.errors import InputError

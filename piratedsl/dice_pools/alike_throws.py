@@ -11,8 +11,8 @@ from piratedsl.dice_pools.columns import evaluated
 from piratedsl.dice_pools.counting import count_throws
 from piratedsl.dice_pools.face_by_face import NoOrder
 from piratedsl.dice_pools.formulas import Formulas
-from piratedsl.dice_pools.nodes import Node, TooMuchWork, Work, below
-from piratedsl.dice_pools.translation import Cell, Translator
+from piratedsl.dice_pools.nodes import Cell, Node, TooMuchWork, Work, below
+from piratedsl.dice_pools.translation import Translator
 from piratedsl.ir import code, dice
 from piratedsl.ir.code import Expr, Variable
 from piratedsl.ir.game import Game

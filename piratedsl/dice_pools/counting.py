@@ -13,7 +13,16 @@ from typing import Any
 from piratedsl.dice_pools.bounds import is_linear, shape_of
 from piratedsl.dice_pools.face_by_face import FaceByFace
 from piratedsl.dice_pools.nodes import COMBINE, Node, Work, below
-from piratedsl.dice_pools.ways import Tag, Ways, convolved, joiner, power, sides_of, untagged
+from piratedsl.dice_pools.ways import (
+    Tag,
+    Ways,
+    convolved,
+    extreme,
+    joiner,
+    power,
+    sides_of,
+    untagged,
+)
 from piratedsl.ir import dice
 
 _Shares = dict[Node, dict[int, int]]  # by pool and face, how often such a die is in a hand
@@ -45,9 +54,11 @@ def count_throws(readings: Sequence[Node], work: Work, tag: Tag = untagged) -> W
             key = _key([part(face) for part in parts])
             die[key] = die.get(key, 0) + tag(sides, face, 1)
         count = pool.args[1].data
-        if join is operator.add and tag is untagged and (sums := power(die, count, work)):
-            ways = convolved(ways, sums, join, work)
-            continue
+        if len(readings) == 1 and tag is untagged:
+            is_sum = join is operator.add
+            if at_once := power(die, count, work) if is_sum else extreme(die, count, join is max):
+                ways = convolved(ways, at_once, join, work)
+                continue
         for left in reversed(range(count)):
             work.spend(0, ahead=len(ways) * len(die) * left * len(readings))
             ways = convolved(ways, die, join, work, len(readings))

@@ -2,7 +2,8 @@
 
 from piratedsl.dice_pools.nodes import COMBINE
 from piratedsl.ir.build import ZERO
-from piratedsl.ir.code import Expr, Fold, If, Let, Local, Op
+from piratedsl.ir.code import Emit, Expr, Fold, If, Let, Local, Op
+from piratedsl.ir.evaluate import THROW
 from piratedsl.ir.walk import descendants, operands
 
 
@@ -59,3 +60,11 @@ def free_locals(expr: Expr) -> frozenset[Local]:
             outer = frozenset().union(*map(free_locals, (expr.low, expr.high, expr.initial)))
             return outer | free_locals(expr.step) - {expr.cursor, expr.total}
     return frozenset().union(*map(free_locals, operands(expr)))
+
+
+def emits(root: Expr) -> bool:
+    return any(isinstance(expr, Emit) for expr, _ in descendants(root))
+
+
+def throws(root: Expr) -> bool:
+    return any(isinstance(expr, Op) and expr.name == THROW for expr, _ in descendants(root))

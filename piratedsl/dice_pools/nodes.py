@@ -8,7 +8,9 @@ from typing import Any, TypeAlias
 from attrs import define, frozen
 
 from piratedsl.diagnostics import GameError
+from piratedsl.ir.code import Variable
 
+Cell: TypeAlias = tuple[Variable, int]  # one value of the state
 Row: TypeAlias = tuple[int, ...]  # what a face gives, by how many dice show it
 Rows: TypeAlias = tuple[tuple[int, Row], ...]  # by face
 COMBINE: dict[str, Callable[[Any, Any], Any]] = {"add": operator.add, "max": max, "min": min}

@@ -1,8 +1,8 @@
 """A game with no choices in it, as one formula of all that it rolls."""
 
 from piratedsl.dice_pools.formulas import Formulas
-from piratedsl.dice_pools.nodes import Node
-from piratedsl.dice_pools.translation import Cell, Translator
+from piratedsl.dice_pools.nodes import Cell, Node
+from piratedsl.dice_pools.translation import Translator
 from piratedsl.ir import code, dice
 from piratedsl.ir.code import Expr
 from piratedsl.ir.game import Game

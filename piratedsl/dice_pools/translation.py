@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from attrs import frozen
-
-from piratedsl.diagnostics import GameError
-from piratedsl.dice_pools.folds import as_joined, free_locals, walked_bag
+from piratedsl.dice_pools.folds import as_joined, emits, free_locals, throws, walked_bag
 from piratedsl.dice_pools.formulas import Formulas
-from piratedsl.dice_pools.nodes import Failure, Node, TooMuchWork, Work
+from piratedsl.dice_pools.interpreted import Interpreted, chained
+from piratedsl.dice_pools.nodes import Cell, Failure, Node, TooMuchWork
 from piratedsl.ir import code
 from piratedsl.ir.code import NUMBER, Expr, Local, Read, Variable
-from piratedsl.ir.evaluate import THROW, Evaluator
-from piratedsl.ir.walk import descendants, with_operands
+from piratedsl.ir.evaluate import THROW
+from piratedsl.ir.walk import with_operands
 
 Bound: TypeAlias = Mapping[Local, Node]
-Cell: TypeAlias = tuple[Variable, int]
 _LONGEST_UNROLLED = 200
 
 
@@ -113,8 +110,8 @@ class Translator:
             if bag.sources:
                 return None
         is_short = 0 <= high.high - low.low + 1 <= _LONGEST_UNROLLED
-        is_list = not joined and _emits(fold)
-        if not is_short or (is_list and not _throws(fold)):
+        is_list = not joined and emits(fold)
+        if not is_short or (is_list and not throws(fold)):
             return None
         total, parts = initial, []
         for at in map(formulas.const, range(int(low.low), int(high.high) + 1)):
@@ -128,7 +125,7 @@ class Translator:
                 step = self._value(
                     fold.step, {**bound, fold.cursor: at, fold.total: initial if is_list else total}
                 )
-                step = make("call", total, step, data=_chained) if is_list else step
+                step = make("call", total, step, data=chained) if is_list else step
                 total = make("if", is_on, formulas.then(total, step), total)
         if joined and parts:
             total = make(joined[0], initial, formulas.joined(joined[0], parts))
@@ -161,7 +158,7 @@ class Translator:
         def hoisted(expr: Expr, inner: frozenset[Local]) -> Expr:
             if isinstance(expr, code.Const):
                 return expr
-            if expr is not root and not free_locals(expr) & inner and not _emits(expr):
+            if expr is not root and not free_locals(expr) & inner and not emits(expr):
                 inputs[cell := (Variable("", NUMBER), 0)] = self._value(expr, bound)
                 return Read(cell[0])
             match expr:
@@ -182,58 +179,5 @@ class Translator:
             return with_operands(expr, partial(hoisted, inner=inner))
 
         rest = hoisted(root, frozenset())
-        function = _Interpreted(rest, tuple(inputs), _emits(root), self._formulas.work)
+        function = Interpreted(rest, tuple(inputs), emits(root), self._formulas.work)
         return self._formulas.make("call", *inputs.values(), data=function)
-
-
-def _emits(root: Expr) -> bool:
-    return any(isinstance(expr, code.Emit) for expr, _ in descendants(root))
-
-
-def _throws(root: Expr) -> bool:
-    return any(isinstance(expr, code.Op) and expr.name == THROW for expr, _ in descendants(root))
-
-
-def _chained(*lists: Any) -> Any:
-    """The rows of both. A list with none is 0."""
-    failures = [rows for rows in lists if type(rows) is Failure]
-    return failures[0] if failures else tuple(row for rows in lists for row in rows or ())
-
-
-class _Failed(Exception):
-    pass
-
-
-class _Inputs(Evaluator):
-    def __init__(self, values: dict[Cell, Any]) -> None:
-        super().__init__()
-        self._values = values
-
-    def read(self, variable: Variable, index: int) -> int:
-        if type(value := self._values[variable, index]) is Failure:
-            raise _Failed(value)
-        return int(value)
-
-
-@frozen(eq=False)
-class _Interpreted:
-    """Gives a list as a tuple of its rows."""
-
-    expr: Expr
-    inputs: tuple[Cell, ...]
-    is_list: bool
-    work: Work
-
-    def __call__(self, *values: Any) -> Any:
-        evaluator = _Inputs(dict(zip(self.inputs, values, strict=True)))
-        try:
-            value = evaluator.value(self.expr, {})
-            return tuple(evaluator.rows) if self.is_list else value
-        except _Failed as failed:
-            return failed.args[0]
-        except GameError as error:
-            return Failure(partial(GameError, *error.problems))
-        except (ArithmeticError, LookupError, ValueError):
-            return 0  # on the side of an `if` that is not taken
-        finally:
-            self.work.spend(4 * evaluator.evaluated)

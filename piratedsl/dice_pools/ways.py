@@ -55,6 +55,15 @@ def less(first: Ways, second: Ways) -> Ways:
     return {truth: ways for truth, ways in found.items() if ways}
 
 
+def extreme(die: Ways, count: int, is_greatest: bool) -> Ways:
+    """Of the greatest or the least of so many dice."""
+    found, so_far = {}, 0
+    for value in sorted(die, reverse=not is_greatest):
+        found[value] = (so_far + die[value]) ** count - so_far**count
+        so_far += die[value]
+    return found
+
+
 def power(die: Ways, count: int, work: Work) -> Ways | None:
     """Of the sum of so many dice, or None if their values lie too far apart for this method.
 

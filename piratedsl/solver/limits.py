@@ -1,4 +1,4 @@
-"""The limits of the solver. docs/how-to/solving.md states each of them."""
+"""The limits of the solver. docs/how-to/solving.md and docs/how-to/odds.md state them."""
 
 import os
 from contextlib import suppress

@@ -51,6 +51,9 @@ VALUES = {
         "(3, 3, 2, 0, 0)"
     ),
     "only(bag, [star, 6])": "(6, star)",
+    "[highest(bag, 2), lowest(bag, 3), lowest(tiles, 1)]": (
+        "((6, star), (3, rabbit, skull), (-7,))"
+    ),
     "faces(bag)": "(3, 6, 'rabbit', 'skull', 'star')",
     "faces(odd)": "(-2, 0, 3, 'skull', 'star')",
     "kinds(bag)": "('d6', 'odd', 'farm')",

@@ -26,7 +26,7 @@ def of_expression(expression: DiceExpression) -> Distribution:
         return _shown(distribution_of(formula, formulas), expression.probe)
     except (TooMuchWork, RecursionError):
         raise limits.TooLargeError(
-            f"the expression is too large: it needs more than {limits.POOL_WORK:,} steps.\n"
+            "the expression is too large to work out exactly.\n"
             "Roll fewer dice, or ask only for sums, counts, or the highest or lowest few."
         ) from None
 

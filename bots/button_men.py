@@ -3,6 +3,7 @@
 from piratedsl import pure
 
 NEEDS = {"hand", "captured", "size", "power", "skill"}
+FIELD = [""]
 
 
 def gain(view, action):

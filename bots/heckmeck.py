@@ -3,6 +3,7 @@
 from piratedsl import pure
 
 NEEDS = {"kept", "grill", "keep", "claim", "steal"}
+FIELD = [""]
 SPARE_DIE = 3.2  # about what a die that is left to roll will add
 
 

@@ -3,6 +3,7 @@
 from piratedsl import pure
 
 NEEDS = {"shown", "sushi_row", "bone_row", "keep", "take_sushi", "take_bone"}
+FIELD = [""]
 GOOD_ENOUGH = 1.5
 
 

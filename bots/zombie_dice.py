@@ -5,6 +5,7 @@ from math import prod
 from piratedsl import pure
 
 NEEDS = {"held", "cup", "brains", "shotguns", "goal", "throw", "stop"}
+FIELD = [""]
 
 
 def chances(view, face):

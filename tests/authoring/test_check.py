@@ -14,7 +14,7 @@ def found(*files, players=2, **options):
 
 @pytest.mark.parametrize("name", rule_files())
 def test_every_bundled_game_passes_without_a_warning(name):
-    players = min(3, load_rules(name).players[-1])
+    players = min(load_rules(name).players, key=lambda count: abs(count - 3))
     assert found(name, players=players) == []
 
 

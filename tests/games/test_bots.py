@@ -21,7 +21,7 @@ FAMILIES = {
     "zombie-dice": {"zombie_dice"},
     "button-men": {"button_men"},
     **{name: {name} for name in ("pig", "midnight", "threes", "farkle", "yahtzee")},
-    **{name: {name} for name in ("heckmeck", "sushizock")},
+    **{name: {name} for name in ("heckmeck", "sushizock", "hog")},
 }
 
 

@@ -129,7 +129,9 @@ def fit(*names):
 
 
 def clashes(first, second):
-    return {first, second} & ABOUT_GOLD and {first, second} & WITHOUT_GOLD
+    if "two-crews" in (pair := {first, second}):
+        return pair & {"boxcars", *WITHOUT_GOLD}
+    return pair & ABOUT_GOLD and pair & WITHOUT_GOLD
 
 
 @pytest.mark.parametrize(
@@ -143,7 +145,7 @@ def clashes(first, second):
 )
 def test_house_rules_combine(names):
     rules = rules_of("+".join(names))
-    players = min(3, rules.players[-1])
+    players = min(rules.players, key=lambda count: abs(count - 3))
     outcomes = simulate(rules, ["random"] * players, 2, engine="interpreter")
     assert not rules.warnings
     assert (outcomes.places == 0).any(axis=1).all()

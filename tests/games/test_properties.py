@@ -63,4 +63,4 @@ def test_games_end_with_a_winner(name, seed, rng):
     position = Position(rules_of(name), seed=seed)
     *_, views = wander(position, rng)
     assert len(position.shares) == len(views)
-    assert sum(position.shares) == pytest.approx(1)
+    assert sum(position.shares[team[0]] for team in position.teams) == pytest.approx(1)

@@ -191,6 +191,7 @@ def test_the_words_that_cannot_be_names_are_those_listed(write):
     table = REFERENCE.partition("### Built-in names")[2].partition("###")[0]
     listed = quoted("".join(re.findall(r"(?m)^\| `.*? \|", table)))
     listed |= quoted(REFERENCE.partition("These words cannot be names")[2])
+    listed -= quoted(re.search(r"(?m)^.*a file may define these itself", table)[0])
     candidates = quoted(REFERENCE) | set(re.findall(r"[a-z]+", GRAMMAR.read_text(encoding="utf-8")))
     names = {name for name in candidates if name[0].isalpha()} - {"extends"}  # which `write` seeks
     assert {name for name in names if is_refused(name)} == listed

@@ -229,7 +229,7 @@ def framed(data): return struct.pack("<I", len(data)) + data
 def reply(**fields): return framed(json.dumps({{"trails": []}} | fields).encode())
 def choose(view, actions):
     frame = sys._getframe(1)
-    asked = len(frame.f_locals["questions"]) // (8 * len(view._source.table.state))
+    asked = len(frame.f_locals["questions"]) // (8 * len(view._source.runner.state))
     while "channel" not in frame.f_locals: frame = frame.f_back
     frame.f_locals["channel"].socket.sendall({})
     time.sleep(60)

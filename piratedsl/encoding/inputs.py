@@ -78,7 +78,7 @@ def _of_variable(game: Game, variable: Variable) -> Iterator[tuple[str, Expr]]:
         owner = _seat(game, offset) if variable.copies > 1 else Const(0)
         first = Op("multiply", (owner, Const(variable.length)))
         if variable.height:
-            yield from _of_pile(game, variable, first, Read(variable.height, owner), offset)
+            yield from _of_piles(game, variable, variable.height, owner, offset)
             continue
         for key in range(variable.length):
             index = Op("add", (first, _seat(game, key) if by_player else Const(key)))
@@ -86,14 +86,18 @@ def _of_variable(game: Game, variable: Variable) -> Iterator[tuple[str, Expr]]:
             yield from _of_value(game, name, variable.type, Read(variable, index))
 
 
-def _of_pile(
-    game: Game, pile: Variable, first: Expr, height: Expr, offset: int
+def _of_piles(
+    game: Game, piles: Variable, heights: Variable, owner: Expr, offset: int
 ) -> Iterator[tuple[str, Expr]]:
-    """Counted from the top, where play happens."""
-    for depth in range(1, min(pile.length, _PILE_DEPTH) + 1):
-        item = Read(pile, op("add", first, op("subtract", height, depth)))
-        value = code.If(op("less", height, depth), Const(0), item)
-        yield from _of_value(game, f"{pile.name} top {depth}@{offset}", pile.type, value)
+    """A pile, or each of a table of them. Items are counted from the top, where play happens."""
+    for key in range(heights.length):
+        number = op("add", op("multiply", owner, heights.length), key)
+        first, height = op("multiply", number, piles.room), Read(heights, number)
+        name = piles.name + f"[{key}]" * bool(heights.keys)
+        for depth in range(1, min(piles.room, _PILE_DEPTH) + 1):
+            item = Read(piles, op("add", first, op("subtract", height, depth)))
+            value = code.If(op("less", height, depth), Const(0), item)
+            yield from _of_value(game, f"{name} top {depth}@{offset}", piles.type, value)
 
 
 def _of_value(game: Game, name: str, type: Type, value: Expr) -> Iterator[tuple[str, Expr]]:

@@ -92,6 +92,13 @@ def handfuls(most: Sequence[tuple[int, int]], room: int) -> Iterator[tuple[int, 
         yield from ((face,) * alike + others for others in handfuls(rest, room - alike))
 
 
+def every_die_or_face(type: Type) -> list[object]:
+    dice_set = type.dice_set
+    assert dice_set
+    places = dice_set.faces.values() if type == FACE else range(1, len(dice_set.dice) + 1)
+    return [to_python(type, place) for place in sorted(places)]
+
+
 def _domain(type: Type, values: Range, seats: int) -> list[Any]:
     """The values that a cut should spare come first. There is one too many if it must be cut."""
     every: Iterable[Any] = type.words or (False, True)
@@ -103,10 +110,7 @@ def _domain(type: Type, values: Range, seats: int) -> list[Any]:
         every = (some for size in sizes for some in handfuls(most, size) if len(some) == size)
         every = map(type.dice_set.at, every) if type.dice_set else every
     elif type.dice_set:
-        places = (
-            type.dice_set.faces.values() if type == FACE else range(1, len(type.dice_set.dice) + 1)
-        )
-        every = (to_python(type, place) for place in sorted(places))
+        every = every_die_or_face(type)
     elif type == NUMBER and isinstance(values, Numbers):
         every = sorted(values.listed) if values.listed else _outwards(values.low, values.high)
     return list(islice(every, _longest(type) + 1))

@@ -1,7 +1,9 @@
 """What a bot sees of a position."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from random import Random
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 from piratedsl.diagnostics import GameError
@@ -81,7 +83,7 @@ class View(metaclass=_ReadOnlyClass):
 
     def __repr__(self) -> str:
         values = (item for item in vars(type(self)).items() if isinstance(item[1], property))
-        shown = (name for name, value in values if value.fget is not _history)
+        shown = (name for name, value in values if value.fget is not _history and "[" not in name)
         return f"View({', '.join(f'{name}={_spelt(self, name)}' for name in shown)})"
 
     if TYPE_CHECKING:
@@ -125,13 +127,23 @@ def view_class(game: Game, reader: Callable[[Probe], Callable[..., object]]) -> 
         name: reader(probe) if probe.arguments else property(reader(probe))
         for name, probe in game.probes.items()
     }
+    tables: dict[str, dict[object, str]] = {}
+    for name, probe in game.probes.items():
+        if probe.entry_of:
+            tables.setdefault(probe.entry_of[0], {})[probe.entry_of[1]] = name
+    piles = {name: property(partial(_piles, entries)) for name, entries in tables.items()}
     history = {"history": property(_history)} if game.secrets else {}
     offsets = tuple(
         frozenset((partner - seat) % game.seats for partner in game.teams.of(seat))
         for seat in range(game.seats)
     )
     fixed = {"__slots__": (), "_partner_offsets": offsets if len({*offsets}) > 1 else offsets[:1]}
-    return type("View", (View,), {**fixed, **history, **game.constants, **shown})
+    return type("View", (View,), {**fixed, **history, **game.constants, **shown, **piles})
+
+
+def _piles(entries: Mapping[object, str], view: View) -> Mapping[object, object]:
+    """A table of piles. Each has a probe of its own, under a name such as "rows[2]"."""
+    return MappingProxyType({key: getattr(view, name) for key, name in entries.items()})
 
 
 def _history(view: View) -> tuple[Event, ...]:

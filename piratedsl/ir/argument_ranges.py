@@ -29,6 +29,11 @@ class ArgumentRanges:
         self.ranges: dict[int, tuple[Range, ...]] = {}
         self.assumed = False
         self._outcomes = {b.exit.outcome for b in game.program if isinstance(b.exit, code.Roll)}
+        self._rooms = {v.height: v.room for v in game.slots if v.height}
+        rolls = (b.exit for b in game.program if isinstance(b.exit, code.Roll))
+        # The blocks in which one die of a roll by kind lands.
+        self._landings = {r.target for r in rolls if r.one_by_one and not r.one_by_one.is_draw}
+        self._block = 0
         self._followed = _sources_of_arguments(game)
         start: _Known = {
             v: Bags(0, 0) if v.type == DICE else Numbers.of([0]) for v in self._followed
@@ -47,7 +52,7 @@ class ArgumentRanges:
                         changes[target, name] += target <= block  # every loop has such a jump
 
     def _leave(self, number: int, known: _Known) -> Iterator[tuple[int, _Known]]:
-        block = self._game.program[number]
+        block, self._block = self._game.program[number], number
         for step in block.steps:
             if isinstance(step, code.Set) and (variable := step.target.variable) in self._followed:
                 value = self._range(step.value, known)
@@ -74,8 +79,14 @@ class ArgumentRanges:
                 return Bags(len(dice.faces(value)), value) if is_dice else Numbers.of([value])
             case Local():
                 return known[expr]
+            case Read(variable) if variable in self._rooms:
+                return Numbers.between(0, self._rooms[variable])
             case Read(variable):
                 return known[variable]
+            case Op("merge", (kept, Op("die", (Op("nth", (sides, _)),)))) if (
+                self._block in self._landings
+            ):
+                return self._refilled(self._bags(kept, known), self._bags(sides, known), 0)
             case Op("merge", (kept, Read(variable) as rolled)) if variable in self._outcomes:
                 return self._refilled(self._bags(kept, known), self._bags(rolled, known), 0)
             case Op("merge", (Op("without", (bag, taken)), given)):

@@ -53,7 +53,9 @@ class Variable:
     keys: Keys | None = None
     copies: int = 1
     sides: int = 0  # of plain dice that can be rolled
-    height: "Variable | None" = None  # of a pile, which is a table that is 0 above its height
+    # A pile is a table that is 0 above its height. If the height is a table too, there is a pile
+    # for each of its keys. They lie end to end, so the one with height n starts at n * room.
+    height: "Variable | None" = None
 
     @property
     def length(self) -> int:
@@ -62,6 +64,16 @@ class Variable:
     @property
     def size(self) -> int:
         return self.length * self.copies
+
+    @property
+    def room(self) -> int:
+        """For how many items a pile has room."""
+        return self.length // self.height.length if self.height else 0
+
+    @property
+    def pile_keys(self) -> Keys | None:
+        """Of a table of piles."""
+        return self.height.keys if self.height else None
 
 
 @frozen(eq=False)

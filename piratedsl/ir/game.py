@@ -43,6 +43,7 @@ class Probe:
     is_list: bool = False
     keys: Keys | None = None
     room: int = 0  # of a pile
+    entry_of: tuple[str, object] | None = None  # of a pile in a table: that table, and its key
 
     @property
     def has_subject(self) -> bool:

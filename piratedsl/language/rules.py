@@ -131,9 +131,10 @@ class Rules:
         """What a view shows, and the actions."""
         game = self.tables()[0]
         actions = (kind.name for kind in game.actions.values())
+        shown = (p.entry_of[0] if p.entry_of else name for name, p in game.probes.items())
         members = ("others", "rng", "fork", "plan")
         teams = team_names.NAMES if "teams" in self.merged.section("settings") else ()
-        return frozenset({*game.constants, *game.probes, *actions, *members, *teams})
+        return frozenset({*game.constants, *shown, *actions, *members, *teams})
 
     @cached_property
     def digest(self) -> str:

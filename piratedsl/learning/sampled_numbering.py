@@ -10,7 +10,13 @@ from itertools import islice, product
 from operator import or_
 from typing import Any
 
-from piratedsl.encoding.numbering import Numbering, Signature, handfuls, signature
+from piratedsl.encoding.numbering import (
+    Numbering,
+    Signature,
+    every_die_or_face,
+    handfuls,
+    signature,
+)
 from piratedsl.engine import dice_streams
 from piratedsl.engine.actions import Action, move_of
 from piratedsl.engine.base import Engine
@@ -25,16 +31,16 @@ _SAMPLE_DECISIONS = 20_000
 def sampled_numbering(engine: Engine) -> Numbering:
     game = engine.game
     signatures = {block: signature(kind) for block, kind in game.actions.items()}
-    seen: dict[Signature, dict[Any, None]] = defaultdict(dict)
+    seen: dict[Signature, dict[Action, None]] = defaultdict(dict)
     longest = 0
     for actions in islice(_random_decisions(engine), _SAMPLE_DECISIONS):
         longest = max(longest, len(actions))
         for action in actions:
-            seen[signatures[move_of(action)[0]]][action.args] = None
+            seen[signatures[move_of(action)[0]]][action] = None
     every = dict.fromkeys(
         Action(name, args)
         for name, types in dict.fromkeys(signatures.values())
-        for args in _widened(types, list(seen[name, types]), game.seats)
+        for args in _widened(types, [action.args for action in seen[name, types]], game.seats)
     )
     open_ended = any({NUMBER, DICE} & {*types} for _, types in signatures.values())
     return Numbering({action: n for n, action in enumerate(every)}, longest if open_ended else 0)
@@ -61,6 +67,11 @@ def _widened(types: Sequence[Type], seen: list[Any], seats: int) -> Iterable[Any
 def _domain(type: Type, seen: list[Any], seats: int) -> Iterable[Any]:
     if type == NUMBER:
         return range(min(seen, default=0), max(seen, default=-1) + 1)
+    if (dice_set := type.dice_set) and type == DICE:
+        places = [tuple(map(dice_set.place_of, handful)) for handful in seen]
+        return map(dice_set.at, _domain(DICE, places, seats))
+    if type.dice_set:
+        return every_die_or_face(type)
     if type == DICE:
         most = reduce(or_, map(Counter, seen), Counter[int]())
         return handfuls(sorted(most.items()), max(map(len, seen), default=0))

@@ -80,21 +80,22 @@ class StateTracker:
         return Snapshot(of("game", "round"), players, of("turn") if in_turn else {})
 
     def _whole(self, variable: Variable, index: int) -> Cell:
-        """A pile changes as one, and is found by its owner's seat."""
+        """A pile changes as one, and is found by the index of its height."""
         if variable in self._piles:
             return self._piles[variable], index
-        return variable, (index // variable.length if variable.height else index)
+        return variable, (index // variable.room if variable.height else index)
 
     def _held(self, variable: Variable, index: int) -> Single:
         if not variable.height:
             return self._cells[variable][index]
-        bottom, height = index * variable.length, self._cells[variable.height][index]
+        bottom, height = index * variable.room, self._cells[variable.height][index]
         assert isinstance(height, int)
         return Pile(tuple(self._cells[variable][bottom : bottom + height]))
 
     def _change(self, variable: Variable, index: int, old: Single) -> Change:
-        seat, offset = divmod(index, 1 if variable.height else variable.length)
-        key = f"[{self._key(variable, offset)}]" if variable.keys and not variable.height else ""
+        table = variable.height or variable
+        seat, offset = divmod(index, table.length)
+        key = f"[{self._key(table, offset)}]" if table.keys else ""
         owner = seat if variable.scope == "player" else None
         return Change(variable.name + key, owner, old, self._held(variable, index))
 
@@ -103,11 +104,10 @@ class StateTracker:
         return shown(single(variable.keys.type, variable.keys.low + offset, self._names))
 
     def _gathered(self, variable: Variable) -> list[Value]:
-        cells, length = self._cells[variable], variable.length
-        if variable.height:
-            return [self._held(variable, seat) for seat in range(variable.copies)]
-        if not variable.keys:
+        table = variable.height or variable
+        cells, length = [self._held(variable, at) for at in range(table.size)], table.length
+        if not table.keys:
             return list(cells)
-        keys = [self._key(variable, offset) for offset in range(length)]
+        keys = [self._key(table, offset) for offset in range(length)]
         firsts = range(0, len(cells), length)
         return [dict(zip(keys, cells[first : first + length], strict=True)) for first in firsts]

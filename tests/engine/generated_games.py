@@ -57,13 +57,15 @@ STEPS = [
     *("if T then end turn", "if T and T then end round", "if round > 1 and T then end game"),
 ]
 FORMS["N"] += ["top(stack)", "count(stack)", "(P).stack[N % 2 + 1]"]
-FORMS["T"] += ["(stack == [N, N])"]
+FORMS["T"] += ["(stack == [N, N])", "(rows[W] == stack)"]
+FORMS["L"] += ["rows[W]", "(P).rows[N % 3 + 1]"]
 FORMS["D"] += ["only(D, N)", "only(D, L)", "unrolled(D)", "highest(D, N)", "lowest(D, N)"]
 STEPS += [
     *("draw N from cup into kept", "draw N % 3 from big", "move all 2 from cup to kept"),
     *("put N on stack", "draw N from (P).stack into stack", "draw 2 from stack[N % 2 + 1]"),
     *("draw 2 from cup into stack", "draw 1 from stack into kept", "move D from big to stack"),
-    "reset stack",
+    *("reset stack", "reset rows", "put N on rows[W]", "draw N from rows[W] into (P).rows[W]"),
+    *("draw 1 from rows[W][N % 2 + 1] into stack", "draw 2 from cup into rows[N % 3 + 1]"),
 ]
 LEAVES["Q"] += ["me.team", "me.partners", "(P).opponents"]
 FORMS["N"] += ["sum((Q).gold)", "max((Q).twice(N))"]
@@ -91,6 +93,7 @@ state:
     gold: 4 + seat
     lanes: n for each n in 1..3
     stack: pile of [4, 2], at most 9
+    rows: pile of [position(c)], at most 5 for each c in colours
   turn:
     cup: {cup}
     big: 2 d {sides}

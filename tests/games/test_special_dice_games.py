@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from piratedsl import Position, load_rules, odds, replay, solve
+from piratedsl import Position, explain, load_rules, make_env, make_vector_env, odds, replay, solve
 from piratedsl.encoding.observations import Observations
+from tests.records.told import play
 
 ONE_THROW = load_rules("zombie-dice", {"throws": 1})
 
@@ -81,3 +82,112 @@ def test_a_learner_sees_kinds_and_piles():
     seen = dict(zip(features.names, features.encode(view), strict=True))
     assert (seen["len(bone_row)"], seen["bone_row[-1]"]) == (12, view.bone_row[-1])
     assert seen[f"cup.count({view.cup[0]})"] == view.cup.count(view.cup[0])
+
+
+def test_action_numbers_are_bounded_by_the_dice_and_the_room_of_a_pile():
+    names = make_vector_env("sushizock", 1).action_names
+    assert sum(name.startswith("keep") for name in names) == 252  # up to five dice, in five states
+    assert "steal_bone(others[0], 12)" in names
+    assert "steal_bone(others[0], 13)" not in names
+
+
+MIXED_FACES = """
+language: 2
+players: 1
+dice:
+  odd: [1, 2, skull]
+state:
+  turn:
+    cup: 1 odd + 1 d 2
+rules:
+  throw: at turn start, roll cup
+actions:
+  by_face(face in faces(cup)):
+    do: end turn
+  by_die(die in cup):
+    do: end turn
+  by_handful(some in subsets(cup)):
+    do: end turn
+ends: round == 20
+ranking: fewest turns
+"""
+
+
+def test_pettingzoo_has_a_number_for_each_face_die_and_handful(tmp_path):
+    (rules := tmp_path / "mixed.yaml").write_text(MIXED_FACES)
+    env, offered = make_env(rules), set()
+    env.reset(seed=1)
+    while not env.last()[2]:
+        numbers = env.last()[0]["action_mask"].nonzero()[0]
+        offered |= {env.action_names[number] for number in numbers}
+        env.step(numbers[0])
+    assert {"by_face(skull)", "by_die(odd:1)", "by_die(1)", "by_handful([2, skull])"} <= offered
+    assert not any(name.startswith("spare") for name in offered)
+
+
+CAMELS = """
+language: 2
+players: 2
+dice:
+  blue: [1, 2]
+  green: [1, 2]
+terms:
+  camels: blue..green
+  leader: top(track[max(space)])
+state:
+  game:
+    track: empty pile of camels, at most 2 for each n in 0..4
+    space: 0 for each camel in camels
+    lifted: empty pile of camels, at most 2
+    pyramid: 1 blue + 1 green
+  player:
+    backed: blue
+  turn:
+    shaken: no dice
+rules:
+  line up: at game start, for each camel in camels, put camel on track[0]
+  race: |
+    at turn end
+      draw 1 from pyramid into shaken, roll shaken
+      for each camel in kinds(shaken)
+        while camel not in lifted, draw 1 from track[space[camel]] into lifted
+        for each rider in lifted, space[rider] += sum(shaken)
+        draw 2 from lifted into track[space[camel]]
+actions:
+  back(camel in camels):
+    when: seat == 0 or camel != next(me).backed
+    do: backed = camel, end turn
+ends: true
+ranking: highest backed == leader
+"""
+
+
+@pytest.fixture
+def camels(tmp_path):
+    (path := tmp_path / "camels.yaml").write_text(CAMELS)
+    return load_rules(path)
+
+
+def test_a_table_of_piles_is_solved_and_planned(camels):
+    """Green starts on top. It leads unless it moves first, and blue then rolls at least as high."""
+    assert solve(camels).values == pytest.approx([5 / 8, 3 / 8])
+    plan = Position(camels).view().plan(lambda after: after.backed in after.track[2][-1:])
+    assert (plan.best.args, plan[plan.best]) == (("green",), pytest.approx(1 / 2))
+
+
+def test_a_table_of_piles_is_told_drawn_and_explained(camels):
+    narrator, record = play(camels, ["back green", ["blue"], [2]])
+    assert "track 0 loses blue and green" in narrator.steps[-3].text
+    assert narrator.board().table[1].cells == ("none", "none", "blue and green", "none", "none")
+    assert replay(record).to_json()["games"][0]["steps"][-1]["state"]["table"]["track"]["2"] == [
+        "blue",
+        "green",
+    ]
+    types = {each.name: each.type for each in explain(camels).view}
+    assert types["track"] == "mapping to tuple of str in kinds"
+
+
+def test_a_learner_sees_a_table_of_piles(camels):
+    env = make_vector_env(camels, 1)
+    seen = dict(zip(env.observation_names, env.reset(seed=1)[0]["observation"][0], strict=True))
+    assert (seen["len(track[0])"], seen["track[0][-1]"], seen["len(track[1])"]) == (2, 1, 0)

@@ -27,8 +27,10 @@ state:
     herd: 0 for each animal in animals
     row: pile of [5, 6, 7, 8]
     pen: empty pile of animals, at most 2
+    pens: empty pile of animals for each n in 0..1
   player:
     stack: empty pile
+    rows: pile of [1, position(a) + 10], at most 3 for each a in animals
 terms:
   skulls(some): count(some, skull) + 10 * count(some, odd)
 {terms}
@@ -72,6 +74,7 @@ VALUES = {
     "unrolled(only(bag, 3) + [21])": "(21, d6, farm, odd)",
     "star if x == 0 else 3": "'star'",
     "(x + 2) skull + 1 farm": "(farm, skull, skull)",
+    "[top(rows[fox]), next(me).rows[wolf][1], count(pens[x]), sum(rows[1])]": "(12, 1, 0, 12)",
     "[top(row), row[1], count(row), top(stack)]": "(8, 5, 4, 0)",
     "[row == [5, 6, 7, 8], row == [8, 7, 6, 5], row == [5, 6], pen == []]": (
         "(True, False, False, True)"
@@ -93,6 +96,15 @@ STEPS = {
     "draw 1 from row[2] into stack, draw -1 from row": {"row": "(5, 7, 8)", "stack": "(6,)"},
     "move [25, 21] from tiles to stack, draw 1 from stack into kept": {"kept": "(25,)"},
     "put fox on pen, move rabbit from bag to pen": {"pen": "('fox', 'rabbit')"},
+    "draw 1 from row into kept": {"kept": "(8,)"},
+    "put fox on pens[x + 1], draw 1 from rows[fox][1] into rows[wolf]": {
+        "pens": "mappingproxy({0: (), 1: ('fox',)})",
+        "rows": "mappingproxy({'rabbit': (1, 11), 'fox': (12,), 'wolf': (1, 13, 1)})",
+    },
+    "draw 2 from next(me).rows[fox] into stack, put 1 on rows[fox], reset rows": {
+        "stack": "(12, 1)",
+        "rows": "mappingproxy({'rabbit': (1, 11), 'fox': (1, 12), 'wolf': (1, 13)})",
+    },
     "draw 3 from row, put 1 on row, reset row": {"row": "(5, 6, 7, 8)"},
 }
 REFUSALS = {
@@ -112,7 +124,12 @@ REFUSALS = {
     "x = herd[top(pen)]": "the pile is empty",
     "x = herd[last]": "this face is not one of the animals",
     "draw 1 from row[5]": "there is no such entry",
-    "draw 1 from row into kept": "no die has this face",
+    "put 50 on row, draw 1 from row into kept": "no die has this face",
+    "put 1 on rows": "Pick one, as in 'rows[...]'",
+    "x = count(rows)": "'rows' is a table of piles",
+    "rows[fox] = [1]": "'put ... on rows[...]'",
+    "put fox on pens[x + 2]": "there is no such entry",
+    "put 1 on rows[fox], put 1 on rows[fox]": "the pile 'rows' is full",
 }
 
 
@@ -157,6 +174,10 @@ def test_refusals(game, rule):
         ("state:\n  game:\n    cup: 2 d 60 + 1 d 50", "more than 100 faces in all"),
         ("state:\n  game:\n    cup: 6 green", "define them under 'dice'"),
         ("state:\n  game:\n    row: pile of [1, 2], at most 1", "too little room"),
+        ("state:\n  game:\n    rows: empty pile for each player", "put it under 'player'"),
+        ("state:\n  game:\n    rows: empty pile for each n in 1..200", "more than 2,000 values"),
+        ("state:\n  game:\n    rows: secret empty pile for n in 1..2", "cannot be secret"),
+        ("dice:\n  a: [1]\n  b: [2]\nstate:\n  game:\n    at: 0 for each k in [a, b]", "'a..b'"),
     ],
 )
 def test_refused_declarations(refusal, dice, said):

@@ -37,6 +37,7 @@ class ActionName:
 
 def view_names(rules: Rules, game: Game) -> list[ViewName]:
     pieces = rules.merged.values()
+    piles = {probe.entry_of[0]: probe for probe in game.probes.values() if probe.entry_of}
     found = []
     for name in {**pieces, **game.probes, **game.constants}:
         piece = pieces.get(name)
@@ -45,7 +46,9 @@ def view_names(rules: Rules, game: Game) -> list[ViewName]:
             value = game.constants[name]
             value = dict(value) if isinstance(value, Mapping) else value
             found.append(ViewName(name, kind, type(value).__name__, repr(value)))
-        elif probe := game.probes.get(name):
+        elif name in piles:
+            found.append(ViewName(name, kind, f"mapping to {_result(piles[name])}"))
+        elif (probe := game.probes.get(name)) and not probe.entry_of:
             found.append(ViewName(_signature(probe, piece), kind, _result(probe)))
     if game.secrets and "history" not in pieces:
         found.append(ViewName("history", "built-in", "tuple of Event"))

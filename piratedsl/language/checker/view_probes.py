@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 
+from attrs import evolve
+
 from piratedsl.diagnostics import RuleError, Where
 from piratedsl.ir import limits
 from piratedsl.ir.build import ZERO
-from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const, Emit, Keys, Local, Type
+from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const, Emit, Keys, Local, Type, Variable
 from piratedsl.ir.game import Probe, list_to_python, to_python
-from piratedsl.language.checker.expressions import names
+from piratedsl.language.checker.expressions import names, piles
 from piratedsl.language.checker.expressions.dispatch import root_scope
 from piratedsl.language.checker.expressions.initial_values import table_keys
 from piratedsl.language.checker.scope import IN_TURN, Scope
@@ -32,6 +34,9 @@ def view_contents(unit: Unit, anywhere: Where) -> tuple[dict[str, object], dict[
             if piece and piece.section == "dice":
                 constants[name] = unit.faces.dice_set.sides[name] if unit.faces else ()
                 continue
+            if (variable := unit.state.get(name)) and variable.pile_keys:
+                probes.update(_of_each_pile(variable, seat, where, scope))
+                continue
             value = names.look_up(name, where, scope)
             if isinstance(value, Typed) and isinstance(value.expr, Const):
                 constants[name] = to_python(unit.for_python(value.type), value.expr.value)
@@ -43,6 +48,18 @@ def view_contents(unit: Unit, anywhere: Where) -> tuple[dict[str, object], dict[
             else:
                 probes[name] = probe_of(name, value, seat, (), where, scope)
     return constants, probes
+
+
+def _of_each_pile(table: Variable, seat: Local, where: Where, scope: Scope) -> dict[str, Probe]:
+    keys, probes = table.pile_keys, {}
+    assert table.height and keys
+    for offset in range(keys.count):
+        key = to_python(keys.type, keys.low + offset)
+        name = f"{table.name}[{key}]"
+        pile = piles.as_list(table, names.cell(table.height, Const(offset), where, scope))
+        probe = _probe(name, pile, seat, (), where, scope)
+        probes[name] = evolve(probe, room=table.room, entry_of=(table.name, key))
+    return probes
 
 
 def _term_with_arguments(
@@ -85,7 +102,7 @@ def probe_of(
     items = scope.fold(value, ZERO, lambda _, item: Emit((item,), site), where)
     keys = _keys(value, where, scope)
     type, pile = scope.unit.for_python(value.element.type), scope.unit.state.get(name)
-    room = pile.length if pile and pile.height else 0
+    room = pile.room if pile else 0
     return Probe(name, type, items, seat, arguments, is_list=True, keys=keys, room=room)
 
 

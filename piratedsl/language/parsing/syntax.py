@@ -153,6 +153,7 @@ class Pile(Expression):
     words: Span
     items: Expression | None
     room: Expression | None
+    keys: Binder | None  # of a table of piles
 
 
 @frozen

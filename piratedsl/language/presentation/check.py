@@ -120,9 +120,9 @@ class _Checker:
     def _default(self, piece: Piece) -> Piece | None:
         """State, terms that change in play, and a term that takes a word as a table."""
         probe, key = self.game.probes.get(piece.name), piece.name
-        if probe is None or piece.section not in ("state", "terms"):
+        if piece.section not in ("state", "terms") or not (probe or key in self.unit.state):
             return None
-        if probe.arguments:
+        if probe and probe.arguments:
             [(_, argument), *more] = probe.arguments
             if more or not argument.words or probe.type == TRUTH:
                 return None

@@ -3,10 +3,11 @@
 from attrs import evolve
 
 from piratedsl.diagnostics import Problems, Snippet, error
+from piratedsl.ir.build import op
 from piratedsl.ir.code import DICE, DIE, FACE, NUMBER, TRUTH, Local, Read, Type
 from piratedsl.ir.presentation import Entry, Field, Sentence
 from piratedsl.ir.walk import descendants
-from piratedsl.language.checker.expressions import lists
+from piratedsl.language.checker.expressions import lists, names, piles
 from piratedsl.language.checker.expressions.initial_values import table_keys
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.values import Seq, Typed, Value
@@ -55,10 +56,15 @@ def check_entry(piece: Piece, root: Scope, tracks: Tracks) -> Entry:
             raise error(binders[0].span, "these keys must be known before the game starts", hint)
         scope = scope.binding(binders[0].name.text, Typed(key, key_type))
     value, sentences, is_pile = None, tuple[Sentence, ...](), False
+    state = None if "value" in parts else scope.unit.state.get(piece.name)
     if "says" in parts:
         if extra := parts.get("value") or parts.get("as"):
             raise error(extra.place, "an entry that 'says' has no 'value' or 'as'", "Keep one.")
         sentences = tuple(check_sentence(case, scope, tracks) for case in cases(parts["says"]))
+    elif state and state.height and (of_piles := state.pile_keys) and not binders:
+        keys, key_type = tuple(range(of_piles.low, of_piles.low + of_piles.count)), of_piles.type
+        height = names.cell(state.height, op("subtract", key, of_piles.low), piece.key, scope)
+        value = as_field(piles.as_list(state, height), piece.key, scope)
     else:
         found = scope.value(parse_expression(parts.get("value") or _own_value(piece, scope)))
         if not keys and (table := _table_keys(found, piece.key, scope)):
@@ -85,7 +91,7 @@ def check_entry(piece: Piece, root: Scope, tracks: Tracks) -> Entry:
         keys=keys,
         key_type=scope.unit.for_python(key_type),
         spaces=spaces_of(parts),
-        variable=None if "value" in parts else scope.unit.state.get(piece.name),
+        variable=state,
     )
 
 

@@ -21,6 +21,12 @@ def initial_value(node: syntax.Expression, scope: Scope) -> tuple[Value, int]:
     value = scope.value(node)
     if isinstance(value, Seq) and value.is_table:
         return value, 0
+    if isinstance(node, syntax.Comprehension) and (source := node.binder.source):
+        keys, faces = scope.list(source), scope.unit.faces
+        if faces and keys.element.type == faces.kind and not keys.is_range:
+            first, last = faces.kind.words[0], [*faces.dice_set.sides][-1]
+            hint = f"Write the kinds as a range, as in '{first}..{last}'."
+            raise error(source.span, "a written list cannot be the keys of a table", hint)
     return scope.as_single(value, node.span), 0
 
 

@@ -5,8 +5,8 @@ from attrs import evolve
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir import limits
 from piratedsl.ir.build import ZERO, choose, let, op
-from piratedsl.ir.code import NOBODY, NUMBER, PLAYER, Const, Expr, Local, Type
-from piratedsl.language.checker.expressions.names import check_not_built_in
+from piratedsl.ir.code import NOBODY, NUMBER, PLAYER, Const, Expr, Keys, Local, Read, Type, Variable
+from piratedsl.language.checker.expressions import names, piles
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.values import Bind, Keep, Seq, Typed, Value
 from piratedsl.language.parsing import syntax
@@ -28,7 +28,7 @@ def range_list(node: syntax.Range, scope: Scope) -> Value:
 
 
 def source_of(binder: syntax.Binder, scope: Scope) -> Value:
-    check_not_built_in(binder.name)
+    names.check_not_built_in(binder.name)
     if binder.source:
         return scope.value(binder.source)
     if binder.name.text != "player":
@@ -100,6 +100,8 @@ def the_only(node: syntax.TheOnly, scope: Scope) -> Value:
 
 
 def index(node: syntax.Index, scope: Scope) -> Value:
+    if found := pile_in_table(node, scope):
+        return piles.as_list(*found)
     seq = scope.list(node.table)
     if seq.filtered or seq.key is None:
         hint = "Use max(...), min(...) or 'the only' instead."
@@ -110,6 +112,34 @@ def index(node: syntax.Index, scope: Scope) -> Value:
         key = key_of(node.key, seq.key, scope)
     cursor = checked_key(key, seq.low, seq.high, node.key.span, scope)
     return Typed(seq.at(cursor), seq.element.type)
+
+
+def pile_in_table(node: syntax.Expression, scope: Scope) -> tuple[Variable, Read] | None:
+    """If this is `rows[2]` or `rival.rows[2]` of a table of piles: that, and the pile's height."""
+    if not isinstance(node, syntax.Index):
+        return None
+    table = node.table
+    name = table.reference if isinstance(table, syntax.Attribute) else table
+    if not isinstance(name, syntax.Name) or (name is table and name.name.text in scope.locals):
+        return None
+    piece = scope.unit.values.get(name.name.text)
+    if piece is None or piece.section != "state":
+        return None
+    variable = names.state_variable(piece, name.span, scope)
+    if not (variable.height and (keys := variable.pile_keys)):
+        return None
+    owner = scope
+    if isinstance(table, syntax.Attribute):
+        owner = scope.for_player(scope.somebody(table.owner))
+    names.cell(variable, ZERO, node.span, owner)  # for its errors, which name the piles
+    return variable, names.cell(variable.height, offset_of(node.key, keys, scope), node.span, owner)
+
+
+def offset_of(node: syntax.Expression, keys: Keys, scope: Scope) -> Expr:
+    """Of an entry of state that is a table."""
+    low, high = Const(keys.low), Const(keys.low + keys.count - 1)
+    key = checked_key(key_of(node, keys.type, scope), low, high, node.span, scope)
+    return scope.unit.folded(op("subtract", key, low))
 
 
 def key_of(node: syntax.Expression, type: Type, scope: Scope) -> Expr:

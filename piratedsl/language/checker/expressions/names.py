@@ -57,7 +57,10 @@ def look_up(name: str, where: Where, scope: Scope) -> Value:
         return expand_term(piece, (), where, scope)
     variable = state_variable(piece, where, scope)
     if variable.height:
-        return piles.as_list(*(cell(v, ZERO, where, scope) for v in (variable, variable.height)))
+        if variable.pile_keys:
+            raise one_pile_needed(name, where)
+        cell(variable, ZERO, where, scope)  # for its errors, which name the pile
+        return piles.as_list(variable, cell(variable.height, ZERO, where, scope))
     if not variable.keys:
         return Typed(cell(variable, ZERO, where, scope), variable.type)
     keys, setup = variable.keys, list[Bind]()
@@ -65,6 +68,10 @@ def look_up(name: str, where: Where, scope: Scope) -> Value:
     span = Seq.counting(keys.low, keys.low + keys.count - 1, keys.type)
     table = span.mapped(lambda key: Read(variable, op("add", first, key)), variable.type)
     return evolve(table, is_table=True).after(*setup)
+
+
+def one_pile_needed(name: str, where: Where) -> RuleError:
+    return error(where, f"'{name}' is a table of piles", f"Pick one, as in '{name}[...]'.")
 
 
 def cell(variable: Variable, offset: Expr, where: Where, scope: Scope) -> Read:
@@ -119,6 +126,9 @@ def state_variable(piece: Piece, where: Where, scope: Scope) -> Variable:
         if variable.size + sum(other.size for other in unit.state.values()) > limits.STATE_VALUES:
             message = f"the state holds more than {limits.STATE_VALUES:,} values"
             raise error(piece.key, message, "Use smaller tables.")
+        if secrecy and variable.pile_keys:
+            hint = "Give each secret pile a name of its own."
+            raise error(piece.key, f"a table of piles cannot be {secrecy}", hint)
         unit.state[piece.name] = variable
         if secrecy:
             unit.keep_secret(variable, from_owner=secrecy == "hidden")
@@ -129,10 +139,11 @@ def _variable(piece: Piece, node: syntax.Expression, scope: Scope) -> Variable:
     name, unit = piece.name, scope.unit
     copies = unit.seats if piece.part == "player" else 1
     if isinstance(node, syntax.Pile):
-        pile = piles.pile_start(node, scope)
-        height = Variable(f"count({name})", NUMBER, piece.part, copies=copies)
-        cells = code.Keys(NUMBER, 1, pile.room)
-        return Variable(name, unit.for_python(pile.type), piece.part, cells, copies, height=height)
+        keys, starts = piles.pile_starts(node, scope)
+        height = Variable(f"count({name})", NUMBER, piece.part, keys, copies)
+        cells = code.Keys(NUMBER, 1, len(starts) * max(start.room for start in starts))
+        type = unit.for_python(starts[0].type)
+        return Variable(name, type, piece.part, cells, copies, height=height)
     value, sides = initial_value(node, scope)
     keys = table_keys(value, node.span, scope) if isinstance(value, Seq) else None
     type = value.element.type if isinstance(value, Seq) else value.type

@@ -5,7 +5,20 @@ from attrs import evolve, frozen
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir import limits
 from piratedsl.ir.build import ZERO, op
-from piratedsl.ir.code import DICE, DIE, NOBODY, NUMBER, PLAYER, Const, Expr, Read, Type
+from piratedsl.ir.code import (
+    DICE,
+    DIE,
+    NOBODY,
+    NUMBER,
+    PLAYER,
+    Const,
+    Expr,
+    Keys,
+    Read,
+    Type,
+    Variable,
+)
+from piratedsl.language.checker.expressions.initial_values import table_keys
 from piratedsl.language.checker.scope import Scope
 from piratedsl.language.checker.values import Bind, Seq, Typed, Value, named
 from piratedsl.language.parsing import syntax
@@ -20,7 +33,23 @@ class PileStart:
     room: int
 
 
-def pile_start(node: syntax.Pile, scope: Scope) -> PileStart:
+def pile_starts(node: syntax.Pile, scope: Scope) -> tuple[Keys | None, list[PileStart]]:
+    """The keys if it is a table of piles, and how each pile starts."""
+    if (binder := node.keys) is None:
+        return None, [_pile_start(node, scope)]
+    source = scope.list(binder.source) if binder.source else None
+    if not source or not source.is_range or source.element.type == PLAYER or binder.condition:
+        hint = "Name a range or a list of words. For a pile each, put it under 'player'."
+        raise error(binder.span, "these cannot be the keys of a table of piles", hint)
+    keys = table_keys(source, binder.span, scope)
+    if keys.count > limits.STATE_VALUES:
+        message = f"the state holds more than {limits.STATE_VALUES:,} values"
+        raise error(binder.span, message, "Use fewer piles.")
+    bound = (Typed(Const(keys.low + offset), keys.type) for offset in range(keys.count))
+    return keys, [_pile_start(node, scope.binding(binder.name.text, key)) for key in bound]
+
+
+def _pile_start(node: syntax.Pile, scope: Scope) -> PileStart:
     words = node.words.text.split()
     if (words[-1] == "of") != (node.items is not None):
         hint = "Write 'empty pile', 'empty pile of colours' or 'pile of [3, 1, 2]'."
@@ -47,11 +76,13 @@ def pile_start(node: syntax.Pile, scope: Scope) -> PileStart:
     return PileStart(type, items, room)
 
 
-def as_list(bottom: Read, height: Read) -> Seq:
+def as_list(variable: Variable, height: Read) -> Seq:
+    """The pile whose height this is."""
     setup: list[Bind] = []
-    below = named(Typed(op("subtract", bottom.index, 1), NUMBER), setup).expr
-    variable = bottom.variable
-    items = Seq.counting(1, height).mapped(
+    number = named(Typed(height.index, NUMBER), setup).expr
+    below = op("subtract", op("multiply", number, variable.room), 1)
+    below = named(Typed(below, NUMBER), setup).expr
+    items = Seq.counting(1, Read(height.variable, number)).mapped(
         lambda at: Read(variable, op("add", below, at)), variable.type
     )
     return evolve(items, is_pile=True).after(*setup)

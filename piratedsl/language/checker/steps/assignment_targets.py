@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from attrs import evolve
 
 from piratedsl.diagnostics import error
-from piratedsl.ir.build import ZERO, op
+from piratedsl.ir.build import ZERO
 from piratedsl.ir.code import DICE, NUMBER, PLAYER, Const, Expr, Read, Type, Variable
 from piratedsl.ir.walk import descendants
 from piratedsl.language.checker.expressions import names, piles
 from piratedsl.language.checker.expressions.initial_values import initial_value
-from piratedsl.language.checker.expressions.lists import checked_key, key_of
+from piratedsl.language.checker.expressions.lists import offset_of
 from piratedsl.language.checker.scope import Scope, mismatch
 from piratedsl.language.checker.steps.context import Context
 from piratedsl.language.checker.values import Seq, Typed
@@ -63,15 +63,12 @@ def place(node: syntax.Expression, context: Context, wanted: Type | None = None)
 def _place(node: syntax.Expression, scope: Scope) -> Read:
     variable, owner = variable_of(node.table if isinstance(node, syntax.Index) else node, scope)
     if variable.height:
-        name = variable.name
-        hint = f"Write 'put ... on {name}', 'draw 1 from {name} into ...' or 'reset {name}'."
-        raise error(node.span, f"'{name}' is a pile", hint)
+        name = variable.name + "[...]" * bool(variable.pile_keys)
+        steps = f"'put ... on {name}', 'draw 1 from {name} into ...' or 'reset {variable.name}'"
+        raise error(node.span, f"'{name}' is a pile", f"Write {steps}.")
     keys = variable.keys
     if keys and isinstance(node, syntax.Index):
-        key = key_of(node.key, keys.type, scope)
-        low, high = Const(keys.low), Const(keys.low + keys.count - 1)
-        offset = op("subtract", checked_key(key, low, high, node.key.span, scope), low)
-        return names.cell(variable, scope.unit.folded(offset), node.span, owner)
+        return names.cell(variable, offset_of(node.key, keys, scope), node.span, owner)
     if keys:
         hint = f"Pick one entry, as in '{variable.name}[...]', or write 'reset {variable.name}'."
         raise error(node.span, f"'{variable.name}' is a table", hint)
@@ -83,6 +80,14 @@ def _place(node: syntax.Expression, scope: Scope) -> Read:
     return names.cell(variable, ZERO, node.span, owner)
 
 
+def starting_items(pile: Variable, scope: Scope) -> set[int]:
+    piece = scope.unit.values[pile.name]
+    node = parse_start(piece.value, scope.unit.values)[1]
+    assert isinstance(node, syntax.Pile)
+    starts = piles.pile_starts(node, names.starting_scope(piece, ZERO, scope))[1]
+    return {item for start in starts for item in start.items}
+
+
 def restart(variable: Variable, seat: Expr | None, context: Context, fresh: bool = False) -> None:
     """Gives a variable its starting value. `fresh` state is still all zeros."""
     unit = context.scope.unit
@@ -91,12 +96,13 @@ def restart(variable: Variable, seat: Expr | None, context: Context, fresh: bool
     scope = names.starting_scope(piece, seat, context.scope)
     node = parse_start(piece.value, unit.values)[1]
     if isinstance(node, syntax.Pile) and variable.height:
-        items = piles.pile_start(node, scope).items
         unit.grow(variable.length, piece.key)
-        for offset, item in enumerate(items if fresh else (*items, *[0] * variable.length)):
-            if offset < variable.length:
+        for number, pile in enumerate(piles.pile_starts(node, scope)[1]):
+            blanks = [0] * (0 if fresh else variable.room - len(pile.items))
+            for offset, item in enumerate((*pile.items, *blanks), number * variable.room):
                 context.blocks.set(names.cell(variable, Const(offset), piece.key, scope), item)
-        context.blocks.set(names.cell(variable.height, ZERO, piece.key, scope), len(items))
+            height = names.cell(variable.height, Const(number), piece.key, scope)
+            context.blocks.set(height, len(pile.items))
         return
     value = initial_value(node, scope)[0]
     for offset in range(variable.length):

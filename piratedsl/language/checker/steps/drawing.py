@@ -7,13 +7,13 @@ from functools import partial
 from piratedsl.diagnostics import Where, error
 from piratedsl.ir import dice
 from piratedsl.ir.build import NO_DICE, ONE, ZERO, op, positive
-from piratedsl.ir.code import DICE, DIE, NUMBER, Check, Expr, OneByOne, Read, Roll
+from piratedsl.ir.code import DICE, DIE, NUMBER, Check, Const, Expr, OneByOne, Read, Roll, Variable
 from piratedsl.ir.dice_set import TOKEN
 from piratedsl.language.checker.expressions import names
-from piratedsl.language.checker.expressions.lists import checked_key
-from piratedsl.language.checker.steps.assignment_targets import place, variable_of
+from piratedsl.language.checker.expressions.lists import checked_key, pile_in_table
+from piratedsl.language.checker.steps.assignment_targets import place, starting_items, variable_of
 from piratedsl.language.checker.steps.context import Context
-from piratedsl.language.checker.values import Typed
+from piratedsl.language.checker.values import Seq, Typed
 from piratedsl.language.parsing import syntax
 
 _Put = Callable[[Typed], None]
@@ -41,8 +41,7 @@ def roll_by_kind(bag: Read, picked: Expr | None, context: Context) -> None:
 
 def draw(step: syntax.Draw, context: Context) -> None:
     count = op("max", context.scope.number(step.count), 0)
-    whole = step.source.table if isinstance(step.source, syntax.Index) else step.source
-    from_pile = is_pile(whole, context)
+    from_pile = is_pile(_without_position(step.source, context), context)
     if not from_pile and not (step.target and is_pile(step.target, context)):
         with place(step.source, context, DICE) as source:
             if step.target is None:
@@ -53,6 +52,8 @@ def draw(step: syntax.Draw, context: Context) -> None:
                 _draw_blind(count, source, target, add, context)
         return
     with _receiver(step.target, step.span, context) as (into, put):
+        if from_pile and into and not into.variable.height:
+            _let_lie_among_dice(_without_position(step.source, context), context)
         if from_pile:
             _draw_from_pile(count, step.source, put, context)
         else:
@@ -87,7 +88,23 @@ def move_to_pile(moved: Expr, source: Read, step: syntax.Move, context: Context)
 
 
 def is_pile(node: syntax.Expression, context: Context) -> bool:
-    return not isinstance(node, syntax.Index) and bool(variable_of(node, context.scope)[0].height)
+    if isinstance(node, syntax.Index):
+        return pile_in_table(node, context.scope) is not None
+    return bool(variable_of(node, context.scope)[0].height)
+
+
+def _without_position(node: syntax.Expression, context: Context) -> syntax.Expression:
+    """`stack` of `stack[2]`, but not `rows` of `rows[2]` if that is a table of piles."""
+    return node.table if isinstance(node, syntax.Index) and not is_pile(node, context) else node
+
+
+def _let_lie_among_dice(node: syntax.Expression, context: Context) -> None:
+    """The numbers that a pile starts with become faces, as those of any constant list do."""
+    scope = context.scope
+    variable, _ = pile_in_table(node, scope) or _named_pile(node, context)
+    if variable.type == NUMBER:
+        items = [Typed(Const(item), NUMBER) for item in sorted(starting_items(variable, scope))]
+        scope.as_type(Seq.of(items), DICE, node.span)
 
 
 def _draw_blind(
@@ -115,13 +132,13 @@ def _draw_blind(
 def _draw_from_pile(count: Expr, node: syntax.Expression, put: _Put, context: Context) -> None:
     """From the top down, or with `pile[n]` from item n down. Those above close the gap."""
     scope, blocks = context.scope, context.blocks
-    with pile(node.table if isinstance(node, syntax.Index) else node, context) as (bottom, height):
+    with pile(whole := _without_position(node, context), context) as (bottom, height):
 
         def cell(position: Expr) -> Read:
             return Read(bottom.variable, op("add", bottom.index, op("subtract", position, 1)))
 
         first: Expr = height
-        if isinstance(node, syntax.Index):
+        if isinstance(node, syntax.Index) and node is not whole:
             first = checked_key(scope.number(node.key), ONE, height, node.key.span, scope)
         with (
             blocks.temporary(NUMBER, first) as position,
@@ -176,16 +193,23 @@ def repeated(times: Expr, context: Context) -> Iterator[Read]:
 
 @contextmanager
 def pile(node: syntax.Expression, context: Context) -> Iterator[tuple[Read, Read]]:
-    """The lowest cell of a pile, and its height. Whose they are is settled now."""
+    """The lowest cell of a pile, and its height. Which pile it is is settled now."""
+    variable, height = pile_in_table(node, context.scope) or _named_pile(node, context)
+    at = height.index
+    if (isinstance(at, Read) and at.variable.scope == "engine") or at == ZERO:
+        yield Read(variable, op("multiply", at, variable.room)), height
+        return
+    with context.blocks.temporary(NUMBER, at) as at:
+        yield Read(variable, op("multiply", at, variable.room)), Read(height.variable, at)
+
+
+def _named_pile(node: syntax.Expression, context: Context) -> tuple[Variable, Read]:
     variable, owner = variable_of(node, context.scope)
     assert variable.height
-    names.cell(variable, ZERO, node.span, owner)
-    seat = names.cell(variable.height, ZERO, node.span, owner).index
-    if (isinstance(seat, Read) and seat.variable.scope == "engine") or seat == ZERO:
-        yield Read(variable, op("multiply", seat, variable.length)), Read(variable.height, seat)
-        return
-    with context.blocks.temporary(NUMBER, seat) as seat:
-        yield Read(variable, op("multiply", seat, variable.length)), Read(variable.height, seat)
+    if variable.pile_keys:
+        raise names.one_pile_needed(variable.name, node.span)
+    names.cell(variable, ZERO, node.span, owner)  # for its errors, which name the pile
+    return variable, names.cell(variable.height, ZERO, node.span, owner)
 
 
 @contextmanager
@@ -202,9 +226,9 @@ def _receiver(
     else:
         with pile(node, context) as (bottom, height):
             variable = bottom.variable
-            hint = f"Give it more room, as in 'empty pile, at most {2 * variable.length}'."
+            hint = f"Give it more room, as in 'empty pile, at most {2 * variable.room}'."
             full = scope.site(where, f"the pile '{variable.name}' is full", hint)
-            free = Check(op("less", height, variable.length), full, height)
+            free = Check(op("less", height, variable.room), full, height)
 
             def put_on(item: Typed) -> None:
                 value = scope.as_type(item, variable.type, where)

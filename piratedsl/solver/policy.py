@@ -40,6 +40,10 @@ class Solved(ABC):
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
         """For each legal move: its state's row, itself, and its worth to whoever decides."""
 
+    @abstractmethod
+    def seat_values(self, state: State) -> Floats | None:
+        """At a roll or a choice, by seat, unless that position was never listed."""
+
     @property
     def start_values(self) -> Floats:
         """Of the whole game, by seat."""
@@ -81,6 +85,10 @@ class Policy(Solved):
 
     def choose(self, state: State) -> int:
         return int(self.choices[self.positions.number(self._as_in_graph(state))])
+
+    def seat_values(self, state: State) -> Floats | None:
+        number = self.positions.number(state)
+        return self.values[number] if number >= 0 else None
 
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
         game = self.positions.game

@@ -7,13 +7,16 @@ import pytest
 
 from piratedsl import Position, coach, load_rules, odds, solve
 from piratedsl.analysis.coach.hints import Advisor, advisor
+from piratedsl.authoring.replay_page import retold
 from piratedsl.diagnostics import GameError, RuleError
 from piratedsl.solver import limits, objectives, perfect_play
+from piratedsl.solver.by_turns.policy import TurnPolicy
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.limits import TooLargeError
 from piratedsl.solver.perfect_play import policy_by_turns
 from piratedsl.solver.policy import Policy
 from piratedsl.solver.search.explore import explore
+from tests.records.told import play
 from tests.solver.small_games import STALLING, UNTIL_A_SIX, VETO, random_game, written
 
 CARD = """
@@ -210,3 +213,19 @@ def test_the_method_is_chosen_by_size():
 def test_a_game_far_too_large_is_refused_from_an_estimate():
     with pytest.raises(TooLargeError, match=r"low estimate over [\d,]+ states between turns"):
         solve("yahtzee", players=2)
+
+
+@pytest.mark.parametrize("names", [("Ann",), ("Ann", "Bob")])
+def test_a_replay_is_judged_alike_by_either_method(request, names):
+    rules = load_rules("hog", {"goal": 9, "most": 3})
+    [game] = play(rules, names=names)[1].games
+
+    def judged():
+        review = retold(rules, game)["review"]
+        losses = [mistake["loss"] for mistake in review["mistakes"]]
+        return [figure for _, figures in review["points"] for figure in figures] + losses
+
+    on_the_graph = judged()
+    request.getfixturevalue("by_turns")
+    assert judged() == pytest.approx(on_the_graph)
+    assert isinstance(perfect_play._latest[rules.table(len(names), 1)], TurnPolicy)

@@ -18,7 +18,7 @@ from piratedsl.language.rules import Rules
 from piratedsl.solver import objectives
 from piratedsl.solver.effort import effort_of
 from piratedsl.solver.perfect_play import solved_policy
-from piratedsl.solver.policy import Policy
+from piratedsl.solver.policy import Solved
 
 QUICK_MEMORY = 0.25  # gigabytes; a game that fits is solved in seconds
 _BY_PERFECT = "Exact, if everyone plays perfectly from here."
@@ -29,12 +29,11 @@ _unsolved: set[object] = set()  # the origins of games that did not fit
 @frozen
 class PerfectJudge:
     _game: Game
-    _policy: Policy
+    _policy: Solved
 
     def seat_worths(self, state: State) -> list[float]:
-        if (number := self._policy.positions.number(state)) < 0:
-            return []
-        return list((self._policy.values[number] + self._so_far(state)).tolist())
+        values = self._policy.seat_values(state)
+        return [] if values is None else list((values + self._so_far(state)).tolist())
 
     def action_worths(self, state: State, actions: Sequence[Action]) -> list[float]:
         _, _, worths = self._policy.options(np.array([state]))

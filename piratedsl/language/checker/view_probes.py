@@ -57,7 +57,7 @@ def _of_each_pile(table: Variable, seat: Local, where: Where, scope: Scope) -> d
         key = to_python(keys.type, keys.low + offset)
         name = f"{table.name}[{key}]"
         pile = piles.as_list(table, names.cell(table.height, Const(offset), where, scope))
-        probe = _probe(name, pile, seat, (), where, scope)
+        probe = probe_of(name, pile, seat, (), where, scope)
         probes[name] = evolve(probe, room=table.room, entry_of=(table.name, key))
     return probes
 

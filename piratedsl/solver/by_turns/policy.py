@@ -68,6 +68,11 @@ class TurnPolicy(Solved):
         state = state[: self._plain.game.state_words + STEPS] + state[STEPS:]  # drops any meters
         return self._chooser.choose(self.outline.totalled.state_for(state), self._menu(state)[0])
 
+    def seat_values(self, state: State) -> Floats:
+        state = self.outline.totalled.state_for(state)
+        paid = sum(state[word] * weight for word, weight in self._paid_by_totals)
+        return np.array(self._chooser.values_of(state)[: self._plain.game.seats]) + paid
+
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
         """States of one turn are rated together, since the turn is then worked out only once."""
         game, totalled = self._plain.game, self.outline.totalled

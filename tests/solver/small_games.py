@@ -115,7 +115,8 @@ ranking: highest gold + sum(lanes) + pot % 3 * seat, lowest pot * seat
 
 
 def random_game(random):
-    return fill(_RANDOM.format(players=random.randint(1, 2), kinds=""), random, depth=2, more={})
+    frame = _RANDOM.format(players=random.randint(1, 2), teams="", kinds="")
+    return fill(frame, random, depth=2, more={})
 
 
 def written(folder, text, **settings):

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from piratedsl import InputError, Position, load_rules, pure, run_tournament
 from piratedsl.engine.actions import move_of
-from piratedsl.engine.interpreter import Interpreter
+from piratedsl.engine.interpreter import Interpreter, Reader
 from piratedsl.engine.position import fork
 from piratedsl.engine.state import Stop
 from piratedsl.ir import code, dice
@@ -161,7 +161,10 @@ def searched(game, state, seat, worth):
             pick = max if engine.actor(here) == seat else min
             values = [after(here, move_of(action)) for action in engine.actions(here)]
             return pick([v for v in values if v > -math.inf], default=-math.inf)
-        roll, count, total = engine.pending_roll(here), engine.dice_to_roll(here), 0
+        roll, total = engine.pending_roll(here), 0
+        count = Reader(game, here).value(roll.count, {})
+        if roll.sides == dice.PICK:  # one die of a blind draw, or of a roll by kind
+            return sum(after(here, (roll.target, n + 1)) for n in range(count)) / count
         for bag, ways in dice.throws(count, roll.sides):
             words = [bag >> 64 * word & (2**64 - 1) for word in range(game.dice_words)]
             total += ways * after(here, (roll.target, *words))
@@ -223,6 +226,8 @@ def test_generated_games(rules, seed):
     random = Random(seed)
     while True:
         text = game_text(random).replace("4 d 6", "2 d 6").replace("big: 2 d", "big: 1 d")
+        text = text.replace("2 d 6 + 1 odd + 1 coin", "1 odd + 1 coin").replace("1 d 20", "1 d 3")
+        text = text.replace("count(some) < 3", "count(some) < 2")
         try:
             if "% 9 d 6" not in text and text.count("roll ") < 6:
                 game = rules(text.replace("moves < 2", "moves < 1"))

@@ -2,11 +2,14 @@
 
 - In a `console` block, each `$ pirate-sim ...` line is run, and the lines shown under it must be
   in its output. Spaces are folded, and `...` stands for anything. `console fails` expects exit 2.
+- The commands of a `console slow` block take minutes, so they are only parsed, unless the variable
+  SLOW_EXAMPLES is set. Trained models differ between processors, so their lines may too.
 - A block with `title="NAME"` is saved as that file.
 - The other `python` blocks of a page are run as one script. A `text output` block shows what
   that script prints.
 """
 
+import os
 import re
 import shlex
 import subprocess
@@ -14,6 +17,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from piratedsl.cli.main import pirate_sim
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -49,7 +54,11 @@ def test_the_examples_run(page, sim, tmp_path):
             for command, shown in COMMAND.findall(body):
                 program, *arguments = shlex.split(command.replace("\\\n", ""), comments=True)
                 assert program == "pirate-sim", "other commands belong in an sh block"
-                done = sim(*arguments, code=2 if flags == "fails" else 0)
+                if flags == "slow" and not os.environ.get("SLOW_EXAMPLES"):
+                    pirate_sim.get_command(None, arguments[0]).make_context(None, arguments[1:])
+                    continue
+                limit = {"timeout": None} if flags == "slow" else {}
+                done = sim(*arguments, code=2 if flags == "fails" else 0, **limit)
                 assert_shown(shown, done.stderr + done.stdout)
     if script:
         (tmp_path / "page_script.py").write_text(script, encoding="utf-8")

@@ -33,6 +33,7 @@ ranking: highest total
 CHANGES = {
     "trap": "actions:\n  sulk:\n    do: total -= 1, end turn\n",
     "twin": "actions:\n  keep_too:\n    do: total += sum(die), end turn\n",
+    "pairs": "players: 4\nteams: 2\nparams:\n  rounds: 1\n",
     "luck": "params:\n  rerolls: 0\n",
     "idle": """
 rules:
@@ -105,6 +106,27 @@ def test_two_strengths_that_disagree_on_the_seats(files):
     strong, weaker = variant.figures["seat_0"], variant.weaker.figures["seat_0"]
     assert not weaker.low < strong.value < weaker.high
     assert "Two strengths of play disagree on the seats of Dare" in " ".join(found.summary)
+
+
+def test_partners_are_one_side(files):
+    solved, played = (run(files["pairs"], bot=bot) for bot in (None, "perfect"))
+    exact, figures = solved.variants[0].figures, played.variants[0].figures
+    assert exact["seat_0"].value == pytest.approx(1 - exact["seat_3"].value)
+    for key in ("seat_0", "seat_1", "skill", "shared_wins"):
+        assert abs(figures[key].value - exact[key].value) < 2 * figures[key].margin
+    assert 0 < exact["depth"].low < exact["depth"].high < 100
+    assert "the team of seats 1 and 3 takes" in solved.summary[0]
+    assert "against a fair 50.0%" in solved.summary[0]
+
+
+def test_a_game_solved_by_turns_has_exact_outcomes_and_played_counts():
+    rules = load_rules("buccaneer-bones-solo", {"treasures": 1})
+    (variant,) = run(rules, games=30, memory=0.02).variants
+    result = variant.figures["result"]
+    assert (variant.played_by, result.exact, variant.figures["rolls"].exact) == ("perfect", 1, 0)
+    thrown = variant.rules["first throw"]
+    assert abs(thrown.value - result.value) < 2 * thrown.margin
+    assert variant.figures["depth"].value > 0
 
 
 def test_a_stand_off_comes_with_a_game_to_replay(files):

@@ -152,11 +152,13 @@ class Planner:
         tried, work = [], 1e9 * self.budget.work_of_play(len(plans)) / _COST_OF_ALL_MATCHUPS
         waiting = iter([trial for _, trial in trials])
         for plan in plans:
-            sizes, trial = {}, None if plan.subject.game.secrets else next(waiting)
+            trial = None if plan.subject.game.secrets else next(waiting)
+            games, block = plan.games, plan.block
             if "decisions" not in plan.exact:
                 cost = max(trial.work if trial else _work_with_secrets(plan), 1e5)
-                sizes = {"games": _rounded(min(work / cost, plan.games)), "block": int(1e9 / cost)}
-            tried.append(evolve(plan, yardstick=trial and trial.yardstick, **sizes))
+                games, block = _rounded(min(work / cost, games)), int(1e9 / cost)
+            yardstick = trial.yardstick if trial else None
+            tried.append(evolve(plan, yardstick=yardstick, games=games, block=block))
         return tried
 
     def _with_model(self, subject: VariantSpec, spec: BotSpec) -> BotSpec:

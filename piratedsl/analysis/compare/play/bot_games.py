@@ -57,10 +57,10 @@ def _runner(meters: Meters) -> _FinalStateRunner:
 
 def play_with_bot(heartbeat: Heartbeat, task: SimulationTask, meters: Meters) -> Totals:
     game, runner, totals = task.subject.game, _runner(meters), Totals()
-    everyone = range(game.seats)
-    seatings = {Matchup.STRONG: [tuple(everyone)], Matchup.RANDOM: [()]}.get(task.matchup)
+    alike = {Matchup.STRONG: tuple(range(game.seats)), Matchup.RANDOM: ()}
+    seatings = [alike[task.matchup]] if task.matchup in alike else list(game.teams)
     shares = np.zeros(len(task.deals))
-    for strong in seatings or game.teams:
+    for strong in seatings:
         seats, runner.before_each = _seats(heartbeat, task, strong)
         step = max(1, _KEPT_WORDS // meters.game.state_words)
         for first in range(0, len(task.deals), step):
@@ -73,7 +73,7 @@ def play_with_bot(heartbeat: Heartbeat, task: SimulationTask, meters: Meters) ->
                 raise _failure(task, fault.error)
             won = ranking.shares(outcomes.places == 0, game.teams)
             if task.matchup is Matchup.STRONG:
-                payoffs = outcomes.results * float(sign(game)) if game.solo else won
+                payoffs = outcomes.results.astype(float) * sign(game) if game.solo else won
                 stuck = np.isin(deals, outcomes.stand_offs)
                 add_outcomes(totals.sums, game, payoffs, stuck)
                 add_meters(totals.sums, meters, runner.ends, payoffs, stuck)

@@ -77,7 +77,7 @@ def _rate_decisions(
     games: RatedGames, task: SimulationTask, yardstick: Yardstick, sums: Sums
 ) -> list[Ending]:
     """Counts close decisions, and what is gained by the actions that the trial found useless."""
-    roles, endings, counts = [Role.STRONG] * task.subject.game.seats, [], []
+    roles, endings, counts = [Role.STRONG] * task.subject.game.seats, [], list[int]()
     gains = dict.fromkeys(yardstick.useless_names, 0.0)
 
     def observe(actions: Sequence[Action], worths: Sequence[float]) -> None:

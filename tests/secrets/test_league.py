@@ -28,6 +28,7 @@ rules:
 actions:
   under(shell in 1..3):
     decides: hiding
+    when: shell == 1 or cup has 6
     do: pea = shell + sum(cup)
   guess(n in 1..2):
     when: seat == 1
@@ -44,7 +45,7 @@ HIDER = "def choose(view, actions):\n    return actions[sum(view.cup) % {}]\n"
 
 
 def test_a_bot_is_sent_the_same_bytes_whatever_it_cannot_see(monkeypatch):
-    """The dice differ, and the secret choices, and whether the rival's answers are remembered."""
+    """The dice differ, and and the secret choices, and whether those are forced or remembered."""
     sent, send = defaultdict(list), Channel.send
     monkeypatch.setattr(Channel, "send", lambda to, x: (sent[to].append(x), send(to, x)))
     bundle = json.dumps(rules_from(SHELLS).bundle())

@@ -27,8 +27,9 @@ Slot = IntEnum(
 )
 # A status may also be the negative number of the site at which the game failed.
 # WATCHED: the watch for stand-offs has stopped the game, which goes on if it is made RESUMING.
-# ANSWERED: with secrets, a remembered answer waits a sweep as a fresh one does. Otherwise the order
-# of its questions would tell the next bot whether this one had held such dice before.
+# ANSWERED: with secrets, a remembered or forced answer waits a sweep as a fresh one does. Otherwise
+# the order of its questions would tell the next bot whether this one had held such dice before, or
+# held dice that left it no choice.
 FREE, ASKING, KEPT, TOO_LONG, WATCHED, RESUMING, ANSWERED = range(7)
 FORFEIT = -1  # in place of an answer
 MOST_CHOICES = 10_000
@@ -38,7 +39,7 @@ SEATS_IN_A_LOG = limits.PLAYERS  # a log's entry is the answer times this, plus 
 
 def write_batch(game: Game) -> tuple[Module, Sites]:
     module, sites = Module(), Sites()
-    program.write_advance(module, game, sites)
+    program.write_advance(module, game, sites, stops_when_forced=bool(game.secrets))
     program.write_observe(module, game, sites)
     write_mask(module, game)
     answer_cache.write_recall(module, game)
@@ -77,6 +78,8 @@ def _write_step(module: Module, game: Game) -> None:
     function.call("advance", state, moves, 1)
     tail[WORK], index.value = work, slot[Slot.ANSWER]
     function.jump_if(slot[Slot.STATUS].equals(RESUMING), decide, rarely=True)
+    if game.secrets:
+        function.jump_if(moves[COUNT].equals(1), take)
     function.jump(answered)
 
     function.start(next_game)
@@ -95,6 +98,10 @@ def _write_step(module: Module, game: Game) -> None:
     stop(KEPT)
 
     function.start(decide)
+    if game.secrets:
+        with function.when(moves[COUNT].equals(1)):
+            slot[Slot.ANSWER] = 0
+            stop(ANSWERED)
     with function.when(stand_off_watch.is_due(game, watched, state), rarely=True):
         must_look = stand_off_watch.sample(game, watched, state)
         with function.when(must_look):

@@ -38,19 +38,26 @@ def write_advance(
     *,
     name: str = "advance",
     starts: Iterable[int] = (0,),
+    stops_when_forced: bool = False,
 ) -> None:
     """Play can begin at the blocks in `starts`, and go on from any stop that follows them.
 
     If `rolls` is an address, and not just 0 or 1, `answer` may spare play from stopping.
     """
-    _Advance(module, game, sites, answer, name).write(starts)
+    _Advance(module, game, sites, answer, name, stops_when_forced).write(starts)
 
 
 class _Advance:
     def __init__(
-        self, module: Module, game: Game, sites: Sites, answer: Answer | None, name: str
+        self,
+        module: Module,
+        game: Game,
+        sites: Sites,
+        answer: Answer | None,
+        name: str,
+        stops_when_forced: bool,
     ) -> None:
-        self._answer = answer
+        self._answer, self._most_unasked = answer, 0 if stops_when_forced else 1
         function, (state, output), (rolls,) = module.function(name, 2, 1, alone=True)
         self._function, self._state, self._output, self._rolls = function, state, output, rolls
         self._game, self._tail = game, state.at(game.state_words)
@@ -136,7 +143,7 @@ class _Advance:
         for offer in decision.offers:
             self._code.value(offer, {})
         take, index = function.label(), function.cell(0)
-        with function.when(rows.count.value > 1):
+        with function.when(rows.count.value > self._most_unasked):
             if self._answer:
                 with function.when(self._rolls > 1):
                     index.value = self._answer(self._rolls.memory(), self._state, rows.digest.value)

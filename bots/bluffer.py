@@ -4,6 +4,7 @@
 bids a face as if it had one more than it has.
 """
 
+from functools import cache
 from math import comb
 
 from piratedsl import Bot
@@ -17,6 +18,18 @@ def at_least(count, dice, chance):
     return sum(comb(dice, n) * chance**n * (1 - chance) ** (dice - n) for n in hits)
 
 
+@cache
+def with_hints(count, dice, chance, hints, trust):
+    """The same, where each hint means, as often as it is trusted, that one more die matches."""
+    return sum(
+        comb(hints, honest)
+        * trust**honest
+        * (1 - trust) ** (hints - honest)
+        * at_least(count - honest, dice - honest, chance)
+        for honest in range(hints + 1)
+    )
+
+
 class Bluffer(Bot):
     def __init__(self, trust=0.7, bluff=0.3):
         self.trust, self.bluff = float(trust), float(bluff)
@@ -28,17 +41,11 @@ class Bluffer(Bot):
             if event.action == "bid" and event.seat != view.seat:
                 backers[event.action.args[1]].add(event.seat)
         pretended = view.rng.choice(faces) if view.rng.random() < self.bluff else None
+        mine, wild = {face: view.matching(face) for face in faces}, view.wild
 
         def truth(count, face):
-            chance = (1 + (view.wild in faces and view.wild != face)) / view.sides
-            needed, hints = count - view.matching(face), len(backers[face])
-            return sum(
-                comb(hints, honest)
-                * self.trust**honest
-                * (1 - self.trust) ** (hints - honest)
-                * at_least(needed - honest, unseen - honest, chance)
-                for honest in range(hints + 1)
-            )
+            chance = (1 + (wild in faces and wild != face)) / len(faces)
+            return with_hints(count - mine[face], unseen, chance, len(backers[face]), self.trust)
 
         def safety(action):
             if action == "call":

@@ -45,6 +45,7 @@ ranking: highest dice_left
 history: players * (dice * sides + 2) + 1   # every bid, roll and reveal, and the call
 
 says:
+  shake: nothing
   bid:
     n == 1: "{me} bids one {face}"
     otherwise: "{me} bids {[face for each die in 1..n]}"

@@ -1,5 +1,7 @@
 """The history of a round, as a bot reads it."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from attrs import frozen
@@ -11,6 +13,8 @@ from piratedsl.ir import code, dice
 from piratedsl.ir.code import NOBODY
 from piratedsl.ir.game import Game, to_python
 from piratedsl.ir.secrets import Entry
+
+Words = tuple[int, ...]
 
 
 @frozen
@@ -32,22 +36,23 @@ def round_events(game: Game, seen: State) -> tuple[Event, ...]:
     if read(game, seen, history.length) > history.room:
         raise history.full.error()
     firsts = list(event_words(game, seen))[read(game, seen, history.round_start) :]
-    runs: list[list[State]] = []
-    for entry in (seen[first : first + history.width] for first in firsts):
+    runs: list[list[Words]] = []
+    for entry in (tuple(seen[first : first + history.width]) for first in firsts):
         if runs and runs[-1][0][: Entry.MOVE] == entry[: Entry.MOVE] and one_by_one(game, entry):
             runs[-1].append(entry)
         else:
             runs.append([entry])
-    return tuple(_event(game, run, not run[0][Entry.HIDDEN_FROM] & viewer) for run in runs)
+    return tuple(_event(game, tuple(run), not run[0][Entry.HIDDEN_FROM] & viewer) for run in runs)
 
 
-def one_by_one(game: Game, entry: State) -> code.OneByOne | None:
+def one_by_one(game: Game, entry: Sequence[int]) -> code.OneByOne | None:
     """If an entry is one die of a draw, or of a roll of dice with kinds."""
     stop = game.program[entry[Entry.SOURCE]].exit if entry[Entry.SOURCE] >= 0 else None
     return stop.one_by_one if isinstance(stop, code.Roll) else None
 
 
-def _event(game: Game, run: list[State], shown: bool) -> Event:
+@lru_cache(maxsize=4096)  # a bot reads each event again at every later decision
+def _event(game: Game, run: tuple[Words, ...], shown: bool) -> Event:
     assert game.secrets
     entry = run[0]
     source, seat, move = entry[Entry.SOURCE], entry[Entry.SEAT], entry[Entry.MOVE :]

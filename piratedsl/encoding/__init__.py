@@ -1,1 +1,1 @@
-"""A position as a row of numbers, for the value model and for learning libraries."""
+"""Positions and actions as numbers, for `expert` and for learning libraries."""

@@ -14,7 +14,6 @@ import numpy as np
 from piratedsl.errors import InputError
 from piratedsl.expert.features import Features
 from piratedsl.expert.network import Network
-from piratedsl.ir import limits
 from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules
 
@@ -56,7 +55,7 @@ class Model:
         """A game that an analysis has rewritten knows no table, and gets the first of its size."""
         own = self.networks[game.origin[2] - 1 :] if game.origin else ()
         for network in (*own, *self.networks):
-            if network.outputs == game.seats:
+            if game.secrets or network.outputs == game.seats:
                 return network
         raise InputError(f"this model of {self.name} knows no table of {game.seats}")
 
@@ -124,7 +123,7 @@ def _network(arrays: Any, table: int, header: dict[str, Any]) -> Network:
         and weights.shape == (Network.size(len(source), outputs),)
         and all(np.isfinite(array).all() for array in (low, high, centre, scale, weights))
         and all(map(math.isfinite, scaling))
-        and 1 <= outputs <= limits.PLAYERS
+        and outputs >= 1
         and 0 <= source.min() <= source.max() < len(inputs)
         and ((low > -(2.0**40)) & (low <= high) & (high < 2.0**40)).all()
     )

@@ -17,7 +17,7 @@ class Network:
 
     With rivals, the outputs are the logits of each seat's share of the win, counted from the player
     to move; partners split their team's. Alone, the one output is what is still to come of the
-    result, less `centre` and divided by `spread`.
+    result, less `centre` and divided by `spread`. With secrets it is a policy: see `secrets/`.
     """
 
     inputs: tuple[str, ...]
@@ -35,9 +35,18 @@ class Network:
         """Each layer's matrix, whose last row is its bias, as views of the weights."""
         flat, layers = self.weights if flat is None else flat, []
         for rows, columns in pairwise((len(self.features), *HIDDEN, self.outputs)):
-            layer, flat = np.split(flat, [(rows + 1) * columns])
+            layer, flat = flat[: (size := (rows + 1) * columns)], flat[size:]
             layers.append(layer.reshape(rows + 1, columns))
         return layers
+
+    def run(self, inputs: Integers) -> Singles:
+        """The outputs for some rows of inputs."""
+        *hidden, last = self.layers()
+        signal = self.features.of(inputs)
+        for layer in hidden:
+            signal = np.maximum(signal @ layer[:-1] + layer[-1], 0)
+        outputs: Singles = signal @ last[:-1] + last[-1]
+        return outputs
 
     def randomise(self, rng: np.random.Generator) -> None:
         """The last layer stays 0, so that an untrained network prefers no position."""

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import cast
 
 from piratedsl.engine.actions import Action
 from piratedsl.engine.state import State
@@ -12,6 +13,7 @@ from piratedsl.errors import InputError
 from piratedsl.expert.judge import NetworkJudge, expert_code
 from piratedsl.expert.model import Model
 from piratedsl.expert.network import Network
+from piratedsl.expert.secrets.player import MixedPlayer
 from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import words_of
 
@@ -36,6 +38,9 @@ class ExpertPlayer:
             for block, live in code.evaluator.split.live_in_any_turn.items()
         }
 
+    def choose(self, view: View, actions: Sequence[Action]) -> Action:
+        return actions[self.choice(self.state_behind(view), actions)]
+
     def state_behind(self, view: View) -> State:
         """Reads only the words that can still matter, so that a remembered answer serves often."""
         return view._source.state(self._deciding_words)
@@ -55,16 +60,22 @@ class ExpertPlayer:
 
 
 def player_from(model: bytes | None, game: Game) -> ExpertPlayer:
+    """A player that can also say what positions are worth, which it cannot with secrets."""
+    game.refuse_secrets("judging positions by the expert's model")
+    return cast(ExpertPlayer, any_player_from(model, game))
+
+
+def any_player_from(model: bytes | None, game: Game) -> ExpertPlayer | MixedPlayer:
     """The player of a model's file at this table. It is made once, however often a bot loads."""
-    game.refuse_secrets("the expert's model")
     if not isinstance(model, bytes):
         raise InputError("expert was seated without its model")
     return _player_from(model, game, threading.get_ident())
 
 
 @lru_cache(maxsize=8)
-def _player_from(model: bytes, game: Game, _thread: int) -> ExpertPlayer:
-    return ExpertPlayer(game, Model.from_bytes(model, "expert's model").network_for(game))
+def _player_from(model: bytes, game: Game, _thread: int) -> ExpertPlayer | MixedPlayer:
+    kind = MixedPlayer if game.secrets else ExpertPlayer
+    return kind(game, Model.from_bytes(model, "expert's model").network_for(game))
 
 
 def _listed(mask: int) -> WordsRead:

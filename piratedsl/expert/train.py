@@ -10,6 +10,7 @@ from piratedsl.errors import InputError
 from piratedsl.expert.generations import generations, train_network
 from piratedsl.expert.judge import expert_code
 from piratedsl.expert.model import Model
+from piratedsl.expert.secrets.learning import train_policy
 from piratedsl.expert.self_play import Experience, Session, play_session
 from piratedsl.language.rules import Rules
 from piratedsl.output.progress import OnProgress, no_progress
@@ -40,7 +41,6 @@ def train_model(
     check_training(effort, seed)
     effort, seed = float(effort), int(seed)
     setup, games = GameSetup.of(rules, players, "native"), rules.tables(players)
-    games[0].refuse_secrets("the expert's training")
     share, done = effort / len(games), count(1)
 
     def play(table: int, sessions: Sequence[Session]) -> list[Experience]:
@@ -52,8 +52,11 @@ def train_model(
 
     networks, played = [], 0
     for table, game in enumerate(games):
-        names = pool.run(CallJob(_input_names, (setup, table)))
-        network, more = train_network(names, game.seats, share, seed, partial(play, table), report)
+        if game.secrets:
+            network, more = train_policy(game, share, seed, generations(share), report)
+        else:
+            names, games_of = pool.run(CallJob(_input_names, (setup, table))), partial(play, table)
+            network, more = train_network(names, game.seats, share, seed, games_of, report)
         networks.append(network)
         played += more
     return Model(rules.name, rules.digest, players, effort, seed, played, tuple(networks))

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from piratedsl.encoding.episodes import MOST_DECISIONS
 from piratedsl.errors import InputError, MissingExtraError
 from piratedsl.language.rules import Rules, load_rules
-from piratedsl.learning.episodes import MOST_DECISIONS
 
 if TYPE_CHECKING:
     from piratedsl.learning.environment import Environment

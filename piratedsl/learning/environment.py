@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from piratedsl.encoding import episodes
 from piratedsl.encoding.observations import Observations
 from piratedsl.engine.factory import make_engine
 from piratedsl.errors import InputError
 from piratedsl.ir import limits
 from piratedsl.language.rules import Rules
-from piratedsl.learning import episodes
 from piratedsl.learning.policy_bot import (
     Observation,
     Policy,

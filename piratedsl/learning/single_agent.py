@@ -9,13 +9,13 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from piratedsl.encoding import episodes
 from piratedsl.encoding.numbering import Numbering
 from piratedsl.encoding.observations import Observations
 from piratedsl.engine.seats import Seat
 from piratedsl.errors import InputError
 from piratedsl.ir import limits
 from piratedsl.language.rules import Rules
-from piratedsl.learning import episodes
 from piratedsl.learning.policy_bot import Policy, PolicyBot
 from piratedsl.players.interface import Bot
 from piratedsl.players.seating import ready_bot, seat_for

@@ -28,6 +28,10 @@ MATCHES = [
     ("shut-the-box", 2, "shut_the_box", 20_000, "0"),
     ("farkle", 2, "farkle", 1_500, "0"),
     ("midnight", 2, "midnight", 20_000, "0"),
+    ("liars-dice", 2, "counter", 3_000, "above 0"),
+    ("liars-dice", 2, "bluffer", 3_000, "above 0"),
+    ("liars-dice", 3, "counter", 1_500, "above 0"),
+    ("secret-bid", 2, "chaser", 2_000, "above 0"),
 ]
 
 

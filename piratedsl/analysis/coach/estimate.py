@@ -87,7 +87,7 @@ def estimated_coaching(
     game = rules.table(players, table)
     player, engine, units = player_from(model, game), native_engine(game), ValueUnits.of(game)
     judged, signal, clock = JudgedDecisions(game, player), blank(3), effort.clock_for(spec)
-    experts = [Seat(lambda v, a: a[player.choice(player.state_behind(v), a)])] * game.seats
+    experts = [Seat(player.choose)] * game.seats
     deals, judged_deals, own, theirs = max(-(-games // game.seats), 2), 0, [], []
     with redirect_stdout(sys.stderr):
         loading = clock.heartbeat.loading(clock.number)

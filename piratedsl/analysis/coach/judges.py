@@ -52,6 +52,8 @@ def quick_judge(
 ) -> tuple[Judge, str] | None:
     """A judge, and the words that credit it. Nothing is ever trained here."""
     game = rules.table(players, table)
+    if game.secrets:
+        return None
     if model is not None:
         (given := Model.read(model)).check_fits(rules, players, str(model))
         return ExpertPlayer(game, given.network_for(game)), _BY_EXPERT

@@ -52,9 +52,10 @@ class BotHost:
 
     def prepare_expert(self) -> None:
         from piratedsl.expert import judge, player  # noqa: F401  (each child would import it anew)
+        from piratedsl.expert.secrets.inputs import decision_inputs
 
         for game in self._games:
-            judge.expert_code(game)
+            (decision_inputs if game.secrets else judge.expert_code)(game)
 
     def serve(self, channel: Channel) -> None:
         sys.stdout = sys.stderr = printed = _OutputTail()

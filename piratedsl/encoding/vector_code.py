@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from piratedsl.codegen.builder import Memory, Module, Word
+from piratedsl.encoding.episodes import REDEALS
 from piratedsl.encoding.numbering_code import NO_NUMBER, write_numbers
 from piratedsl.encoding.observations import Observations
 from piratedsl.engine.compiler import dice_code, program
@@ -14,7 +15,6 @@ from piratedsl.engine.native.structs import Run
 from piratedsl.engine.stand_off import LAST_STEP
 from piratedsl.engine.state import Stop
 from piratedsl.ir.game import STEPS, WORK, Game
-from piratedsl.learning.episodes import REDEALS
 
 # The words of a call. With no ACTIONS, every game is dealt afresh.
 Call = IntEnum(

@@ -1,0 +1,1 @@
+"""`expert` in games with secrets: a mixed strategy, learnt from what one seat sees."""

@@ -1,0 +1,62 @@
+"""The policy network, which gives each legal action a chance, and the step that improves it.
+
+The step is proximal policy optimisation (PPO), with a bonus for entropy and a pull towards a
+"magnet": a copy of the policy that follows it slowly, as in magnetic mirror descent. Without the
+magnet, self-play chases its own habits in circles and never settles on how often to bluff.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piratedsl.expert.features import Singles
+from piratedsl.expert.network import Network, Trainer
+
+Legal = NDArray[np.bool_]
+_MAGNETISM = 0.5  # in standard deviations of the advantage, as the bonus for entropy is
+_TINY = 1e-20
+_CLIP = 0.2  # how far one batch of games may move an action's chance, as a ratio
+_LOWEST_LOGIT = -30  # below the highest; lower ones would give slow subnormal numbers
+
+
+def output_count(traits: Singles) -> int:
+    """The network has an output for each action, and then one for each trait."""
+    return sum(traits.shape)
+
+
+def chances(outputs: Singles, traits: Singles, legal: Legal) -> Singles:
+    own, shared = outputs[:, : len(traits)], outputs[:, len(traits) :]
+    return softmax(np.where(legal, own + shared @ traits.T, -np.inf)) * legal
+
+
+def softmax(logits: Singles) -> Singles:
+    powers: Singles = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), _LOWEST_LOGIT))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
+
+
+def lessons(magnet: Singles, chosen: np.ndarray, chance: Singles, advantage: np.ndarray) -> Singles:
+    """The targets of a `PolicyTrainer`, from the magnet's chances and from what was played.
+
+    An advantage is how much better than expected the chosen action turned out.
+    """
+    return np.column_stack((chosen, chance, advantage, magnet)).astype(np.float32)
+
+
+class PolicyTrainer(Trainer):
+    def __init__(self, network: Network, traits: Singles) -> None:
+        super().__init__(network)
+        self._traits, self.entropy_bonus = traits, 0.0
+
+    def _error(self, outputs: Singles, targets: Singles) -> Singles:
+        (chosen, chance_then, advantage), magnet = targets[:, :3].T, targets[:, 3:]
+        now, taken = (
+            chances(outputs, self._traits, magnet > 0),
+            (np.arange(len(chosen)), chosen.astype(int)),
+        )
+        ratio = now[taken] / chance_then
+        pull = advantage * ratio * np.where(advantage > 0, ratio < 1 + _CLIP, ratio > 1 - _CLIP)
+        cost = (self.entropy_bonus + _MAGNETISM) * np.log(now + _TINY)
+        cost -= _MAGNETISM * np.log(magnet + _TINY)
+        error = now * (pull[:, None] + cost - (now * cost).sum(axis=1, keepdims=True))
+        error[taken] -= pull
+        return np.hstack((error, error @ self._traits))

@@ -33,7 +33,7 @@ from piratedsl.output.formats import emit
 @options.time_limit
 @options.output_format
 def command(source: str, settings: dict[str, str], output_format: str, **chosen: Any) -> None:
-    """Say exactly what a bot loses against perfect play, and list its costliest habits.
+    """Say what a bot loses against the best play, and list its costliest habits.
 
     In a game that is too large to solve, it gives an estimate against the expert bot.
     In a game with secrets, it says how far the bot can be exploited, and where.

@@ -9,43 +9,32 @@ from importlib import import_module
 
 import click
 
+from piratedsl.cli.sections import SectionedGroup
 from piratedsl.errors import InputError, PirateError
 from piratedsl.text import printable
 from piratedsl.version import __version__
 
-_COMMANDS = (
-    "tourney",
-    "list",
-    "studio",
-    "new",
-    "check",
-    "explain",
-    "play",
-    "replay",
-    "odds",
-    "solve",
-    "train",
-    "coach",
-    "compare",
-    "tune",
-    "league",
-)
+_SECTIONS = {
+    "To write and play rules": ("list", "studio", "new", "check", "explain", "play", "replay"),
+    "To judge rules": ("odds", "compare", "tune", "solve"),
+    "To write a bot": ("tourney", "coach", "train"),
+    "To run or enter a league": ("league",),
+}
 
 
-class _Commands(click.Group):
+class _Commands(SectionedGroup):
     """Finds each command as `command` in the module of its name."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = import_module(f"piratedsl.cli.{cmd_name}").command
         return command
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, sections=_SECTIONS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="pirate-sim")
 def pirate_sim() -> None:
     """Play, rate and solve dice games that are written as rule files.

@@ -49,6 +49,15 @@ def test_every_help_has_an_example_of_its_own_command():
         assert " ".join(("pirate-sim", *path)) in command.help.partition("Example")[2], path
 
 
+def test_help_lists_every_command_under_a_reader(sim):
+    for group in [(), ("league",)]:
+        shown = sim(*group, "--help").stdout.partition("\nTo ")[2]
+        inner = [path[-1] for path, _ in commands() if path and path[:-1] == group]
+        assert re.findall(r"(?m)^  (\w+)  ", shown) == inner
+    league = pirate_sim.get_command(None, "league")
+    assert set(league.list_commands(None)) == set(league.commands)
+
+
 def test_help_loads_nothing_heavy():
     script = (
         "import sys; from piratedsl.cli.main import pirate_sim\n"

@@ -4,9 +4,21 @@ import click
 
 from piratedsl.cli.league import admin, course, playing
 from piratedsl.cli.league.create import init
+from piratedsl.cli.sections import SectionedGroup
+
+_SECTIONS = {
+    "To enter a league": ("submit", "standings"),
+    "To run one": ("init", "invite", "serve", "run"),
+    "To end a course": ("close", "reopen", "final", "grades"),
+    "To look after one": ("entrants", "revoke", "withdraw", "export", "backup"),
+}
 
 
-@click.group(commands=[init, *playing.COMMANDS, *course.COMMANDS, *admin.COMMANDS])
+@click.group(
+    cls=SectionedGroup,
+    sections=_SECTIONS,
+    commands=[init, *playing.COMMANDS, *course.COMMANDS, *admin.COMMANDS],
+)
 def command() -> None:
     """Run a league that strangers can submit bots to.
 

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from attrs import frozen
 
@@ -28,7 +29,7 @@ class AlikeThrows:
     ways: dict[int, int]  # by that throw
     _pool: Node
     _readings: list[Node]
-    _by_values: dict[tuple[int, ...], int]
+    _by_values: dict[Any, int]  # by those of the readings, as a tuple
 
     def stand_in(self, bag: int) -> int:
         """Dice that are no such throw stand for themselves."""

@@ -52,8 +52,8 @@ class _Distributions:
     def _directly(self, node: Node) -> Distribution | None:
         """Where it is an operation on values that are independent."""
         if node.is_leaf:
-            (values,), ways, total = self._table((node,))
-            return _tallied(values, ways, total)
+            (values,), times, total = self._table((node,))
+            return _tallied(values, times, total)
         if _is_mixture(node):
             test, then, otherwise = node.args
             found = self.of(test)

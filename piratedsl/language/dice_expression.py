@@ -96,14 +96,15 @@ class _Throws:
             name: self.marked(getattr(node, name), is_number, _loops_in(node, name, loops))
             for name, is_number in _operands(node, wants_number)
         }
-        marked = evolve(node, **parts) if parts else node
+        marked: Any = evolve(node, **parts) if parts else node
         if isinstance(marked, syntax.Unrolled | syntax.LoneDie | syntax.DiceOf):
             if None in loops:
                 hint = "Name them with --set for one throw, or loop over a range such as 1..6."
                 raise error(node.span, "dice cannot be rolled inside this loop", hint)
             marked = syntax.Throw(node.span, marked, next(self._numbers), (*filter(None, loops),))
-        may_be_dice = isinstance(marked, syntax.Throw | syntax.Name | syntax.Call)
-        return syntax.Total(node.span, marked) if wants_number and may_be_dice else marked
+        if wants_number and isinstance(marked, syntax.Throw | syntax.Name | syntax.Call):
+            return syntax.Total(node.span, marked)
+        return marked
 
 
 def _operands(node: syntax.Syntax, wants_number: bool) -> list[tuple[str, bool]]:

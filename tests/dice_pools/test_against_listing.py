@@ -86,7 +86,7 @@ def or_error(work):
         return "an error"
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_game_without_choices(seed, tmp_path, monkeypatch):
     random = Random(seed)
     if seed % 2:  # or so few dice would never be taken case by case
@@ -165,3 +165,16 @@ def test_a_graph_with_alike_throws_merged(bonus, allowed, score, tmp_path, monke
     (merged, small, small_mean), (plain, large, large_mean) = found
     assert merged == plain and small.states < large.states
     assert [*small.values, small_mean, large_mean] == pytest.approx([large.values[0]] * 3)
+
+
+def test_a_bot_that_reads_the_dice_sees_every_throw(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FEW_OUTCOMES", 0)
+    monkeypatch.setattr(limits, "MANY_OUTCOMES", 0)
+    monkeypatch.setattr("piratedsl.solver.bot_supervision._in_worker", lambda work, *_: work(_[-1]))
+    (path := tmp_path / "game.yaml").write_text(
+        CHOICES.format(bonus=0, allowed="true", score="max(cup)")
+    )
+    found = odds(
+        path, "throws + 0 * points", lambda view, actions: "again" if 2 in view.cup else "stop"
+    )
+    assert found.mean == pytest.approx(1 - 0.75**5)

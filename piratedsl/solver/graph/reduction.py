@@ -1,6 +1,6 @@
 """A game without the state and the steps that do not matter."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 from functools import cached_property, reduce
 from operator import or_
@@ -98,9 +98,11 @@ class Reduction:
             words.setdefault(block, {game.slots[game.turn_seat]: game.seats}).update(layout)
         return {block: tuple(found.items()) for block, found in words.items()}
 
-    def keeps(self, block: int, variables: Iterable[Variable]) -> bool:
+    def keeps(self, block: int, variables: Collection[Variable]) -> bool:
         """Whether the positions at a stop have these exactly."""
         game = self.game
+        if any(bag in variables for bag in self.rolls.merged_at_decisions):
+            return False
         wanted = words_of(game, variables) & ~words_of(game, [game.turn_seat])
         layouts = (self.layouts[block, seat] for seat in range(game.seats))
         kept = (sum(1 << word for word, top in pairs if top == NO_CEILING) for pairs in layouts)

@@ -6,22 +6,34 @@ import pytest
 
 from tests.programs import program
 
-# Playwright drives an ordinary Firefox by WebDriver BiDi, on this channel.
+_FIREFOX = {
+    "channel": "moz-firefox",  # an ordinary one, driven by WebDriver BiDi
+    # Starting processes and drawing frames are much of its cost.
+    "firefox_user_prefs": {
+        "fission.autostart": False,
+        "dom.ipc.processCount": 1,
+        "dom.ipc.keepProcessesAlive.web": 1,
+        "dom.ipc.processPrelaunch.enabled": False,
+        "browser.newtab.preload": False,
+        "ui.prefersReducedMotion": 1,
+        "layout.frame_rate": 20,
+    },
+}
 BROWSERS = {
-    "chromium": (("chromium", "chromium-browser", "google-chrome"), None),
-    "firefox": (("firefox-esr", "firefox"), "moz-firefox"),
+    "chromium": (("chromium", "chromium-browser", "google-chrome"), {}),
+    "firefox": (("firefox-esr", "firefox"), _FIREFOX),
 }
 
 
 @contextmanager
 def launched(name):
     """Keep it for one module at most: playwright's event loop upsets Dask."""
-    programs, channel = BROWSERS[name]
+    programs, options = BROWSERS[name]
     executable = program(*programs)
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = getattr(playwright, name).launch(executable_path=executable, channel=channel)
+        browser = getattr(playwright, name).launch(executable_path=executable, **options)
         yield browser
         browser.close()
 

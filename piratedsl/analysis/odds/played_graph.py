@@ -27,6 +27,10 @@ from piratedsl.solver.search.explorer import Player
 _NEGLIGIBLE = limits.TOLERANCE / (20 * language_limits.NUMBER)
 
 
+class NoMeanError(InputError):
+    """There are choices to make, and the expression does not say which are better."""
+
+
 @frozen
 class PlayedGraph:
     graph: Graph
@@ -106,7 +110,7 @@ def _played(graph: Graph, question: Question, sign: int) -> PlayedGraph:
     worths = np.zeros((len(graph), 1))
     if len(graph.decisions):
         if not question.has_mean:
-            raise InputError(
+            raise NoMeanError(
                 "--of is not a number or a truth, so it has no mean to play for. Give a --bot."
             )
         worths[graph.ends, 0] = sign * np.array(outcomes, np.float64)[outcome_at]

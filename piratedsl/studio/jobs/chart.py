@@ -5,6 +5,7 @@ from typing import Any
 
 from piratedsl.analysis.odds.distribution import Odds, in_value_order
 from piratedsl.analysis.odds.entry import odds
+from piratedsl.analysis.odds.played_graph import NoMeanError
 from piratedsl.analysis.odds.value_groups import value_groups
 from piratedsl.diagnostics import RuleError
 from piratedsl.errors import InputError
@@ -22,14 +23,15 @@ _found: dict[tuple[object, ...], Odds] = {}
 
 def odds_chart(draft: Draft, of: str, minimise: bool) -> dict[str, Any]:
     loaded = draft.load()
-    if any(
-        rules.tables(loaded.players)[0].secrets for rules in (loaded.rules, loaded.parent) if rules
-    ):
+    both = filter(None, (loaded.rules, loaded.parent))
+    if any(rules.tables(loaded.players)[0].secrets for rules in both):
         return _chart(loaded, of, minimise, why_sampled="the game has secrets")
     try:
         return _chart(loaded, of, minimise)
     except TooLargeError:
         return _chart(loaded, of, minimise, why_sampled="a turn can go too many ways")
+    except NoMeanError:
+        return _chart(loaded, of, minimise, why_sampled="it is neither high nor low")
 
 
 def _chart(loaded: LoadedDraft, of: str, minimise: bool, why_sampled: str = "") -> dict[str, Any]:

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
@@ -17,7 +18,7 @@ from piratedsl.league.league import League
 from piratedsl.league.repository import Repository
 from piratedsl.league.store import entrants, results, schema, versions
 from piratedsl.league.uploads import Submission, Upload
-from tests.league.helpers import PIRATE_SIM, enter, holding, new_league, query, wait_for
+from tests.league.helpers import PIRATE_SIM, enter, holding, new_league, query, site_only, wait_for
 
 SAMPLE = Path(__file__).with_name("league-1.sql")
 needs_isolation = pytest.mark.usefixtures("can_isolate")
@@ -144,6 +145,11 @@ def test_a_solo_league_gives_means(tmp_path):
 @needs_isolation
 def test_a_version_1_league_plays_on(sample):
     assert League(sample).run(6600, jobs=1).games == 6600
+
+
+def test_a_game_of_a_version_1_league_is_replayed(sample):
+    with site_only(sample) as url, urlopen(f"{url}/games/1") as page:
+        assert b"hold:at=7 wins. Highest gold: hold:at=7 23, random 17." in page.read()
 
 
 def test_an_older_database_is_migrated_wholly_or_not_at_all(sample, monkeypatch):

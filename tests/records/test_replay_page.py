@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from piratedsl import replay_page
+from piratedsl.authoring.replay_page import retold
 from tests.browser import page  # noqa: F401
 from tests.records.told import play
 
@@ -102,6 +103,22 @@ def test_partners_win_together_on_the_page(opened):
     assert tab.inner_text("h1").endswith(": Ann & Cy v Bob & Di")
     assert tab.locator(".seat .status").all_inner_texts() == ["★ winner", ""] * 2
     assert tab.locator("#legend strong").all_inner_texts() == ["100%", "0%"] * 2
+
+
+def test_the_chances_move_at_the_roll_that_moves_them(tmp_path):
+    (source := tmp_path / "game.yaml").write_text(
+        "players: 2\nstate:\n  player:\n    die: 1 d 2\nrules:\n  throw: at turn start, roll die\n"
+        "ends: true\nranking: highest sum(die)"
+    )
+    record = play(source, [[2], [1]])[1]
+    told = retold(record.rules, record.games[0])
+    assert [(told["moments"][at]["text"], ann) for at, (ann, _) in told["review"]["points"]][
+        :3
+    ] == [
+        ("game: Ann, Bob", 0.5),
+        ("Ann rolls [2]", 0.75),
+        ("Bob rolls [1]", 1),
+    ]
 
 
 def test_the_command_writes_the_page_of_a_record_of_version_1(sim, tmp_path):

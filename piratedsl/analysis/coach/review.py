@@ -9,6 +9,7 @@ from attrs import frozen
 from piratedsl.engine.actions import Action
 from piratedsl.engine.state import State
 from piratedsl.ir.game import Game
+from piratedsl.ir.ranking import FAULTED
 from piratedsl.records.action_text import spelt
 from piratedsl.records.moments import Moment
 from piratedsl.records.record import Outcome
@@ -54,19 +55,24 @@ def review(
     fair = takewhile(lambda moment: moment.step.kind != "fault", moments)
     steps = [(at, step) for at, moment in enumerate(fair) for step in moment.steps if step.origin]
     points, mistakes = dict[int, tuple[float, ...]](), list[Mistake]()
+    cause = 0  # the moment of the last roll or choice: all that follows from it is known by then
     for at, step in steps[:_MOST_JUDGED]:
         assert step.origin
         figures = judge.seat_worths(step.origin.state)
         if figures and all(map(_is_finite, figures)):
-            points[at - 1 if step is moments[at].step else at] = tuple(map(units.result, figures))
+            points[cause] = tuple(map(units.result, figures))
         if mistake := _mistake(at, step, judge, units):
             mistakes.append(mistake)
+        cause = at
     if not points:
         return None
     if outcome:
         winning_teams = {game.teams.numbers[seat] for seat in outcome.winners}
         shares = ((place == 0) / max(len(winning_teams), 1) for place in outcome.places)
-        points[len(moments) - 1] = tuple(outcome.results if game.solo else shares)
+        final = tuple(outcome.results if game.solo else shares)
+        if len(steps) <= _MOST_JUDGED and FAULTED not in outcome.places:
+            points[cause] = final
+        points[len(moments) - 1] = final
     worst = sorted(mistakes, key=lambda mistake: -mistake.loss)[:_MOST_MISTAKES]
     title = f"Expected {game.result_name}" if game.solo else "Chance to win"
     return Review(title, credit, not game.solo, tuple(points.items()), tuple(worst))

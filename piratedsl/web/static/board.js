@@ -95,7 +95,8 @@ const Board = (() => {
       const isNew = before && before.cells[at] !== item.cells[at];
       return element("li", isNew ? "changed" : "", element("span", "", key), element("strong", "", item.cells[at] || "–"));
     });
-    return element("ul", item.keys.some((key) => key.length > 3) ? "cells long" : "cells", ...cells);
+    const isLong = item.keys.some((key) => key.length > 3) || item.cells.some((cell) => cell.length > 5);
+    return element("ul", isLong ? "cells long" : "cells", ...cells);
   }
 
   const LOOKS = { text: (item) => element("bdi", "", item.text), tokens, dice, tiles, pile: tiles, track, table };

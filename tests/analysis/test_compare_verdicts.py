@@ -120,12 +120,12 @@ def test_partners_are_one_side(files):
 
 
 def test_a_game_solved_by_turns_has_exact_outcomes_and_played_counts():
-    rules = load_rules("buccaneer-bones-solo", {"treasures": 1})
-    (variant,) = run(rules, games=30, memory=0.02).variants
+    rules = load_rules("pig", {"goal": 60})
+    (variant,) = run(rules, games=60, final="turns", memory=0.0002).variants
     result = variant.figures["result"]
     assert (variant.played_by, result.exact, variant.figures["rolls"].exact) == ("perfect", 1, 0)
-    thrown = variant.rules["first throw"]
-    assert abs(thrown.value - result.value) < 2 * thrown.margin
+    played = variant.expressions["turns at the end"].mean
+    assert abs(played.value - result.value) < 2 * played.margin
     assert variant.figures["depth"].value > 0
 
 

@@ -47,7 +47,7 @@ def command(
     \b
     Examples:
       pirate-sim tune pig --vary goal=20..100 --target turns=8
-      pirate-sim tune head-start --vary at_sea=0..4 --target seat_0=0.5
+      pirate-sim tune head-start --vary opening_rerolls=0..2 --target seat_0=0.5
     """
     from piratedsl.analysis.tune.run import tune
     from piratedsl.output.files import check_writable, write_whole

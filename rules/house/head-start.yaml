@@ -1,10 +1,10 @@
 name: Head Start
-about: Buccaneer Bones in which the first player starts with some ships at sea, from lane 1 up.
+about: Buccaneer Bones in which the first player has more rerolls in the first turn.
 language: 2
 extends: buccaneer-bones
 params:
-  at_sea: 2
+  opening_rerolls: 1
 rules:
-  head start: at game start, for each lane in lanes with lane <= at_sea, first_player.ships[lane] = sea
+  head start: at turn start, if round == 1 and me == first_player then rerolls_left += opening_rerolls
 says:
-  head start: "{first_player} starts with ship {lane} at sea"
+  head start: "{me} goes first, and so may reroll {new rerolls_left} times"

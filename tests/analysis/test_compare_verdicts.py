@@ -120,13 +120,13 @@ def test_partners_are_one_side(files):
 
 
 def test_a_game_solved_by_turns_has_exact_outcomes_and_played_counts():
-    rules = load_rules("pig", {"goal": 60})
-    (variant,) = run(rules, games=60, final="turns", memory=0.0002).variants
-    result = variant.figures["result"]
+    rules = load_rules("short-plank", {"rounds": 4})
+    (variant,) = run(rules, games=60, memory=0.002).variants
+    result = variant.figures["seat_0"]
     assert (variant.played_by, result.exact, variant.figures["rolls"].exact) == ("perfect", 1, 0)
-    played = variant.expressions["turns at the end"].mean
-    assert abs(played.value - result.value) < 2 * played.margin
-    assert variant.figures["depth"].value > 0
+    assert result.value == pytest.approx(0.5013, abs=1e-4)
+    assert variant.figures["turns"].value == 8
+    assert variant.figures["close_decisions"].value > 0
 
 
 def test_a_stand_off_comes_with_a_game_to_replay(files):

@@ -269,6 +269,7 @@ def test_a_thief_in_irons_misses_one_turn(start):
     assert throw(turns(game.play("pass"), "")).play("sail").offered("thief") == {"1"}
 
 
-def test_a_head_start_is_for_the_first_player_alone(start):
-    game = start("head-start", 3, at_sea=2)
-    assert [ships_out(game, seat) for seat in range(3)] == [{1: SEA, 2: SEA}, {}, {}]
+def test_a_head_start_is_for_the_first_turn_alone(start):
+    game = throw(start("head-start", opening_rerolls=2), "11")
+    assert game.view.rerolls_left == 3
+    assert [throw(game.play("sail"), "11").view.rerolls_left for _ in range(2)] == [1, 1]

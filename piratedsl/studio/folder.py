@@ -31,7 +31,7 @@ class ChangedOnDiskError(InputError):
 
 @frozen
 class Folder:
-    root: Path = field(converter=lambda path: path.resolve())
+    root: Path  # absolute, and through no link
     _saving: threading.Lock = field(factory=threading.Lock)
 
     def path(self, name: str) -> Path:

@@ -56,9 +56,9 @@ def serve_studio(path: str | Path = ".", *, port: int | None = None, browser: bo
 
 def _folder_and_file(path: Path) -> tuple[Folder, str]:
     if path.is_dir():
-        return Folder(path), ""
+        return Folder(path.resolve()), ""
     if str(path) in (games := bundled.rule_files()):
-        return Folder(Path()), str(path)
+        return Folder(Path().resolve()), str(path)
     if path.suffix not in SUFFIXES:
         hint = suggestion(path.name, games)
         raise InputError(f"{path} is no folder, .yaml file or bundled game.\n{hint}")

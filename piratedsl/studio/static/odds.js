@@ -7,6 +7,7 @@ const TYPING_PAUSE = 250;
 const MOST_QUESTIONS = 7;
 const MOST_LABELS = 20;
 const MOST_FIGURES = 4; // with so few values, each bar carries its figure
+const LONGEST_LABEL = 14; // longer values do not fit under bars, and get only the table
 const working = new Latest();
 const expression = byId("expression");
 let shown = null; // what the chart answers
@@ -51,7 +52,8 @@ function draw(chart) {
   const rows = chart.labels.map((label, at) => [label, ...chart.series.map(({ chances }) => percent(chances[at]))]);
   const figures = element("details", "", element("summary", "", "As a table"), table(["value", ...chart.series.map(({ name }) => name)], rows));
   figures.open = byId("chart").querySelector("details")?.open ?? false;
-  byId("chart").replaceChildren(means(chart), bars(chart), figures);
+  const fits = chart.labels.every((label) => label.length <= LONGEST_LABEL);
+  byId("chart").replaceChildren(means(chart), ...(fits ? [bars(chart), figures] : [figures.lastChild]));
 }
 
 function clear(words = "", isError = false) {

@@ -71,7 +71,8 @@ class TurnPolicy(Solved):
     def seat_values(self, state: State) -> Floats:
         state = self.outline.totalled.state_for(state)
         paid = sum(state[word] * weight for word, weight in self._paid_by_totals)
-        return np.array(self._chooser.values_of(state)[: self._plain.game.seats]) + paid
+        values = self._chooser.values_of(state)[: self._plain.game.seats]
+        return np.array([value + paid for value in values])
 
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
         """States of one turn are rated together, since the turn is then worked out only once."""

@@ -1,6 +1,7 @@
 """A fixed number for each action, as learning libraries need."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import chain, count, islice, product
@@ -60,6 +61,13 @@ class Numbering:
         keys = (self._seen_from(seat, action) for action in actions)
         numbers = (self.numbers[key] if key in self.numbers else next(spare, None) for key in keys)
         return {n: action for n, action in zip(numbers, actions, strict=True) if n is not None}
+
+    def narrowed(self, met: Iterable[tuple[int, Action]], most: int) -> Self:
+        """Only the commonest of these actions, each given with its seat, have their own numbers."""
+        counts = Counter(self._seen_from(seat, action) for seat, action in met)
+        common = (action for action, _ in counts.most_common(most))
+        kept = sorted(common, key=lambda action: self.numbers.get(action, len(self)))
+        return type(self)({action: n for n, action in enumerate(kept)}, SPARE, self._relative)
 
     def _seen_from(self, seat: int, action: Action) -> Action:
         if (game := self._relative) is None:

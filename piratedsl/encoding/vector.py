@@ -37,11 +37,17 @@ class VectorGames:
     """Each game waits for one seat, `info["seat"]`. A game that ends is dealt again at once."""
 
     def __init__(
-        self, game: Game, observations: Observations, count: int, table: int, max_decisions: int
+        self,
+        game: Game,
+        observations: Observations,
+        numbering: Numbering,
+        count: int,
+        table: int,
+        max_decisions: int,
     ) -> None:
         self._game, self._table = game, table
         self._max_decisions = episodes.positive("max_decisions", max_decisions)
-        self._observations, self._numbering = observations, Numbering.of(game)
+        self._observations, self._numbering = observations, numbering
         self.num_envs, self.seats = episodes.positive("count", count), game.seats
         self.observation_names = self._observations.names
         self.action_names = self._numbering.names

@@ -142,7 +142,7 @@ def _revealed_later(engine: Stepper, entries: list[State], viewer: int) -> dict[
 
     For each hidden event it gives those dice. The events of one handful share a list.
     """
-    game, guesses = engine.game, {}
+    game, guesses = engine.game, dict[int, list[int]]()
     assert game.secrets
     secrets: list[Variable] = list(game.secrets.hidden_from)
     landed: dict[tuple[Variable, int], list[int]] = {}

@@ -1,5 +1,6 @@
 """The vector environment."""
 
+from piratedsl.encoding.numbering import Numbering
 from piratedsl.encoding.observations import Observations
 from piratedsl.encoding.vector import VectorGames
 from piratedsl.ir.game import Game
@@ -11,7 +12,9 @@ class VectorEnvironment(VectorGames):
     """Each game waits for one seat, `info["seat"]`. A game that ends is dealt again at once."""
 
     def __init__(self, game: Game, count: int, table: int, max_decisions: int) -> None:
-        super().__init__(game, Observations.of(game), count, table, max_decisions)
+        super().__init__(
+            game, Observations.of(game), Numbering.of(game), count, table, max_decisions
+        )
 
     def as_bot(self, policy: Policy) -> Bot:
         """A bot for tournaments, from a function that maps one game's observation to a number."""

@@ -14,7 +14,7 @@ from piratedsl.league.matches.jobs import try_out
 from piratedsl.league.settings import Limits
 from tests.league.conftest import can_isolate  # noqa: F401
 from tests.league.helpers import entry
-from tests.secrets.games import rules_from
+from tests.secrets.games import WRECKERS, rules_from
 
 # A search of the wrong hold never pays, of the fore hold always, and of the aft hold half the time.
 # So the smuggler should hide aft two times in three, and the officer search there as often.
@@ -61,6 +61,15 @@ def test_it_mixes_as_the_equilibrium_does_and_never_peeks():
         assert len(searches) == 1
         picks["searches"] += searches == {(2,)}
     assert all(0.55 < count / 300 < 0.78 for count in picks.values()), picks
+
+
+def test_its_network_stays_small_where_the_rules_allow_thousands_of_actions():
+    rules = rules_from(WRECKERS)
+    model = train_model(rules, 2, 0.001, 0, pool=None)
+    expert = any_player_from(model.to_bytes(), rules.table(2, 1))
+    position = Position(rules, seed=1)
+    assert expert.choose(position.view(), position.actions) in position.actions
+    assert model.networks[0].outputs < 500
 
 
 @pytest.fixture(scope="module")

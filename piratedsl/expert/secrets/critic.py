@@ -25,7 +25,9 @@ def judged(critic: Network, game: Game, played: Decisions) -> tuple[Singles, Sin
         worths.reshape(steps, games, -1), (seats - choosers) % game.seats, 2
     )
     # The network splits a team's share among its seats.
-    partners = np.array([[b in game.teams.of(a) for b in seats] for a in seats], np.float32)
+    partners = np.array(
+        [[b in game.teams.of(a) for b in seats] for a in seats.tolist()], np.float32
+    )
     payoffs = played.payoffs / partners.sum(axis=1)
 
     returns, onward = np.empty_like(payoffs), values[-1]

@@ -10,7 +10,6 @@ import numpy as np
 from piratedsl.codegen.builder import Module
 from piratedsl.codegen.jit import Compiled
 from piratedsl.codegen.structs import Fields, Struct, Words
-from piratedsl.encoding.numbering import Numbering
 from piratedsl.encoding.numbering_code import NO_NUMBER, move_table, write_numbers
 from piratedsl.encoding.observations import Observations
 from piratedsl.engine.compiler import program
@@ -18,7 +17,7 @@ from piratedsl.engine.compiler.expressions import Sites
 from piratedsl.engine.compiler.mask_code import as_seen_by, write_mask
 from piratedsl.engine.compiler.program import COUNT, ROWS
 from piratedsl.expert.features import Integers
-from piratedsl.expert.secrets.traits import action_traits
+from piratedsl.expert.secrets.actions import action_traits, policy_numbering
 from piratedsl.ir.code import Decide
 from piratedsl.ir.game import Game
 from piratedsl.ir.secrets import Entry
@@ -35,7 +34,7 @@ class DecisionInputs:
     """For the thread that made it."""
 
     def __init__(self, game: Game) -> None:
-        observations, self.numbering = Observations.of(game), Numbering.of(game)
+        observations, self.numbering = Observations.of(game), policy_numbering(game)
         traits, self.traits = action_traits(self.numbering)
         chosen = (
             f"{when} {trait}@{offset}"

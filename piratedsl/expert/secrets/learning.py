@@ -45,11 +45,11 @@ def train_policy(
             for done in generation.tolist():
                 played = self_play.play(chances, _STEPS)
                 targets, advantages = judged(critic, game, played)
-                seen, whole, legal = map(np.concatenate, (played.seen, played.whole, played.legal))
+                seen, whole = np.concatenate(played.seen), np.concatenate(played.whole)
+                legal = np.concatenate(played.legal)
                 chosen, chance = played.chosen.ravel(), played.chance.ravel()
-                lessons = strategy.lessons(
-                    strategy.chances(magnet.run(seen), traits, legal), chosen, chance, advantages
-                )
+                pulled_to = strategy.chances(magnet.run(seen), traits, legal)
+                lessons = strategy.lessons(pulled_to, chosen, chance, advantages)
                 rate = _FIRST_RATE + (_LAST_RATE - _FIRST_RATE) * done
                 policy_trainer.entropy_bonus = _FIRST_BONUS * (_LAST_BONUS / _FIRST_BONUS) ** done
                 for some in rng.permutation(len(seen)).reshape(-1, GAMES):

@@ -1,9 +1,11 @@
 """Many games of a policy against itself, which go on from one batch of decisions to the next."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from piratedsl.encoding.episodes import MOST_DECISIONS
 from piratedsl.encoding.observations import Observations
@@ -34,7 +36,7 @@ class SelfPlay:
     def __init__(self, game: Game, rng: np.random.Generator) -> None:
         self._inputs, self._rng, self.finished = decision_inputs(game), rng, 0
         nothing = Observations((), game.seats, game.top_face)
-        self._games = VectorGames(game, nothing, GAMES, 1, MOST_DECISIONS)
+        self._games = VectorGames(game, nothing, self._inputs.numbering, GAMES, 1, MOST_DECISIONS)
         self._seats = self._games.reset(seed=int(rng.integers(2**62)))[1]["seat"]
 
     def play(self, policy: Callable[[Integers, Legal], Singles], steps: int) -> Decisions:
@@ -51,4 +53,7 @@ class SelfPlay:
             seats.append(info["seat"])
             self.finished += int((terminated | truncated).sum())
         self._seats = seats[-1]
-        return Decisions(*map(np.stack, (*zip(*rows, strict=True), whole, seats)))
+        arrays: list[NDArray[Any]] = [
+            np.stack(each) for each in (*zip(*rows, strict=True), whole, seats)
+        ]
+        return Decisions(*arrays)

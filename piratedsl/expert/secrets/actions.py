@@ -1,15 +1,39 @@
-"""What actions have in common, so that a lesson about one bid carries over to others like it."""
+"""The actions that a policy tells apart, and the traits by which it likens one to another."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
+from random import Random
 
 import numpy as np
 
 from piratedsl.encoding.numbering import Numbering
-from piratedsl.engine.actions import Action
+from piratedsl.engine.actions import Action, move_of
+from piratedsl.engine.factory import make_engine
+from piratedsl.engine.state import Stop
 from piratedsl.expert.features import Singles
+from piratedsl.ir.game import Game
 
 _MOST_VALUES = 32  # that are told apart in one argument
+_MOST_ACTIONS = 400
+_SAMPLED_ACTIONS, _SAMPLED_GAMES = 20_000, 300
+
+
+def policy_numbering(game: Game) -> Numbering:
+    """Where the rules allow very many actions, it numbers those that random play meets most."""
+    if len(every := Numbering.of(game)) <= _MOST_ACTIONS:
+        return every
+    return every.narrowed(islice(_met_at_random(game), _SAMPLED_ACTIONS), _MOST_ACTIONS)
+
+
+def _met_at_random(game: Game) -> Iterator[tuple[int, Action]]:
+    engine, rng = make_engine(game), Random(0)
+    for deal in range(_SAMPLED_GAMES):
+        state = engine.start((0, 0), deal)
+        while engine.advance(state) != Stop.OVER:
+            seat, actions = engine.actor(state), engine.actions(state)
+            yield from ((seat, action) for action in actions)
+            engine.take(state, move_of(rng.choice(actions)))
 
 
 def action_traits(numbering: Numbering) -> tuple[tuple[str, ...], Singles]:

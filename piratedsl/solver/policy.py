@@ -47,8 +47,11 @@ class Solved(ABC):
     @property
     def start_values(self) -> Floats:
         """Of the whole game, by seat."""
-        paid = self.positions.start()[GAIN_WORD] * objectives.sign(self.positions.game)
-        return np.asarray(self.values[0] + paid)
+        return np.asarray(self.values[0] + self._paid_at_start)
+
+    @property
+    def _paid_at_start(self) -> int:
+        return self.positions.start()[GAIN_WORD] * objectives.sign(self.positions.game)
 
     def choice(self, view: View) -> int:
         """As `choose`, with the state read as a pure bot reads."""

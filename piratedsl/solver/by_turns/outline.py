@@ -11,12 +11,12 @@ from piratedsl.ir.code import Const, Read
 from piratedsl.ir.game import Game
 from piratedsl.ir.index_ranges import IndexRanges
 from piratedsl.ir.liveness import Liveness
-from piratedsl.ir.rewards import amount_added, payments
+from piratedsl.ir.rewards import GAIN_WORD, amount_added, payments
 from piratedsl.ir.rewrite import GameEditor
 from piratedsl.ir.running_totals import with_running_totals
 from piratedsl.ir.walk import expressions
 from piratedsl.solver import objectives
-from piratedsl.solver.graph.reduction import Reduction
+from piratedsl.solver.graph.reduction import NO_CEILING, Reduction
 
 
 class NeedsGraph(Exception):
@@ -26,8 +26,8 @@ class NeedsGraph(Exception):
 class Outline:
     """`between` plays from a turn's exits to the next turn, and tells those positions apart.
 
-    `by_template` tells them apart only by the words that their turn depends on. Any other word the
-    turn leaves alone or only adds to, and `added` has a bit for each of the second kind.
+    `by_template` tells them apart only by the words that their turn depends on, and `by_context`
+    by the others, which the turn leaves alone or only adds to. `by_exit` tells exits apart.
     """
 
     def __init__(self, original: Game, left_alone: Collection[int] = ()) -> None:
@@ -52,10 +52,25 @@ class Outline:
             for (block, seat), layout in whole.layouts.items()
             if block in self.boundaries or isinstance(game.program[block].exit, code.Finish)
         }
-        self.between, self.added = whole.with_layouts(layouts), 0
+        self.between = whole.with_layouts(layouts)
         needs = {stop: self._needed_by_turn(*stop) for stop in layouts if stop[0] in self._turns}
-        self.by_template = whole.with_layouts(
-            {stop: tuple(p for p in layouts[stop] if needs[stop] >> p[0] & 1) for stop in needs}
+        self.by_context, self.by_template = (
+            whole.with_layouts(
+                {s: tuple(p for p in layouts[s] if needs[s] >> p[0] & 1 == needed) for s in needs}
+            )
+            for needed in (0, 1)
+        )
+        words = [
+            w for w in range(1, game.state_words + GAIN_WORD) if w != game.slots[game.turn_seat]
+        ]
+        self.by_exit = whole.with_layouts(
+            {
+                (n, seat): tuple(
+                    (w, NO_CEILING) for w in words if split.live_in_any_turn[n] >> w & 1
+                )
+                for n in exits
+                for seat in range(game.seats)
+            }
         )
 
     @cached_property
@@ -76,7 +91,6 @@ class Outline:
         for step in block.steps:
             if isinstance(step, code.Set):
                 if amount := amount_added(step):
-                    self.added |= ranges.place(step.target)
                     yield ranges.reads(step.target.index, amount)
                 else:
                     yield ranges.reads(step.target, step.value)

@@ -31,7 +31,10 @@ _MOST_MENUS = 20_000
 
 
 class TurnPolicy(Solved):
-    """Its positions are those between turns. The plain graph would have about `moves` edges."""
+    """Its positions are those between turns. The plain graph would have about `moves` edges.
+
+    Of two seats, `values` has only the first's.
+    """
 
     stand_off = None
 
@@ -63,6 +66,14 @@ class TurnPolicy(Solved):
     @property
     def reduction(self) -> Reduction:
         return self._plain
+
+    @property
+    def start_values(self) -> Floats:
+        return np.asarray(self._by_seat(np.array([0]))[0] + self._paid_at_start)
+
+    def _by_seat(self, numbers: Integers) -> Floats:
+        values = self.values[numbers]
+        return np.column_stack([values, 1 - values]) if self.outline.game.seats == 2 else values
 
     def choose(self, state: State) -> int:
         state = state[: self._plain.game.state_words + STEPS] + state[STEPS:]  # drops any meters
@@ -125,4 +136,4 @@ class TurnPolicy(Solved):
             *records, found.ctypes.data, address_of_kernel("locate"), padded_words(game)
         )
         gains = found[:, 1:] * objectives.sign(game)
-        evaluator.worths[: len(found), : game.seats] = self.values[found[:, 0]] + gains
+        evaluator.worths[: len(found), : game.seats] = self._by_seat(found[:, 0]) + gains

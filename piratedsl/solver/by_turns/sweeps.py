@@ -1,32 +1,23 @@
-"""Gives the positions between turns their values, from the end of the game backwards.
+"""Gives the positions between turns their values, from the end of the game backwards."""
 
-Positions at one level do not depend on one another, unless they are in the same loop. So a level
-is cut into parts for the cores, and a part is sorted by template, which fills the vector lanes.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from itertools import pairwise
 from threading import Event, local
 
 import numpy as np
-from numpy.typing import NDArray
 
-from piratedsl.codegen.structs import Struct
 from piratedsl.output.progress import OnProgress
 from piratedsl.solver import limits, objectives
-from piratedsl.solver.by_turns.kernels.loader import linker, sweeper
-from piratedsl.solver.by_turns.kernels.structs import LANES, NO_TEMPLATE, Template
+from piratedsl.solver.by_turns.kernels.loader import sweeper
+from piratedsl.solver.by_turns.kernels.structs import LANES, NO_TEMPLATE, Entry
 from piratedsl.solver.by_turns.outline import NeedsGraph
+from piratedsl.solver.by_turns.schedule import Numbers, Schedule
 from piratedsl.solver.by_turns.search import Search
 from piratedsl.solver.graph.positions import Floats
-from piratedsl.solver.kernels.components import FRAME
-from piratedsl.solver.kernels.loader import run
-from piratedsl.solver.kernels.structs import GraphData
 
-Members = NDArray[np.int32]
-_PART = 256  # positions, or more where a loop goes on
 _ESCAPE_SWEEPS = 200
+_SURE_ESCAPE = 1e-4  # with less, a loop could look settled and not be
+_AGREEING = limits.TOLERANCE / 10
 
 
 class Sweeps:
@@ -34,52 +25,69 @@ class Sweeps:
         self._search, self._threads, self._game = search, threads, (game := search.outline.game)
         self._count, self._channels = len(search.positions), game.seats if game.seats > 2 else 1
         self._sweep, self._own, self._stopped = sweeper(self._channels), local(), Event()
-        self._loop_of = np.zeros(self._count, np.int32)
+        self._schedule = Schedule(search)
+        self._values = np.zeros((self._count, self._channels))
+        self._moved_in = np.zeros(self._schedule.components, np.int32)
+        self._is_doubtful = np.zeros(self._schedule.components, bool)
         costs = np.zeros(len(game.program))
         costs[game.landmarks.turn_start] = objectives.costs_turns(game)
-        search.tables.set(LOOP_OF=self._loop_of, TURN_COST=costs)
-        self._levels = self._schedule()
+        search.tables.set(VALUES=self._values, MOVED_IN=self._moved_in, TURN_COST=costs)
 
     def values(self, report: OnProgress) -> Floats:
-        """By position and seat."""
-        game, positions, tables = self._game, self._search.positions, self._search.tables
+        """By position and seat. With two seats it has only the first's."""
+        game, positions, values = self._game, self._search.positions, self._values
         try:
-            if (self._loop_of >= 0).any():
-                self._check_loops()
-            values = np.zeros((self._count, self._channels))
-            ends = np.flatnonzero(self._search.template_of[: self._count] == NO_TEMPLATE)
+            if (self._schedule.loop_of >= 0).any():
+                self._check_loops(report)
+            ends = np.flatnonzero(self._search.entries[:, Entry.TEMPLATE] == NO_TEMPLATE)
             results = positions.states(ends)[:, objectives.RESULT_WORD]
             values[ends], done = objectives.payoffs(game, results)[:, : self._channels], len(ends)
-            tables.set(VALUES=values, MOVED_IN=np.zeros(self._count, np.int32))
-            for parts in self._levels:
-                for count in self._each(parts, escaping=False):
-                    report(done := done + count, self._count)
+            for count in self._each(self._settle):
+                report(done := done + count, self._count)
         finally:
             self._stopped.set()
-        return np.column_stack([values, 1 - values]) if game.seats == 2 else values
+        return values
 
-    def _check_loops(self) -> None:
+    def _check_loops(self, report: OnProgress) -> None:
         """Sweeps find the one true value of a loop only if no play can stay in it for ever.
 
-        So each must have a fair chance to end even when all players try to keep it going. Where
-        turns are what counts, staying is endlessly bad, and needs no check.
+        So each must have a chance to end even when all players try to keep it going. Where turns
+        are what counts, staying is endlessly bad, and needs no check.
         """
         if self._game.seats > 2:
             raise NeedsGraph("its loops may have several equilibria")
         if not objectives.costs_turns(self._game):
-            chances = np.ones(self._count)
-            self._search.tables.set(VALUES=chances, MOVED_IN=np.zeros(self._count, np.int32))
-            for parts in self._levels:
-                members = np.concatenate(looping := [p[self._loop_of[p] >= 0] for p in parts])
-                chances[members] = 0
-                list(self._each(looping, escaping=True))
-                chances[members] = 1
+            self._values[:] = 1
+            for _ in self._each(self._escape):
+                report(0, self._count)
+            self._values[:] = 0
 
-    def _each(self, parts: list[Members], escaping: bool) -> Iterator[int]:
-        mapped = self._threads.map if len(parts) > 1 else map
-        return mapped(self._settle, parts, [escaping] * len(parts))
+    def _each(self, work: Callable[[Numbers], int]) -> Iterator[int]:
+        for parts in self._schedule.levels:
+            yield from (self._threads.map if len(parts) > 1 else map)(work, parts)
 
-    def _settle(self, part: Members, escaping: bool) -> int:
+    def _escape(self, part: Numbers) -> int:
+        members, loop_of = self._schedule.members(part), self._schedule.loop_of
+        members, chances = members[loop_of[members] >= 0], self._values[:, 0]
+        chances[members] = 0
+        self._until_still(members, escaping=True)
+        if len(doubtful := members[chances[members] < _SURE_ESCAPE]):
+            self._is_doubtful[loop_of[doubtful]] = True
+        chances[members] = 1
+        return len(members)
+
+    def _settle(self, part: Numbers) -> int:
+        """A doubtful loop is settled from above too, and the true values lie between the two."""
+        self._until_still(members := self._schedule.members(part))
+        if len(doubtful := part[self._is_doubtful[part]]):
+            low = self._values[again := self._schedule.members(doubtful)]
+            self._values[again] = 1 if self._game.seats == 2 else low + abs(low) + 1
+            self._until_still(again)
+            if (abs(self._values[again] - low) > _AGREEING * (abs(low) + 1)).any():
+                raise NeedsGraph("it settles slowly")
+        return len(members)
+
+    def _until_still(self, part: Numbers, escaping: bool = False) -> None:
         if not hasattr(self._own, "scratch"):
             words = (self._search.templates.most_steps + 1) * self._channels * LANES
             self._own.scratch = scratch = np.zeros(2 * words + LANES)
@@ -89,44 +97,5 @@ class Sweeps:
         arrays = self._search.tables.address, members.ctypes.data, *self._own.addresses
         for number in range(1, _ESCAPE_SWEEPS if escaping else limits.TURN_SWEEPS):
             if self._stopped.is_set() or not (left := self._sweep(*arrays, left, number, escaping)):
-                return len(part)
+                return
         raise NeedsGraph("players can keep it going for ever" if escaping else "it settles slowly")
-
-    def _schedule(self) -> list[list[Members]]:
-        """The parts of each level, lowest first."""
-        search, levels = self._search, self._find_levels()
-        members = np.flatnonzero(search.template_of[: self._count] != NO_TEMPLATE)
-        places, ranks = np.unique(search.template_of[members], return_inverse=True)
-        dice_parts, seats = (
-            search.templates.code[places + field]
-            for field in (Template.DICE_PART, Template.FIRST_SEAT)
-        )
-        ranks = np.lexsort((seats, dice_parts)).argsort()[ranks]
-        # A loop stays in one part, which is that of the last of its members.
-        loops, keys = self._loop_of[members], ranks * self._count + members
-        last = np.zeros(self._count + 1, np.int64)
-        np.maximum.at(last, loops, keys)
-        keys = np.where(loops < 0, keys, last[loops])
-        order = np.lexsort((keys, levels[members]))
-        members, ranks, keys = members[order].astype(np.int32), ranks[order], keys[order]
-        found = []
-        for first, end in pairwise(
-            [0, *np.flatnonzero(np.diff(levels[members])) + 1, len(members)]
-        ):
-            cuts = np.searchsorted(keys[first:end], keys[first:end:_PART]) + first
-            parts = (slice(*pair) for pair in pairwise([*np.unique(cuts), end]))
-            found.append([members[p][ranks[p].argsort(kind="stable")] for p in parts])
-        return found
-
-    def _find_levels(self) -> Members:
-        search, levels = self._search, np.zeros(self._count, np.int32)
-        order, bounds, *scratch = (
-            np.zeros(self._count * words + 1, np.int32) for words in (1, 1, 1, 1, FRAME)
-        )
-        graph = Struct(
-            GraphData, EDGES=search.edges, EDGE_AT=search.edge_at, ORDER=order, BOUNDS=bounds
-        )
-        count = run("components", graph, *scratch)
-        arrays = (array.ctypes.data for array in (order, bounds, levels))
-        linker("levels", 5)(search.tables.address, *arrays, count)
-        return levels

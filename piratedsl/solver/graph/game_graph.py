@@ -248,7 +248,5 @@ class Graph:
         order, bounds, *scratch = (
             np.zeros(len(self) * words + 1, np.int32) for words in (1, 1, 1, 1, FRAME)
         )
-        graph = Struct(
-            GraphData, EDGES=self.edges, EDGE_AT=self.edge_at, ORDER=order, BOUNDS=bounds
-        )
-        return order, bounds[: run("components", graph, *scratch) + 1]
+        graph = Struct(GraphData, EDGES=self.edges, EDGE_AT=self.edge_at)
+        return order, bounds[: run("components", graph, order, bounds, *scratch) + 1]

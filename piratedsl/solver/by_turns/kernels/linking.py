@@ -1,23 +1,23 @@
 """Native code that stores templates, and follows their exits to the next positions."""
 
 from piratedsl.codegen.builder import Memory, Module, Operand, Word
-from piratedsl.codegen.typed_values import Narrow, Reals, copy_words, give_if, real
+from piratedsl.codegen.typed_values import Narrow, copy_words, give_if
 from piratedsl.engine.turns.kernels.order import step_at, step_of
 from piratedsl.engine.turns.kernels.structs import CHANCE, GraphData, Step, Turn
 from piratedsl.ir import limits
 from piratedsl.ir.rewards import GAIN_WORD
+from piratedsl.solver.by_turns.kernels.records import cell_of, code_at, template_of
 from piratedsl.solver.by_turns.kernels.structs import (
+    CLAIMED,
+    EMPTY,
+    EXIT_COUNT,
     NO_DICE_PART,
     OVERFLOWS,
-    Pass,
+    Job,
     Tables,
     Template,
 )
 from piratedsl.solver.kernels.structs import Store
-
-
-def code_at(tables: Memory, place: Operand) -> Narrow:
-    return Narrow(tables[Tables.CODE].memory().at(place, "i32"))
 
 
 def _put(tables: Memory, *values: Operand) -> Word:
@@ -29,12 +29,9 @@ def _put(tables: Memory, *values: Operand) -> Word:
     return first
 
 
-def _put_data(tables: Memory, *values: Operand) -> Memory:
-    data = tables[Tables.DATA].memory().at(first := tables[Tables.DATA_USED])
-    for offset, value in enumerate(values):
-        data[offset] = value
-    tables[Tables.DATA_USED] = first + len(values)
-    return data
+def _put_data(tables: Memory, value: Word) -> None:
+    tables[Tables.DATA].memory()[tables[Tables.DATA_USED]] = value
+    tables[Tables.DATA_USED] += 1
 
 
 def _leaf(graph: Memory, number: Word) -> Word:
@@ -64,13 +61,14 @@ def _write_store_pass(module: Module) -> None:
 
 
 def _write_store_template(module: Module) -> None:
-    """store_template(tables, turn, start, dice part, has stops, words, stride) -> its place.
+    """store_template(tables, turn, start, exits, `locate`, dice part, has stops, stride) -> place.
 
     It stores the turn that the evaluator has just unfolded from the state `start`.
     """
-    function, (tables, turn, start), given = module.function("store_template", 3, 4)
-    dice_part, has_stops, words, stride = given
-    template = code_at(tables, place := _put(tables, dice_part, 0, 1, start[0], 0, 0))
+    function, (tables, turn, start, exits), given = module.function("store_template", 4, 4)
+    locate, dice_part, has_stops, stride = given
+    seat = start[exits[Store.SEAT_WORD]]
+    template = code_at(tables, place := _put(tables, dice_part, 0, 1, start[0], seat, 0, 0, 0, 0))
     with function.when(has_stops):
         template[Template.ROOT] = turn[Turn.ROOT_STEP]
         function.call("store_pass", tables, turn[Turn.TAIL].memory())
@@ -82,21 +80,17 @@ def _write_store_template(module: Module) -> None:
         template[Template.SEEDS] = tables[Tables.CODE_USED]
         with function.counting(0, graph[GraphData.LEAF_COUNT]) as leaf:
             _put(tables, step_at(graph, step_of(graph, _leaf(graph, leaf)))[Step.LINKS])
-    count = template[len(Template) + Pass.LEAF_COUNT]
-    template[Template.EXITS], gains = tables[Tables.DATA_USED], Reals(_put_data(tables))
-    tables[Tables.DATA_USED] += count
-    with function.counting(0, count) as number:
+    template[Template.GAINS], template[Template.EXITS] = (
+        tables[Tables.DATA_USED],
+        tables[Tables.CODE_USED],
+    )
+    with function.counting(0, template[EXIT_COUNT]) as number:
         address = function.cell(turn[Turn.POSITION])
         with function.when(has_stops):
             address.value = _exit(turn, number, stride).address()
-        exit, pairs = address.value.memory(), _put_data(tables, 0)
-        gains[number] = real(exit[words + GAIN_WORD] * tables[Tables.SIGN])
-        with (
-            function.counting(0, words + GAIN_WORD) as word,
-            function.when(change := exit[word] - start[word]),
-        ):
-            _put_data(tables, word, change)
-            pairs[0] += 1
+        exit = address.value.memory()
+        _put_data(tables, exit[exits[Store.STATE_WORDS] + GAIN_WORD] * tables[Tables.SIGN])
+        _put(tables, function.call(locate, exits, exit, 1))
     function.give(place)
 
 
@@ -113,41 +107,65 @@ def _play_on(store: Memory, child: Memory) -> None:
     give_if(stop < 0, stop)
 
 
-def _write_link(module: Module) -> None:
-    """link(tables, store, `locate`, `unpack`, first, end, adding) -> 0, a site or OVERFLOWS.
+def _write_claim(module: Module) -> None:
+    """claim(tables, positions, their contexts, how many are done, jobs, count, enough) -> jobs.
 
-    It fills in those edges of the positions that are still below 0.
+    It lists the empty cells of the positions, each once, until it has enough.
     """
-    function, (tables, store), given = module.function("link", 2, 5)
-    locate, unpack, first, end, adding = given
-    state, child = store[Store.STATE].memory(), store[Store.CHILD].memory()
-    words, edge_at = store[Store.STATE_WORDS], tables[Tables.EDGE_AT].memory()
-    edges = Narrow(tables[Tables.EDGES].memory())
-    with function.counting(first, end) as position:
-        start, stop = edge_at[position], edge_at[position + 1]
-        with function.when(start < stop):
-            function.call(unpack, store, state, position)
-            template = code_at(tables, Narrow(tables[Tables.TEMPLATE_OF].memory())[position])
-            cursor = function.cell(template[Template.EXITS] + stop - start)
-            with function.counting(start, stop) as edge:
-                effect = tables[Tables.DATA].memory().at(cursor.value)
-                cursor.value += effect[0] * 2 + 1
-                with function.when(edges[edge] < 0):
-                    copy_words(child, state, words)
-                    _apply(tables, effect, child)
-                    _play_on(store, child)
-                    edges[edge] = function.call(locate, store, child, adding)
-                    with function.when(gains := tables[Tables.GAINS]):
-                        gains.memory()[edge] = child[words + GAIN_WORD] * tables[Tables.SIGN]
+    function, (tables, positions, contexts, done, jobs), (count, enough) = module.function(
+        "claim", 5, 2
+    )
+    cells, listed = Narrow(tables[Tables.CELLS].memory()), function.cell(0)
+    with function.counting(done[0], count) as row:
+        give_if(listed.value >= enough, listed.value)
+        template, cell = template_of(tables, positions[row]), cell_of(tables, positions[row])
+        with (
+            function.counting(0, template[EXIT_COUNT]) as exit,
+            function.when(cells[cell(exit)].equals(EMPTY)),
+        ):
+            job = Narrow(jobs.at(listed.value * len(Job), "i32"))
+            job[Job.CELL], job[Job.CONTEXT] = cell(exit), contexts[row]
+            job[Job.EXIT] = code_at(tables, template[Template.EXITS])[exit]
+            cells[job[Job.CELL]] = CLAIMED
+            listed.value += 1
+        done[0] = row + 1
+    function.give(listed.value)
+
+
+def _write_follow(module: Module) -> None:
+    """follow(tables, store, exits, contexts, jobs, `locate`, `unpack`, count, adding).
+
+    It fills in those cells of the jobs that are still below 0, and gives 0, a site or OVERFLOWS.
+    """
+    function, (tables, store, exits, contexts, jobs), given = module.function("follow", 5, 4)
+    locate, unpack, count, adding = given
+    context, child = store[Store.STATE].memory(), store[Store.CHILD].memory()
+    cells, unpacked = Narrow(tables[Tables.CELLS].memory()), function.cell(-1)
+    with function.counting(0, count) as number:
+        job = Narrow(jobs.at(number * len(Job), "i32"))
+        with function.when(cells[cell := job[Job.CELL]] < 0):
+            with function.when(job[Job.CONTEXT].differs(unpacked.value)):
+                unpacked.value = job[Job.CONTEXT]
+                function.call(unpack, contexts, context, unpacked.value)
+            function.call(unpack, exits, child, job[Job.EXIT])
+            _add_context(contexts, context, child)
+            _play_on(store, child)
+            cells[cell] = function.call(locate, store, child, adding)
+            with function.when(gains := tables[Tables.GAINS]):
+                gain = child[store[Store.STATE_WORDS] + GAIN_WORD]
+                gains.memory()[cell] = gain * tables[Tables.SIGN]
     function.give(0)
 
 
-def _apply(tables: Memory, effect: Memory, state: Memory) -> None:
-    with tables.function.counting(0, effect[0]) as pair:
-        word = effect[pair * 2 + 1]
-        state[word] = value = state[word] + effect[pair * 2 + 2]
+def _add_context(contexts: Memory, context: Memory, exit: Memory) -> None:
+    """A turn is unfolded with its context at 0, so there an exit holds what the turn adds."""
+    layout = context[0] * contexts[Store.SEATS] + context[contexts[Store.SEAT_WORD]]
+    pairs, layout_at = contexts[Store.LAYOUTS].memory(), contexts[Store.LAYOUT_AT].memory()
+    with exit.function.counting(layout_at[layout], layout_at[layout + 1]) as pair:
+        added = exit[word := pairs[pair * 2]]
+        exit[word] = value = added + context[word]
         is_outside = (value + limits.NUMBER).below(2 * limits.NUMBER + 1) ^ 1
-        give_if(is_outside & tables[Tables.IS_ADDED_TO].memory()[word], OVERFLOWS)
+        give_if(is_outside & added.differs(0), OVERFLOWS)
 
 
 def _write_follow_exits(module: Module) -> None:
@@ -166,6 +184,7 @@ WRITERS = (
     _write_store_pass,
     _write_store_template,
     _write_locate_rows,
-    _write_link,
+    _write_claim,
+    _write_follow,
     _write_follow_exits,
 )

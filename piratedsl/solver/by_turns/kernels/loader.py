@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import cache
 
 from piratedsl.codegen.builder import Module
-from piratedsl.solver.by_turns.kernels import linking, sweeping
+from piratedsl.solver.by_turns.kernels import linking, ordering, sweeping
 from piratedsl.solver.kernels.loader import compiled, loops
 
 
 @cache
 def linker(name: str, arguments: int) -> Callable[..., int]:
-    return loops((*linking.WRITERS, sweeping.write_levels)).function(name, arguments, unlocked=True)
+    return loops((*linking.WRITERS, *ordering.WRITERS)).function(name, arguments, unlocked=True)
 
 
 @cache

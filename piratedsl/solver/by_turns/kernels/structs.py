@@ -6,6 +6,7 @@ from piratedsl.codegen.structs import Fields
 
 LANES = 8  # positions that go through a graph side by side
 NO_DICE_PART = NO_TEMPLATE = -1
+EMPTY, CLAIMED = -1, -2
 OVERFLOWS = 1  # in place of a site's number
 
 
@@ -14,18 +15,33 @@ class Tables(Fields):
 
     CODE = auto()  # 32-bit: each `Pass` and `Template`, one after another
     CODE_USED = auto()
-    DATA = auto()  # 64-bit: their chances, gains and effects
+    DATA = auto()  # 64-bit: their chances and gains
     DATA_USED = auto()
-    TEMPLATE_OF = auto()  # by position: its place in CODE, or NO_TEMPLATE where the game is over
-    EDGE_AT = auto()
-    EDGES = auto()  # for each exit of a position's template, the position that follows
-    GAINS = auto()  # by edge, what is paid between the turns; or 0 if nothing ever is
-    IS_ADDED_TO = auto()  # by word
+    ENTRIES = auto()  # 32-bit: an `Entry` for each position
+    STARTS = auto()  # 32-bit: lists of places in CELLS
+    CELLS = auto()  # 32-bit: each the position that follows an exit, or EMPTY or CLAIMED
+    GAINS = auto()  # by cell, what is paid between the turns; or 0 if nothing ever is
     SIGN = auto()
     LOOP_OF = auto()  # by position: the number of the loop that it is in, or -1
     MOVED_IN = auto()  # by loop: the last sweep in which a value of it moved
     VALUES = auto()
     TURN_COST = auto()  # by block, as a double
+
+
+class Entry(Fields):
+    """A position. The cell of an exit is at its start plus the shift."""
+
+    TEMPLATE = auto()  # its place in CODE, or NO_TEMPLATE where the game is over
+    STARTS = auto()  # the place of its list, which has a start for each exit
+    SHIFT = auto()
+
+
+class Job(Fields):
+    """A cell to be filled in."""
+
+    CELL = auto()
+    EXIT = auto()
+    CONTEXT = auto()
 
 
 class Pass(Fields):
@@ -40,15 +56,17 @@ class Pass(Fields):
 
 
 class Template(Fields):
-    """A turn. The tail's `Pass` follows, whose leaves are the exits.
-
-    In DATA are the exits' gains, and then their effects: a count, and pairs of a word and what
-    is added to it.
-    """
+    """A turn. The tail's `Pass` follows, whose leaves are the exits."""
 
     DICE_PART = auto()  # the place of its `Pass`, or NO_DICE_PART
-    FIRST_SEAT = auto()
+    FIRST_SEAT = auto()  # that a role of 0 stands for there
     ROOT = auto()  # a step of the dice part if there is one, or else of the tail
     BLOCK = auto()
-    EXITS = auto()  # the place in DATA
+    SEAT = auto()
+    RANK = auto()  # in an order that puts templates together if they can share a vector
+    GAINS = auto()  # the place in DATA of each exit's gain
+    EXITS = auto()  # the place in CODE of each exit's number among all the distinct ones
     SEEDS = auto()  # the place in CODE of the tail's step for each leaf of the dice part
+
+
+EXIT_COUNT = len(Template) + Pass.LEAF_COUNT

@@ -7,39 +7,22 @@ makes as small as it can. An action that is not legal is worth NaN, and so wins 
 import math
 
 from piratedsl.codegen.builder import Memory, Module, Word
-from piratedsl.codegen.typed_values import Narrow, RealCell, Reals, pick, real
+from piratedsl.codegen.typed_values import Narrow, Reals, pick, real
 from piratedsl.codegen.vectors import Lanes, Vector, VectorCell
 from piratedsl.engine.turns.kernels.structs import CHANCE
-from piratedsl.solver.by_turns.kernels.linking import code_at
-from piratedsl.solver.by_turns.kernels.structs import LANES, NO_DICE_PART, Pass, Tables, Template
+from piratedsl.solver.by_turns.kernels.records import cell_of, code_at, entry_of, template_of
+from piratedsl.solver.by_turns.kernels.structs import (
+    LANES,
+    NO_DICE_PART,
+    Entry,
+    Pass,
+    Tables,
+    Template,
+)
 
 _VECTOR = Lanes("double", LANES)
 _STILL = 1e-13  # no value of a loop moved by more in a sweep
 _BETTER = 1e-13  # what an action must gain to replace an earlier one; less is rounding
-_SURE_ESCAPE = 1e-4
-
-
-def write_levels(module: Module) -> None:
-    """levels(tables, order, bounds, zeroed levels, count), given the strongly connected components.
-
-    A position's level, from 1 up, is above those of all that it leads to outside its own loop.
-    """
-    function, (tables, *given), (count,) = module.function("levels", 4, 1)
-    order, bounds, levels = map(Narrow, given)
-    edge_at, edges = tables[Tables.EDGE_AT].memory(), Narrow(tables[Tables.EDGES].memory())
-    with function.counting(0, count) as component:
-        highest, loop = function.cell(0), function.cell(-1)
-        with (
-            function.counting(bounds[component], bounds[component + 1]) as place,
-            function.counting(edge_at[order[place]], edge_at[order[place] + 1]) as edge,
-        ):
-            level = levels[edges[edge]]
-            highest.value = (level > highest.value).pick(level, highest.value)
-            loop.value = level.pick(loop.value, component)
-        with function.counting(bounds[component], bounds[component + 1]) as place:
-            levels[order[place]] = highest.value + 1
-            Narrow(tables[Tables.LOOP_OF].memory())[order[place]] = loop.value
-    function.give(0)
 
 
 class SweepWriter:
@@ -109,22 +92,22 @@ class SweepWriter:
         """
         function, (tables, values, seeded, given), words = self._module.function("tail", 4, 4)
         batch, (first, end, minimisers, pays) = Narrow(given), words
-        place = Narrow(tables[Tables.TEMPLATE_OF].memory())[batch[first]]
+        place = entry_of(tables, batch[first])[Entry.TEMPLATE]
         template, tail = code_at(tables, place), code_at(tables, place + len(Template))
-        gains = Reals(tables[Tables.DATA].memory().at(template[Template.EXITS]))
+        gains = tables[Tables.DATA].memory().at(template[Template.GAINS])
         known, in_run = Reals(tables[Tables.VALUES].memory()), function.array(LANES)
         _VECTOR.constant(function, 0).store(in_run)
         with function.counting(first, end) as lane:
-            Reals(in_run)[lane], start = 1.0, tables[Tables.EDGE_AT].memory()[batch[lane]]
-            edges, between = Narrow(tables[Tables.EDGES].memory()), tables[Tables.GAINS]
+            Reals(in_run)[lane], cell = 1.0, cell_of(tables, batch[lane])
+            cells, between = Narrow(tables[Tables.CELLS].memory()), tables[Tables.GAINS]
             with function.counting(0, tail[Pass.LEAF_COUNT]) as exit:
-                gain = RealCell(function, gains[exit])
+                gain = function.cell(gains[exit])
                 with function.when(between):
-                    gain.value += real(between.memory()[start + exit])
-                source = edges[start + exit] * len(self._channels)
+                    gain.value += between.memory()[cell(exit)]
+                source = cells[cell(exit)] * len(self._channels)
                 target = tail[exit + len(Pass)] * self._stride + lane
                 for channel in self._channels:
-                    worth = known[source + channel] + pick(pays, gain.value, 0.0)
+                    worth = known[source + channel] + real(gain.value * pays)
                     Reals(values)[target + channel * LANES] = worth
         function.call("pass", tables, values, place + len(Template), 0, minimisers)
 
@@ -147,18 +130,17 @@ class SweepWriter:
         """sweep(tables, members, two scratch arrays, count, its number, escaping) -> members left.
 
         It updates each member once, and then keeps only those whose loops are still moving.
-        If `escaping`, every player minimises, nothing is paid, and a low value counts as moving.
+        If `escaping`, every player minimises, nothing is paid, and a value of 0 counts as moving.
         """
         function, (tables, given, tail, top), words = self._module.function("sweep", 4, 3)
         members, (count, number, escaping) = Narrow(given), words
-        template_of = Narrow(tables[Tables.TEMPLATE_OF].memory())
         loop_of, moved_in = (Narrow(tables[f].memory()) for f in (Tables.LOOP_OF, Tables.MOVED_IN))
         minimisers, start = escaping.pick(3, 2), function.cell(0)
         not_legal = _VECTOR.constant(function, math.nan)
         self._store(tail, function.constant(0), [not_legal for _ in self._channels])
 
         def fact(place: Word, field: Template) -> Word:
-            return code_at(tables, template_of[members[place]])[field]
+            return template_of(tables, members[place])[field]
 
         function.start(next_batch := function.label())
         with function.when((first := start.value) < count):
@@ -174,7 +156,8 @@ class SweepWriter:
             batch = given.at(first, "i32")
             with function.counting(1, size.value + 1) as lane:
                 following = members[first + lane - lane.equals(size.value)]
-                changes = template_of[following].differs(template_of[members[first + run.value]])
+                current = entry_of(tables, members[first + run.value])[Entry.TEMPLATE]
+                changes = entry_of(tables, following)[Entry.TEMPLATE].differs(current)
                 with function.when(changes | lane.equals(size.value)):
                     lanes = run.value, lane, minimisers, escaping ^ 1
                     function.call("tail", tables, tail, top, batch, *lanes)
@@ -209,4 +192,4 @@ class SweepWriter:
         values[0] = new
         for channel in self._channels[1:]:
             values[channel] = found[channel * LANES]
-        return escaping.pick(new < _SURE_ESCAPE, abs(new - old) > (abs(new) + 1.0) * _STILL)
+        return escaping.pick((new > 0.0) ^ 1, abs(new - old) > (abs(new) + 1.0) * _STILL)

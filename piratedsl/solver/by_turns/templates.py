@@ -1,0 +1,85 @@
+"""Templates: the graphs of turns, each shared by all positions that its turn cannot tell apart."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from piratedsl.codegen.structs import Struct
+from piratedsl.engine.turns.graph import TurnGraph
+from piratedsl.engine.turns.kernels.states import padded_words
+from piratedsl.engine.turns.kernels.structs import GraphData, Place
+from piratedsl.solver import limits
+from piratedsl.solver.by_turns.kernels.loader import linker
+from piratedsl.solver.by_turns.kernels.structs import NO_DICE_PART, Tables, Template
+from piratedsl.solver.by_turns.outline import Outline
+from piratedsl.solver.by_turns.stores import GROWTH, MOST_WORDS, bytes_of, make_room, numbers_in
+from piratedsl.solver.graph.positions import Integers, Positions, grown
+from piratedsl.solver.kernels.loader import address_of_kernel
+
+
+class Templates:
+    """The turns that have been unfolded, as native code reads them, and their distinct exits."""
+
+    def __init__(self, outline: Outline, tables: Struct) -> None:
+        self._outline, self._tables = outline, tables
+        self.code, self.data = np.zeros(0, np.int32), np.zeros(0, np.int64)
+        self.keys, self.exits = Positions(outline.by_template), Positions(outline.by_exit)
+        self.places, self._moves = np.zeros(0, np.int64), np.zeros(0, np.int64)  # by template
+        self._dice_parts = WeakKeyDictionary[TurnGraph, int]()
+        self.most_steps, self.moves = 2, 0  # in any graph; in all the turns asked about
+        self._stride = padded_words(outline.game)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def bytes(self) -> int:
+        words = self._tables.words
+        own = 4 * words[Tables.CODE_USED] + 8 * words[Tables.DATA_USED]
+        return own + bytes_of(self.keys) + bytes_of(self.exits)
+
+    def numbers(self, states: Integers) -> Integers:
+        """Of the templates of these positions. New ones are unfolded."""
+        known, numbers = len(self), numbers_in(self.keys, states)
+        if len(self) > known:
+            starts = self.keys.states(np.arange(known, len(self)))
+            first, step = starts.ctypes.data, starts.shape[1] * starts.itemsize
+            places, moves = zip(
+                *(self._add(first + n * step) for n in range(len(starts))), strict=True
+            )
+            self.places, self._moves = np.append(self.places, places), np.append(self._moves, moves)
+        self.moves += int(self._moves[numbers].sum())
+        return numbers
+
+    def field(self, numbers: Integers | slice, field: int) -> Integers:
+        return self.code[self.places[numbers] + field].astype(np.int64)
+
+    def _add(self, start: int) -> tuple[int, int]:
+        """The new template's place in `code`, and how many moves its turn has."""
+        evaluator, tables = self._outline.evaluator, self._tables.address
+        place, graph = evaluator.unfold(start)
+        dice_part, moves, seeds = NO_DICE_PART, evaluator.tail.words[GraphData.EDGE_COUNT], 0
+        if graph:
+            if graph not in self._dice_parts:
+                self._reserve(graph, 0, 0)
+                self._dice_parts[graph] = linker("store_pass", 2)(tables, graph.address)
+            dice_part, seeds = self._dice_parts[graph], graph.words[GraphData.LEAF_COUNT]
+            moves += graph.words[GraphData.EDGE_COUNT]
+        self._reserve(evaluator.tail, seeds + (exits := evaluator.exit_count + 1), exits)
+        make_room(self.exits, exits)
+        records = tables, evaluator.turn.address, start, self.exits.record.address
+        facts = address_of_kernel("locate"), dice_part, place != Place.EXIT, self._stride
+        return linker("store_template", 8)(*records, *facts), moves
+
+    def _reserve(self, graph: TurnGraph, code: int, data: int) -> None:
+        """Room for a graph's pass, and for so many more words."""
+        steps, links = graph.words[GraphData.STEP_COUNT], graph.words[GraphData.LINK_COUNT]
+        self.most_steps = max(self.most_steps, steps)
+        code += self._tables.words[Tables.CODE_USED] + 3 * steps + links + 2 * len(Template)
+        data += self._tables.words[Tables.DATA_USED] + links
+        if max(code, data) > MOST_WORDS:
+            raise limits.too_large(self._outline.game.name, "its turns differ in too many ways")
+        if code > len(self.code):
+            self._tables.set(CODE=grown(self.code, int(code * GROWTH)))
+        if data > len(self.data):
+            self._tables.set(DATA=grown(self.data, int(data * GROWTH)))

@@ -17,7 +17,7 @@ from piratedsl.solver.by_turns.stores import runs
 from piratedsl.solver.kernels.components import FRAME
 
 Numbers: TypeAlias = NDArray[np.int32]
-_PARTS_OF_A_LEVEL, _SMALLEST_PART, _LARGEST_PART = 32, 256, 4096  # a loop is never cut
+_PARTS_OF_A_LEVEL, _SMALLEST_PART, _LARGEST_PART = 32, 1024, 4096  # a loop is never cut
 
 
 class Schedule:

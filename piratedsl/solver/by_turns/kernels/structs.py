@@ -4,7 +4,7 @@ from enum import auto
 
 from piratedsl.codegen.structs import Fields
 
-LANES = 8  # positions that go through a graph side by side
+LANES = 16  # positions that go through a graph side by side
 NO_DICE_PART = NO_TEMPLATE = -1
 EMPTY, CLAIMED = -1, -2
 OVERFLOWS = 1  # in place of a site's number

@@ -270,6 +270,8 @@ class Module:
     def declare(self, signature: str) -> None:
         self.globals[f"declare {signature}"] = None
 
-    def text(self) -> str:
+    def text(self, small: bool = False) -> str:
+        """`small` code is a little slower, and is much quicker to compile."""
         weights = '!0 = !{!"branch_weights", i32 1, i32 2000}'
-        return "\n".join((*self.globals, *(f.text() for f in self._functions), weights))
+        text = "\n".join((*self.globals, *(f.text() for f in self._functions), weights))
+        return text.replace(" nounwind", " optsize nounwind") if small else text

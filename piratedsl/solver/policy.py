@@ -86,6 +86,9 @@ class Policy(Solved):
     def reduction(self) -> Reduction:
         return self.positions.reduction
 
+    def seat_values(self, state: State) -> Floats | None:
+        return None if (number := self.positions.number(state)) < 0 else self.values[number]
+
     def choose(self, state: State) -> int:
         return int(self.choices[self.positions.number(self._as_in_graph(state))])
 

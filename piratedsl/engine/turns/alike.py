@@ -40,6 +40,10 @@ class LeafClasses:
         for by_seat in split.changed:
             others |= by_seat & ~changed
         self._other_words = [word for word in range(1, others.bit_length()) if others >> word & 1]
+        own = words_of(self._game, self._changed)
+        self._own_words = [word for word in range(own.bit_length()) if own >> word & 1]
+        self._labels: dict[Hashable, int] = {}
+        self._live_variables: dict[int, list[Variable]] = {}
         self._code = _Evaluator(self._game.top_face)
         self._after: dict[Hashable, int] = {}
         self._is_useful: bool | None = None
@@ -58,16 +62,21 @@ class LeafClasses:
         return labels
 
     def _label(self, leaf: Sequence[int]) -> Hashable:
-        known = {variable: read(self._game, leaf, variable) for variable in self._changed}
-        return self._from_block(leaf[0], known), *(leaf[word] for word in self._other_words)
+        own = leaf[0], *(leaf[word] for word in self._own_words)
+        if own not in self._labels:
+            known = {variable: read(self._game, leaf, variable) for variable in self._changed}
+            self._labels[own] = self._from_block(leaf[0], known)
+        return self._labels[own], *(leaf[word] for word in self._other_words)
 
     def _from_block(self, number: int, given: Known) -> int:
         """A number for the code that is left of all play from this block to the turn's end."""
-        live, words = self._live[number], self._followed
-        known = {variable: value for variable, value in given.items() if words[variable] & live}
-        if (key := (number, frozenset(known.items()))) not in self._after:
+        if (live := self._live_variables.get(number)) is None:
+            live = [v for v, words in self._followed.items() if words & self._live[number]]
+            self._live_variables[number] = live
+        if (key := (number, *map(given.get, live))) not in self._after:
             if self._code.work_left < 0:
                 raise _GiveUp
+            known = {variable: given[variable] for variable in live if variable in given}
             left, ways_out = self._run(number, known)
             onward = tuple(self._from_block(target, known) for target in ways_out)
             is_silent = not left and len(onward) == 1

@@ -49,7 +49,7 @@ class TurnEvaluator:
         self.split = split_turns(game, shown, self.is_exact)
         module, sites = write_evaluator(self.split)
         self._sites = {number: site for site, number in sites.items()}
-        function = Compiled(module.text()).function
+        function = Compiled(module.text(small=self.is_exact)).function
         self._enter, self._place = function("enter", 3), function("place", 2)
         self._build, self._order = function("build", 2), function("order", 1)
         self._open_tail, self._back_up = function("open_tail", 3), function("back_up", 1)

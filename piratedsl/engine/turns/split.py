@@ -81,7 +81,8 @@ def split_turns(game: Game, shown: Iterable[Variable] | None = None, exact: bool
         blocks.append(blocks[boundary])
         blocks[boundary] = _HALT
     for number in _after_the_turn(whole, blocks, liveness) if exact else ():
-        blocks[number] = _HALT
+        if number < len(game.program):  # the solver plays on in the game as it was given
+            blocks[number] = _HALT
     # `compare` also asks for worths where the end rules begin.
     entries = edge if exact else edge | ({game.landmarks.turn_end} & liveness.live.keys())
     tail = _part(whole, blocks, (0, *resume.values(), *sorted(entries)), liveness)

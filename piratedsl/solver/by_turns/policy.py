@@ -75,6 +75,10 @@ class TurnPolicy(Solved):
         values = self.values[numbers]
         return np.column_stack([values, 1 - values]) if self.outline.game.seats == 2 else values
 
+    def seat_values(self, state: State) -> Floats:
+        values = self._chooser.values_of(totalled := self.outline.totalled.state_for(state))
+        return np.array(values[: self.outline.game.seats]) + self._paid(totalled)
+
     def choose(self, state: State) -> int:
         state = state[: self._plain.game.state_words + STEPS] + state[STEPS:]  # drops any meters
         return self._chooser.choose(self.outline.totalled.state_for(state), self._menu(state)[0])
@@ -95,11 +99,13 @@ class TurnPolicy(Solved):
         for row in turns.argsort(kind="stable").tolist():
             actions, moves[row] = self._menu(given := array("q", states[row].tobytes()))
             self._chooser.choose(state := totalled.state_for(given), actions)
-            paid = sum(state[word] * weight for word, weight in self._paid_by_totals)
-            worths[row] = self.outline.evaluator.ratings[: len(actions)] + paid
+            worths[row] = self.outline.evaluator.ratings[: len(actions)] + self._paid(state)
         rows = np.repeat(np.arange(len(states)), [len(found) for found in worths])
         listed = np.concatenate([np.zeros((0, game.move_words), np.int64), *moves])
         return rows, listed, np.concatenate([np.zeros(0), *worths])
+
+    def _paid(self, state: State) -> int:
+        return sum(state[word] * weight for word, weight in self._paid_by_totals)
 
     @cached_property
     def _paid_by_totals(self) -> list[tuple[int, int]]:

@@ -9,11 +9,13 @@ from piratedsl.solver import limits, objectives
 from piratedsl.solver.by_turns.kernels.structs import NO_TEMPLATE, Entry, Tables
 from piratedsl.solver.by_turns.links import Links
 from piratedsl.solver.by_turns.outline import NeedsGraph, Outline
+from piratedsl.solver.by_turns.size_estimate import fewest_combinations
 from piratedsl.solver.by_turns.stores import GROWTH, MOST_WORDS
 from piratedsl.solver.by_turns.templates import Templates
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.positions import Positions, grown, slots_for
-from piratedsl.solver.search.size_estimate import fewest_positions, runaway_hint
+from piratedsl.solver.search.runaway import ENDLESS, runaway_hint, runs_away
+from piratedsl.solver.search.size_estimate import fewest_positions
 
 _BATCH_WORDS, _MOST_NEW_TEMPLATES = 200_000, 1024
 _POSITION_BYTES = 44  # in the graph and in the passes over it, besides its key, slot and values
@@ -37,7 +39,7 @@ class Search:
         return self._entries[: self._done * len(Entry)].reshape(-1, len(Entry))
 
     def run(self) -> None:
-        positions, templates, next_estimate = self.positions, self.templates, _SIZED_UP_AT
+        positions, templates, next_look = self.positions, self.templates, _SIZED_UP_AT
         if positions.start()[0] not in self.outline.boundaries:
             raise NeedsGraph("it rolls or decides before its first round")
         positions.add_start()
@@ -51,9 +53,12 @@ class Search:
             if _TEMPLATE_TRIAL < len(templates) > templates.moves / _FEWEST_MOVES:
                 raise NeedsGraph("its turns are short, and seldom alike")
             self._check_fit(len(positions), len(templates), f"more than {len(positions):,}")
-            if self._bytes(len(positions), len(templates)) > next_estimate:
-                next_estimate = 2**63
-                self._size_up()
+            if self._bytes(len(positions), len(templates)) > next_look:
+                if runs_away(positions):
+                    raise limits.too_large(positions.game.name, ENDLESS, runaway_hint(positions))
+                if next_look == _SIZED_UP_AT:
+                    self._size_up()
+                next_look *= 2
 
     def _search(self, first: int, end: int) -> None:
         if (words := end * len(Entry)) > len(self._entries):
@@ -76,11 +81,15 @@ class Search:
         return positions * each + 8 * slots_for(int(positions)) + shared
 
     def _size_up(self) -> None:
-        positions = max(fewest_positions(self.outline.between), len(self.positions))
-        count = f"by a low estimate over {float(f'{positions:.1e}'):,.0f}"
-        self._check_fit(positions, len(self.templates), count)
-        if len(self.templates) > self._done / 4:
-            self._check_fit(positions, fewest_positions(self.outline.by_template), count)
+        def check(positions: float, templates: float) -> None:
+            count = f"by a low estimate over {float(f'{positions:.1e}'):,.0f}"
+            self._check_fit(positions, templates, count)
+
+        outline, known = self.outline, len(self.templates)
+        check(positions := max(fewest_positions(outline.between), len(self.positions)), known)
+        check(positions := max(fewest_combinations(outline, self.positions), positions), known)
+        if known > self._done / 4:
+            check(positions, fewest_positions(outline.by_template))
 
     def _check_fit(self, positions: float, templates: float, count: str) -> None:
         memory, needed = self._effort.memory, self._bytes(positions, templates) / 1e9

@@ -21,12 +21,12 @@ def make_room(store: Positions, more: int) -> None:
         store.reserve(int(count * GROWTH), int(words + store.key_words * (GROWTH - 1)))
 
 
-def numbers_in(store: Positions, states: Integers) -> Integers:
-    """It adds those that are new."""
+def numbers_in(store: Positions, states: Integers, adding: bool = True) -> Integers:
+    """Those that are new are added, or else are below 0."""
     make_room(store, len(states))
     numbers = np.empty(len(states), np.int64)
     arrays = store.record.address, states.ctypes.data, numbers.ctypes.data
-    linker("locate_rows", 5)(*arrays, address_of_kernel("locate"), len(states))
+    linker("locate_rows", 6)(*arrays, address_of_kernel("locate"), len(states), adding)
     return numbers
 
 

@@ -10,7 +10,7 @@ from piratedsl.ir.rewards import GAIN_WORD
 from piratedsl.solver.kernels.hash_table import advance, child_after
 from piratedsl.solver.kernels.structs import ABSENT, UNOBSERVABLE, Store
 
-_MOST_WANDERING = 100_000_000  # steps made and moves listed
+_WORK_OF_A_SAMPLE = 100  # steps made and moves listed, at most and on average
 
 
 def _write_options(module: Module) -> None:
@@ -54,18 +54,18 @@ def _write_observe_all(module: Module) -> None:
     function.give(0)
 
 
-def _write_wander(module: Module) -> None:
-    """wander(store, numbers, count) plays at random, and adds the decisions that it meets.
+def write_wander(module: Module) -> None:
+    """wander(store, numbers, `locate`, count) plays at random, and adds the decisions it meets.
 
     ABSENT parts one game from the next. It gives how many it noted, which is fewer in a slow game.
     """
-    function, (store, numbers), (count,) = module.function("wander", 2, 1)
+    function, (store, numbers), (locate, count) = module.function("wander", 2, 2)
     state, output = store[Store.STATE].memory(), store[Store.MOVES].memory()
     words, move_words = store[Store.STATE_WORDS], store[Store.MOVE_WORDS]
     noise, is_over = function.cell(GOLDEN), function.cell(1)
     work = function.cell(0)
     with function.counting(0, count) as step:
-        give_if(work.value > _MOST_WANDERING, step)
+        give_if(work.value > count * _WORK_OF_A_SAMPLE, step)
         noise.value = noise.value * 6364136223846793005 + 1442695040888963407  # Knuth's MMIX
         with function.when(is_over.value):
             with function.counting(0, words) as word:
@@ -76,10 +76,10 @@ def _write_wander(module: Module) -> None:
         work.value += state[words + STEPS] - before + output[COUNT]
         is_over.value, numbers[step] = stop.differs(Stop.DECISION), ABSENT
         with function.when(stop.equals(Stop.DECISION)):
-            numbers[step] = function.call("locate", store, state, 1)
+            numbers[step] = function.call(locate, store, state, 1)
             index = noise.value.high_product(output[COUNT])
             copy_words(state, output.at(index * move_words + ROWS), move_words)
     function.give(count)
 
 
-WRITERS = _write_options, _write_observe_all, _write_wander
+WRITERS = _write_options, _write_observe_all

@@ -18,8 +18,8 @@ from piratedsl.solver.kernels.value_iteration import write_settle
 
 # Compiling is most of a small game's first run, so what a solution does not need waits till asked.
 _SOLVING = *hash_table.WRITERS, *expand.WRITERS, write_components, write_settle
-_EXTRAS = {"flow": (write_flow,)} | dict.fromkeys(
-    ("options", "observe_all", "wander"), (*hash_table.WRITERS, *bulk_queries.WRITERS)
+_EXTRAS = {"flow": (write_flow,), "wander": (bulk_queries.write_wander,)} | dict.fromkeys(
+    ("options", "observe_all"), (*hash_table.WRITERS, *bulk_queries.WRITERS)
 )
 
 
@@ -29,7 +29,7 @@ def loops(writers: tuple[Callable[[Module], None], ...]) -> Compiled:
     for write in writers:
         write(module)
     # The loops wait on memory, so unrolling them would only add to the time spent compiling.
-    return compiled(module.text().replace(" nounwind", " optsize nounwind"))
+    return compiled(module.text(small=True))
 
 
 def compiled(source: str) -> Compiled:

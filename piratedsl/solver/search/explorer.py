@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,19 +21,30 @@ from piratedsl.solver.kernels.expand import AS_GIVEN
 from piratedsl.solver.kernels.loader import kernel
 from piratedsl.solver.kernels.structs import END, Expansion, Status
 from piratedsl.solver.policy import Policy, Solved
-from piratedsl.solver.search.size_estimate import fewest_positions, runaway_hint, work_ahead
+from piratedsl.solver.search.runaway import ENDLESS, runaway_hint, runs_away
+from piratedsl.solver.search.size_estimate import SAMPLE, fewest_positions, work_ahead
 
 Player: TypeAlias = QueriedBot | Solved | None  # None leaves the seat to the solver
 _FIRST_ROOM, _GROWTH = 4096, 1.2
 _NODE_BYTES = 56  # in the graph and in the passes over it, besides its key, slot and values
 _ANSWER_BYTES = 24
-_SIZED_UP_AT = 20_000_000  # positions and edges
 _FIRST_TRIAL, _FIRST_LOOK_AHEAD = 50_000, 5_000
 _CALLS_BETWEEN_REPORTS = 4096
 
 
 def bots_among(players: Sequence[Player]) -> dict[int, QueriedBot]:
     return {seat: bot for seat, bot in enumerate(players) if isinstance(bot, QueriedBot)}
+
+
+class Estimate(NamedTuple):
+    """When and how a search that has no bots sizes its graph up."""
+
+    after: int = 20_000_000  # edges, and eight for each position
+    sample: int = SAMPLE
+    times: int = 1  # the low estimate
+
+
+SURE, ROUGH = Estimate(), Estimate(1_200_000, 50_000, 4)
 
 
 class Explorer:
@@ -67,7 +78,9 @@ class Explorer:
         self._expand, self._follow = kernel("expand", 2), kernel("follow", 6)
         self._records = self._positions.record.address, self._search.address
 
-    def graph(self, is_enough: Callable[[Graph], bool] | None = None) -> Graph:
+    def graph(
+        self, is_enough: Callable[[Graph], bool] | None = None, estimate: Estimate = SURE
+    ) -> Graph:
         positions, next_trial, next_look = self._positions, _FIRST_TRIAL, _FIRST_LOOK_AHEAD
         next_report = _CALLS_BETWEEN_REPORTS
         may_size_up = not is_enough and not any(self._players)
@@ -88,10 +101,10 @@ class Explorer:
             if not is_enough and (done := len(positions) + self._calls) > next_look:
                 next_look = done * 3 // 2
                 self._look_ahead()
-            if may_size_up and 8 * len(positions) + self._edge_count > _SIZED_UP_AT:
+            if may_size_up and 8 * len(positions) + self._edge_count > estimate.after:
                 may_size_up = False
                 if not self._reduction.rolls.are_merged:  # random play would tell more apart
-                    self._size_up()
+                    self._size_up(estimate)
             if is_enough and len(positions) > next_trial:
                 next_trial = 3 * len(positions)
                 if is_enough(part := self._so_far()):
@@ -188,6 +201,8 @@ class Explorer:
 
     def _look_ahead(self) -> None:
         positions, words = self._positions, self._search.words
+        if not any(self._players) and runs_away(positions):
+            raise limits.too_large(self._game.name, ENDLESS, runaway_hint(positions))
         expanded = min(self._expanded, len(positions) - 1)
         edges, listed, questions = work_ahead(
             positions, expanded, words[Expansion.BOTS], words[Expansion.PERFECT]
@@ -204,8 +219,9 @@ class Explorer:
         if amount > (most := self._memory * per_gigabyte):
             raise limits.too_large(self._game.name, reason.format(f"{most:,.0f}") + " (--memory)")
 
-    def _size_up(self) -> None:
-        positions, nodes = self._positions, fewest_positions(self._reduction)
+    def _size_up(self, estimate: Estimate) -> None:
+        positions = self._positions
+        nodes = fewest_positions(self._reduction, estimate.sample) * estimate.times
         times = nodes / len(positions)
         if not self._fits(
             *map(int, (nodes, self._edge_count * times, positions.key_words * times))

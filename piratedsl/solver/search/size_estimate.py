@@ -7,29 +7,29 @@ import numpy as np
 from piratedsl.engine.compiler.program import COUNT, ROWS
 from piratedsl.engine.state import Stop
 from piratedsl.ir import dice
-from piratedsl.ir.code import NUMBER, Roll
+from piratedsl.ir.code import Roll
 from piratedsl.solver import limits
 from piratedsl.solver.graph.positions import Integers, Positions
 from piratedsl.solver.graph.reduction import Reduction
-from piratedsl.solver.kernels.loader import run
+from piratedsl.solver.kernels.loader import address_of_kernel, run
 from piratedsl.solver.kernels.structs import ABSENT
 
-_SAMPLE, _SAMPLE_KEY_WORDS = 1_000_000, 20_000_000
+SAMPLE, _SAMPLE_KEY_WORDS = 1_000_000, 20_000_000
 _STAGES, _FRONTIER_SAMPLE = 4, 32
 _CAUTION = 20  # added to the positions met twice, which come in runs and so vary a lot
-_LATEST, _SUSPICIOUS = 2000, 200
 
 
-def fewest_positions(reduction: Reduction) -> float:
+def fewest_positions(reduction: Reduction, sample: int = SAMPLE) -> float:
     """A low estimate, from how seldom random games meet (Chao, 1987).
 
     Games meet often as they start, so each stage of the game is taken by itself.
     """
     positions = Positions(reduction)
-    count = min(_SAMPLE, _SAMPLE_KEY_WORDS // positions.longest_key)
-    positions.reserve(count, (count + 1) * positions.longest_key)
+    count = min(sample, _SAMPLE_KEY_WORDS // positions.longest_key)
+    positions.keys = np.empty((count + 1) * positions.longest_key, np.int64)  # mostly untouched
+    positions.reserve(count, 0)
     numbers = np.empty(count, np.int64)
-    count = run("wander", positions.record, numbers, count)
+    count = run("wander", positions.record, numbers, address_of_kernel("locate"), count)
     numbers = numbers[:count]
     is_break = numbers == ABSENT
     game = is_break.cumsum()
@@ -71,19 +71,3 @@ def work_ahead(positions: Positions, expanded: int, bots: int, perfect: int) -> 
     # The greatest are left out, since so small a sample may have met them by luck.
     means = np.sort(found, axis=0)[: -_FRONTIER_SAMPLE // 4].sum(axis=0) / _FRONTIER_SAMPLE
     return list(means * (len(positions) - expanded))
-
-
-def runaway_hint(positions: Positions) -> str:
-    """Names the number that has grown most, if it looks unbounded."""
-    game = positions.game
-    latest = abs(positions.states(np.arange(max(len(positions) - _LATEST, 0), len(positions))))
-    greatest = {
-        variable.name: int(latest[:, word : word + variable.size].max())
-        for variable, word in game.slots.items()
-        if variable.type == NUMBER and variable.name in game.probes and word >= game.move_words
-    }
-    name = max(greatest, key=greatest.__getitem__, default="")
-    goals = [2 * abs(value) for value in game.constants.values() if isinstance(value, int)]
-    if greatest.get(name, 0) < max([_SUSPICIOUS, *goals]):
-        return ""
-    return f"'{name}' has reached {greatest[name]:,}. If it can grow without end, give it a limit."

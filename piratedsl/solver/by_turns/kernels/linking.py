@@ -95,10 +95,13 @@ def _write_store_template(module: Module) -> None:
 
 
 def _write_locate_rows(module: Module) -> None:
-    """locate_rows(store, states, numbers, `locate`, count) adds any that are new."""
-    function, (store, states, numbers), (locate, count) = module.function("locate_rows", 3, 2)
+    """locate_rows(store, states, numbers, `locate`, count, adding)"""
+    function, (store, states, numbers), given = module.function("locate_rows", 3, 3)
+    locate, count, adding = given
     with function.counting(0, count) as row:
-        numbers[row] = function.call(locate, store, states.at(row * store[Store.STATE_WORDS]), 1)
+        numbers[row] = function.call(
+            locate, store, states.at(row * store[Store.STATE_WORDS]), adding
+        )
     function.give(0)
 
 

@@ -16,6 +16,4 @@ def linker(name: str, arguments: int) -> Callable[..., int]:
 @cache
 def sweeper(channels: int) -> Callable[..., int]:
     sweeping.SweepWriter(module := Module(), channels).write()
-    return compiled(module.text().replace(" nounwind", " optsize nounwind")).function(
-        "sweep", 7, unlocked=True
-    )
+    return compiled(module.text(small=True)).function("sweep", 7, unlocked=True)

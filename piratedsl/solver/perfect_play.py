@@ -68,7 +68,7 @@ class _Solver:
         content = plain.source, plain.layouts, objectives.sign(game), objectives.costs_turns(game)
         self.name = solution_cache.name_for(content)
         kinds = [(variable.scope, variable.type.kind) for variable in game.slots]
-        self._name_by_turns = solution_cache.name_for((self.name, "by turns", kinds))
+        self._name_by_turns = solution_cache.name_for((self.name, "by turns, 2", kinds))
         raise_dropped_errors(plain, ())
 
     def by_best_method(self) -> Solved:

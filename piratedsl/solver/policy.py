@@ -86,14 +86,11 @@ class Policy(Solved):
     def reduction(self) -> Reduction:
         return self.positions.reduction
 
-    def seat_values(self, state: State) -> Floats | None:
-        return None if (number := self.positions.number(state)) < 0 else self.values[number]
-
     def choose(self, state: State) -> int:
         return int(self.choices[self.positions.number(self._as_in_graph(state))])
 
     def seat_values(self, state: State) -> Floats | None:
-        number = self.positions.number(state)
+        number = self.positions.number(self._as_in_graph(state))
         return self.values[number] if number >= 0 else None
 
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:

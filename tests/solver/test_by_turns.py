@@ -1,5 +1,7 @@
 """The solver by turns, held against the plain graph."""
 
+from array import array
+from contextlib import suppress
 from random import Random
 
 import numpy as np
@@ -10,6 +12,7 @@ from piratedsl.analysis.coach.hints import Advisor, advisor
 from piratedsl.authoring.replay_page import retold
 from piratedsl.diagnostics import GameError, RuleError
 from piratedsl.solver import limits, objectives, perfect_play
+from piratedsl.solver.by_turns import links
 from piratedsl.solver.by_turns.policy import TurnPolicy
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.limits import TooLargeError
@@ -17,7 +20,8 @@ from piratedsl.solver.perfect_play import policy_by_turns
 from piratedsl.solver.policy import Policy
 from piratedsl.solver.search.explore import explore
 from tests.records.told import play
-from tests.solver.small_games import STALLING, UNTIL_A_SIX, VETO, random_game, written
+from tests.solver.generated_turns import game_of_turns
+from tests.solver.small_games import STALLING, UNTIL_A_SIX, VETO, written
 
 CARD = """
 players: 1
@@ -92,6 +96,54 @@ actions:
 ends: round == 2
 ranking: highest score
 """.replace("again", "spare")
+SMALL_DUEL = """
+language: 2
+extends: buccaneer-bones
+params: {treasures: 1, dice: 3, rerolls: 0}
+terms:
+  lanes: 1..2
+  powers(islands): count(each lane in lanes with lane in islands and scouting == lane)
+"""
+DAWDLING = """
+players: 2
+state:
+  game:
+    over: false
+  player:
+    score: 0
+  turn:
+    die: 1 d 6
+    cup: 7 d 6
+actions:
+  dawdle:
+    do: |
+      roll cup
+      if sum(cup) == count(cup) then over = true
+      end turn
+  finish:
+    do: roll die, score = sum(die), over = true, end turn
+ends: over
+ranking: highest score
+"""
+CLIMB = """
+players: 2
+state:
+  player:
+    height: 0
+  turn:
+    die: 1 d 4
+    gained: 0
+rules:
+  slip: after climb, if sum(die) == 1 then end turn
+actions:
+  climb:
+    do: roll die, gained += sum(die)
+  camp:
+    when: gained > 0
+    do: height += gained, end turn
+ends: any(height >= 3 for each player)
+ranking: highest height
+"""
 
 
 def on_graph(game):
@@ -107,6 +159,8 @@ def assert_agrees(game):
     (rows, _, worths), (plain_rows, _, plain_worths) = policy.options(states), plain.options(states)
     assert rows.tolist() == plain_rows.tolist()
     assert worths == pytest.approx(plain_worths, abs=1e-9)
+    for state in (array("q", row) for row in states[:10].tolist()):
+        assert policy.seat_values(state) == pytest.approx(plain.seat_values(state), abs=1e-9)
     return policy
 
 
@@ -137,15 +191,28 @@ def test_choices_out_of_turn_and_rolls_between_rounds(tmp_path, text, players):
     assert_agrees(written(tmp_path, text).table(players, 1))
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_generated_games_agree_with_the_plain_graph(tmp_path, seed):
+def generated(folder, seed, *shape):
     random = Random(seed)
     while True:
-        try:
-            game = written(tmp_path, random_game(random)).table(None, 1)
-            break
-        except RuleError:
-            continue
+        with suppress(RuleError):
+            return written(folder, game_of_turns(random, *shape)).table(None, 1)
+
+
+@pytest.mark.parametrize(
+    ("seed", "table", "waiting", "has_kinds"),
+    [
+        (1, "solo", "never", True),
+        (2, "solo", "at a risk", False),
+        (3, "two", "never", False),
+        (4, "two", "at a risk", True),
+        (5, "three", "never", False),
+        (6, "two against one", "never", True),
+        (7, "pairs", "never", True),
+        (8, "pairs", "never", False),
+    ],
+)
+def test_generated_games_agree_with_the_plain_graph(tmp_path, seed, table, waiting, has_kinds):
+    game = generated(tmp_path, seed, table, waiting, has_kinds)
     try:
         on_graph(game)
     except GameError:
@@ -153,6 +220,27 @@ def test_generated_games_agree_with_the_plain_graph(tmp_path, seed):
             policy_by_turns(game, Effort())
     else:
         assert_agrees(game)
+
+
+def test_a_generated_game_that_can_stall_is_left_to_the_plain_graph(tmp_path):
+    assert policy_by_turns(generated(tmp_path, 3, "two", "for ever"), Effort()) is None
+
+
+@pytest.mark.parametrize("spare_bytes", [10**9, 20_000, -(10**9)], ids=["shared", "both", "own"])
+def test_a_duel_of_boards_whichever_way_its_links_are_kept(
+    tmp_path, monkeypatch, by_turns, spare_bytes
+):
+    monkeypatch.setattr(links, "_SPARE_BYTES", spare_bytes)
+    monkeypatch.setattr(links, "_JOBS", 50)
+    monkeypatch.setattr(links, "_JOBS_FOR_THREADS", 0)
+    assert_agrees(written(tmp_path, SMALL_DUEL).table(2, 1))
+
+
+def test_a_loop_that_players_could_nearly_keep_going_is_settled_from_both_sides(tmp_path):
+    assert_agrees(written(tmp_path, DAWDLING).table(2, 1))
+    # Here they do keep it going, so slowly that its values seem to stand still.
+    slow = DAWDLING.replace("score = sum(die)", "score = -sum(die)").replace("7 d 6", "20 d 2")
+    assert policy_by_turns(written(tmp_path, slow).table(2, 1), Effort()) is None
 
 
 @pytest.mark.parametrize("variant", CARD_VARIANTS)
@@ -210,9 +298,10 @@ def test_the_method_is_chosen_by_size():
     assert solve("ship-deck").states == 45_958
 
 
-def test_a_game_far_too_large_is_refused_from_an_estimate():
+@pytest.mark.parametrize("name", ["yahtzee", "buccaneer-bones"])
+def test_a_game_far_too_large_is_refused_from_an_estimate(name):
     with pytest.raises(TooLargeError, match=r"low estimate over [\d,]+ states between turns"):
-        solve("yahtzee", players=2)
+        solve(name, players=2)
 
 
 @pytest.mark.parametrize("names", [("Ann",), ("Ann", "Bob")])
@@ -229,3 +318,10 @@ def test_a_replay_is_judged_alike_by_either_method(request, names):
     request.getfixturevalue("by_turns")
     assert judged() == pytest.approx(on_the_graph)
     assert isinstance(perfect_play._latest[rules.table(len(names), 1)], TurnPolicy)
+
+
+def test_a_number_that_grows_without_end_is_refused_and_one_with_a_far_limit_is_not(tmp_path):
+    with pytest.raises(TooLargeError, match=r"no end.\n'gained' has reached \d\d\d\. If it can"):
+        solve(written(tmp_path, CLIMB))
+    limited = CLIMB.replace("  climb:\n", "  climb:\n    when: gained < 600\n")
+    assert solve(written(tmp_path, limited)).states > 10_000

@@ -50,6 +50,31 @@ class ExactEvaluator(TurnEvaluator):
             self._check_not_stuck(graph)
         return place, graph
 
+    def forget_graphs(self) -> None:
+        """Those that were cut down to their leaves cannot rate a decision."""
+        self._kept, self._kept_bytes = {}, 0
+
+    def keep_only_leaves(self, graph: TurnGraph) -> None:
+        """Frees the rest of a dice part that has been unfolded. It can still be unfolded again."""
+        arrays, count = graph.arrays, graph.words[GraphData.LEAF_COUNT]
+        kept, places = (
+            np.append(0, arrays["LEAVES"][:count]),
+            np.arange(1, count + 1, dtype=np.int32),
+        )
+        nodes, index = arrays["NODES"][kept], np.zeros(2, np.int32)
+        arrays["STEPS"][nodes[1:, Node.STEP], Step.FIRST] = places
+        index[nodes[0, Node.HASH] & 1] = 1  # the root
+        self._kept_bytes -= graph.bytes
+        graph.arrays = {name: np.zeros(0) for name in arrays} | {
+            "NODES": nodes,
+            "STATES": arrays["STATES"][kept],
+            "STEPS": arrays["STEPS"],
+            "LEAVES": places,
+            "INDEX": index,
+        }
+        graph.set(**graph.arrays, INDEX_MASK=1)
+        self._kept_bytes += graph.bytes
+
     def _check_not_stuck(self, graph: TurnGraph) -> None:
         """It is an error if the turn must end, and no action that ends it is legal."""
         if graph not in self._forced:

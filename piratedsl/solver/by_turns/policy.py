@@ -54,6 +54,7 @@ class TurnPolicy(Solved):
             try:
                 with ThreadPoolExecutor(cores := cpu_count()) as threads:
                     (search := Search(outline, effort, threads, cores)).run()
+                    outline.evaluator.forget_graphs()
                     values = Sweeps(search, threads).values(effort.report)
                 return TurnPolicy(plain, outline, search.positions, values, search.templates.moves)
             except Inexact as reason:
@@ -82,12 +83,6 @@ class TurnPolicy(Solved):
     def choose(self, state: State) -> int:
         state = state[: self._plain.game.state_words + STEPS] + state[STEPS:]  # drops any meters
         return self._chooser.choose(self.outline.totalled.state_for(state), self._menu(state)[0])
-
-    def seat_values(self, state: State) -> Floats:
-        state = self.outline.totalled.state_for(state)
-        paid = sum(state[word] * weight for word, weight in self._paid_by_totals)
-        values = self._chooser.values_of(state)[: self._plain.game.seats]
-        return np.array([value + paid for value in values])
 
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:
         """States of one turn are rated together, since the turn is then worked out only once."""

@@ -63,6 +63,7 @@ class Templates:
             if graph not in self._dice_parts:
                 self._reserve(graph, 0, 0)
                 self._dice_parts[graph] = linker("store_pass", 2)(tables, graph.address)
+                evaluator.keep_only_leaves(graph)
             dice_part, seeds = self._dice_parts[graph], graph.words[GraphData.LEAF_COUNT]
             moves += graph.words[GraphData.EDGE_COUNT]
         self._reserve(evaluator.tail, seeds + (exits := evaluator.exit_count + 1), exits)

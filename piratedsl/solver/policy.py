@@ -90,7 +90,7 @@ class Policy(Solved):
         return int(self.choices[self.positions.number(self._as_in_graph(state))])
 
     def seat_values(self, state: State) -> Floats | None:
-        number = self.positions.number(self._as_in_graph(state))
+        number = self.positions.number(state)
         return self.values[number] if number >= 0 else None
 
     def options(self, states: Integers) -> tuple[Integers, Integers, Floats]:

@@ -298,9 +298,10 @@ def test_the_method_is_chosen_by_size():
     assert solve("ship-deck").states == 45_958
 
 
-@pytest.mark.parametrize("name", ["yahtzee", "buccaneer-bones"])
-def test_a_game_far_too_large_is_refused_from_an_estimate(name):
-    with pytest.raises(TooLargeError, match=r"low estimate over [\d,]+ states between turns"):
+@pytest.mark.parametrize(("name", "state"), [("yahtzee", "card"), ("buccaneer-bones", "ships")])
+def test_a_game_far_too_large_is_refused_from_an_estimate(name, state):
+    told = rf"low estimate over [\d,]+ states between turns.*\n.* at least .* GB.* to: .*{state}"
+    with pytest.raises(TooLargeError, match=told):
         solve(name, players=2)
 
 

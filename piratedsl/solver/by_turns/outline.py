@@ -10,7 +10,7 @@ from piratedsl.ir import code
 from piratedsl.ir.code import Const, Read
 from piratedsl.ir.game import Game
 from piratedsl.ir.index_ranges import IndexRanges
-from piratedsl.ir.liveness import Liveness
+from piratedsl.ir.liveness import Liveness, words_of
 from piratedsl.ir.rewards import GAIN_WORD, amount_added, payments
 from piratedsl.ir.rewrite import GameEditor
 from piratedsl.ir.running_totals import with_running_totals
@@ -76,6 +76,15 @@ class Outline:
     @cached_property
     def evaluator(self) -> ExactEvaluator:
         return ExactEvaluator(self.game)
+
+    @property
+    def lasting(self) -> list[str]:
+        """The names of the state that tells positions apart."""
+        words = sum({1 << word for pairs in self.between.layouts.values() for word, _ in pairs})
+        kept = (
+            v for v in self.game.slots if v.scope != "engine" and words_of(self.game, [v]) & words
+        )
+        return list(dict.fromkeys(variable.name for variable in kept))
 
     def _needed_by_turn(self, boundary: int, seat: int) -> int:
         game = self._split.tail.game

@@ -97,8 +97,8 @@ class Search:
             reason = (
                 f"it has {count} states between turns, which do not fit in {memory:g} GB (--memory)"
             )
-            hint = (
-                runaway_hint(self.positions)
-                or f"They would take at least {float(f'{needed:.2g}'):,g} GB."
+            hint = runaway_hint(self.positions) or (
+                f"They would take at least {float(f'{needed:.2g}'):,g} GB. "
+                f"To shrink them, give fewer values to: {', '.join(self.outline.lasting)}."
             )
             raise limits.too_large(self.outline.game.name, reason, hint)

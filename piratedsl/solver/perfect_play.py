@@ -17,7 +17,7 @@ from piratedsl.solver.graph.positions import Positions
 from piratedsl.solver.graph.reduction import Reduction
 from piratedsl.solver.policy import Policy, Solved
 from piratedsl.solver.search.explore import raise_dropped_errors, raise_random_errors
-from piratedsl.solver.search.explorer import ROUGH, SURE, Estimate, Explorer
+from piratedsl.solver.search.explorer import Explorer
 from piratedsl.solver.secrets.policy import MixedPolicy, mixed_policy
 
 _latest: dict[Game, Solved | MixedPolicy] = {}
@@ -77,7 +77,9 @@ class _Solver:
             if recalled := self.recalled_turns() or self.recalled_graph():
                 return recalled
             try:
-                return self.on_graph(min(memory, limits.SMALL_GRAPH_MEMORY), ROUGH)
+                return self.on_graph(
+                    min(memory, limits.SMALL_GRAPH_MEMORY), limits.SMALL_GRAPH_WORK
+                )
             except limits.UnboundedError:
                 raise
             except limits.TooLargeError:
@@ -91,8 +93,8 @@ class _Solver:
         positions = Positions(self._plain, (keys, key_at))
         return Policy(positions, values, choices, next(iter(stand_off.tolist()), None))
 
-    def on_graph(self, memory: float, estimate: Estimate = SURE) -> Policy:
-        graph = Explorer(self._plain, (), memory, self._effort.report).graph(None, estimate)
+    def on_graph(self, memory: float, most_work: int | None = None) -> Policy:
+        graph = Explorer(self._plain, (), memory, self._effort.report).graph(None, most_work)
         policy = Policy.of(graph, self._effort)
         stand_off = np.array([] if policy.stand_off is None else [policy.stand_off])
         arrays = *policy.positions.stored(), policy.values, policy.choices, stand_off

@@ -39,8 +39,8 @@ def first_share(tolerance):
 SOLVE = "from piratedsl import load_rules, solve"
 PLAIN_GRAPH = """
 from piratedsl import load_rules, solve
-from piratedsl.solver import limits, perfect_play
-limits.SMALL_GRAPH_MEMORY, perfect_play.ROUGH = limits.MEMORY, perfect_play.SURE
+from piratedsl.solver import limits
+limits.SMALL_GRAPH_MEMORY, limits.SMALL_GRAPH_WORK = limits.MEMORY, None
 """
 YATZY_SOLVER = 'Solver.build(Variant("american")).state_value("upper 0 | filled -")'
 FAMILY = {
@@ -99,7 +99,7 @@ def hog():
     share, script, _ = timed("from tests.benchmarks.hog import first_share", "first_share()")
     with tempfile.TemporaryDirectory() as cache:
         first, _ = solved("hog", 2, share, cache=cache)
-        for solution in Path(cache).glob("solution-*"):
+        for solution in Path(cache).rglob("solution-*"):
             solution.unlink()
         again, _ = solved("hog", 2, share, cache=cache)
     report("Hog for two, and with its code in the cache", f"{first:.2f} s, {again:.2f} s")

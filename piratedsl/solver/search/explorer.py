@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -22,29 +22,20 @@ from piratedsl.solver.kernels.loader import kernel
 from piratedsl.solver.kernels.structs import END, Expansion, Status
 from piratedsl.solver.policy import Policy, Solved
 from piratedsl.solver.search.runaway import ENDLESS, runaway_hint, runs_away
-from piratedsl.solver.search.size_estimate import SAMPLE, fewest_positions, work_ahead
+from piratedsl.solver.search.size_estimate import fewest_positions, work_ahead
 
 Player: TypeAlias = QueriedBot | Solved | None  # None leaves the seat to the solver
 _FIRST_ROOM, _GROWTH = 4096, 1.2
 _NODE_BYTES = 56  # in the graph and in the passes over it, besides its key, slot and values
 _ANSWER_BYTES = 24
+_SIZED_UP_AT = 20_000_000  # of work
+_QUICK_SAMPLE = 50_000
 _FIRST_TRIAL, _FIRST_LOOK_AHEAD = 50_000, 5_000
 _CALLS_BETWEEN_REPORTS = 4096
 
 
 def bots_among(players: Sequence[Player]) -> dict[int, QueriedBot]:
     return {seat: bot for seat, bot in enumerate(players) if isinstance(bot, QueriedBot)}
-
-
-class Estimate(NamedTuple):
-    """When and how a search that has no bots sizes its graph up."""
-
-    after: int = 20_000_000  # edges, and eight for each position
-    sample: int = SAMPLE
-    times: int = 1  # the low estimate
-
-
-SURE, ROUGH = Estimate(), Estimate(1_200_000, 50_000, 4)
 
 
 class Explorer:
@@ -79,11 +70,13 @@ class Explorer:
         self._records = self._positions.record.address, self._search.address
 
     def graph(
-        self, is_enough: Callable[[Graph], bool] | None = None, estimate: Estimate = SURE
+        self, is_enough: Callable[[Graph], bool] | None = None, most_work: int | None = None
     ) -> Graph:
+        """Work is edges, and eight for each position. Past the most, the graph is too large."""
         positions, next_trial, next_look = self._positions, _FIRST_TRIAL, _FIRST_LOOK_AHEAD
         next_report = _CALLS_BETWEEN_REPORTS
         may_size_up = not is_enough and not any(self._players)
+        foreseen = 0.0
         positions.add_start()
         self._make_room()
         while (status := self._reduction.checked(self._expand(*self._records))) != Status.DONE:
@@ -101,10 +94,15 @@ class Explorer:
             if not is_enough and (done := len(positions) + self._calls) > next_look:
                 next_look = done * 3 // 2
                 self._look_ahead()
-            if may_size_up and 8 * len(positions) + self._edge_count > estimate.after:
+            work = 8 * len(positions) + self._edge_count
+            if most_work and work > most_work / 4:
+                foreseen = foreseen or work * self._growth_ahead()
+                if max(work, foreseen) > most_work:
+                    raise self._too_large("its graph is not small")
+            if may_size_up and work > _SIZED_UP_AT:
                 may_size_up = False
                 if not self._reduction.rolls.are_merged:  # random play would tell more apart
-                    self._size_up(estimate)
+                    self._size_up()
             if is_enough and len(positions) > next_trial:
                 next_trial = 3 * len(positions)
                 if is_enough(part := self._so_far()):
@@ -219,9 +217,15 @@ class Explorer:
         if amount > (most := self._memory * per_gigabyte):
             raise limits.too_large(self._game.name, reason.format(f"{most:,.0f}") + " (--memory)")
 
-    def _size_up(self, estimate: Estimate) -> None:
-        positions = self._positions
-        nodes = fewest_positions(self._reduction, estimate.sample) * estimate.times
+    def _growth_ahead(self) -> float:
+        """By a quick, low estimate: how many times as many decisions there are as so far."""
+        if self._reduction.rolls.merged_at_decisions:
+            return 1
+        so_far = np.count_nonzero(self._choosers[: self._expanded])
+        return max(fewest_positions(self._reduction, _QUICK_SAMPLE) / max(int(so_far), 1), 1)
+
+    def _size_up(self) -> None:
+        positions, nodes = self._positions, fewest_positions(self._reduction)
         times = nodes / len(positions)
         if not self._fits(
             *map(int, (nodes, self._edge_count * times, positions.key_words * times))

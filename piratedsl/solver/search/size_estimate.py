@@ -14,12 +14,12 @@ from piratedsl.solver.graph.reduction import Reduction
 from piratedsl.solver.kernels.loader import address_of_kernel, run
 from piratedsl.solver.kernels.structs import ABSENT
 
-SAMPLE, _SAMPLE_KEY_WORDS = 1_000_000, 20_000_000
+_SAMPLE, _SAMPLE_KEY_WORDS = 1_000_000, 80_000_000
 _STAGES, _FRONTIER_SAMPLE = 4, 32
 _CAUTION = 20  # added to the positions met twice, which come in runs and so vary a lot
 
 
-def fewest_positions(reduction: Reduction, sample: int = SAMPLE) -> float:
+def fewest_positions(reduction: Reduction, sample: int = _SAMPLE) -> float:
     """A low estimate, from how seldom random games meet (Chao, 1987).
 
     Games meet often as they start, so each stage of the game is taken by itself.

@@ -20,7 +20,7 @@ CALLS_PER_QUESTION = 10  # on average at that limit: a bot that draws is called 
 LISTED_MOVES_PER_GIGABYTE = 10**10  # which take time, though no room
 # A plain graph within both of these is solved in the time that setting up by turns takes.
 SMALL_GRAPH_MEMORY = 0.07  # gigabytes
-SMALL_GRAPH_WORK = 4_000_000  # edges, and eight for each position
+SMALL_GRAPH_WORK = 8_000_000  # edges, and eight for each position
 MOVES_WORTH_LISTING = 50_000_000  # up to which a perfect seat is followed on the plain graph
 REWARD_TRIAL_MEMORY = 0.05  # gigabytes, to see if a turn is small once its rewards are left out
 ERROR_SEARCH_MEMORY = 0.02  # gigabytes, for state that matters only to errors

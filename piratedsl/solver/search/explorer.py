@@ -95,7 +95,7 @@ class Explorer:
                 next_look = done * 3 // 2
                 self._look_ahead()
             work = 8 * len(positions) + self._edge_count
-            if most_work and work > most_work / 4:
+            if most_work and work > most_work / 8:
                 foreseen = foreseen or work * self._growth_ahead()
                 if max(work, foreseen) > most_work:
                     raise self._too_large("its graph is not small")
@@ -218,11 +218,12 @@ class Explorer:
             raise limits.too_large(self._game.name, reason.format(f"{most:,.0f}") + " (--memory)")
 
     def _growth_ahead(self) -> float:
-        """By a quick, low estimate: how many times as many decisions there are as so far."""
+        """A rough guess at how many times as many decisions there are as so far."""
         if self._reduction.rolls.merged_at_decisions:
             return 1
         so_far = np.count_nonzero(self._choosers[: self._expanded])
-        return max(fewest_positions(self._reduction, _QUICK_SAMPLE) / max(int(so_far), 1), 1)
+        guess = 2 * fewest_positions(self._reduction, _QUICK_SAMPLE)  # which is seldom over half
+        return max(guess / max(int(so_far), 1), 1)
 
     def _size_up(self) -> None:
         positions, nodes = self._positions, fewest_positions(self._reduction)

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from piratedsl import load_rules, run_tournament
+from piratedsl import coach, load_rules, run_tournament
 from piratedsl.expert.train import train_model
 from piratedsl.workers.factory import open_pool
 from tests.benchmarks.measure import one_core, ratio, report, tournament, typical
@@ -65,6 +65,12 @@ def speed(expert):
             report("planner against navigator, games a second", f"{typical(planner):.0f}", "50")
 
 
+def exploitability(effort):
+    rules = load_rules("liars-dice", {"dice": 1})
+    for bot in (f"expert:effort={effort}", "counter"):
+        report(f"{bot} with one die each: exploitability", f"{coach(rules, bot).loss:.3f}")
+
+
 def main(effort="1", *names):
     with tempfile.TemporaryDirectory() as folder:
         for name, players, *match in MATCHES:
@@ -74,6 +80,8 @@ def main(effort="1", *names):
                 if (name, players) == ("buccaneer-bones", 2):
                     strength(name, players, "planner", "navigator", 2_000, "above 0")
                     speed(expert)
+        if "liars-dice" in names or not names:
+            exploitability(effort)
 
 
 if __name__ == "__main__":

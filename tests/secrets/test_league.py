@@ -1,17 +1,21 @@
-"""All that a league sends to a bot's process, as bytes."""
+"""All that a league sends to a bot's process, as bytes, and what its site shows."""
 
 import json
 from collections import defaultdict
 
 import attrs
+import pytest
 
 from piratedsl.league.isolation.channel import Channel
 from piratedsl.league.matches.context import MatchConfig, context_for
 from piratedsl.league.matches.jobs import dice_keys
 from piratedsl.league.matches.referee import Referee, RotationBudget
+from piratedsl.league.repository import Repository
 from piratedsl.league.settings import Limits
+from piratedsl.league.site.app import create_app
 from piratedsl.ratings.deals import DealBlock
-from tests.league.helpers import entry
+from tests.league.conftest import can_isolate  # noqa: F401
+from tests.league.helpers import enter, entry, new_league
 from tests.secrets.games import rules_from
 
 # The guesser sees none of the dice, nor what the other does with them, until the game is over.
@@ -70,3 +74,16 @@ def test_a_bot_is_sent_the_same_bytes_whatever_it_cannot_see(monkeypatch):
     )
     assert peas != other_peas
     assert len(first) > 10 and first == second
+
+
+@pytest.mark.usefixtures("can_isolate")
+def test_the_site_shows_all_or_one_seats_view_and_no_strangers_fault(tmp_path):
+    league = new_league(tmp_path, "liars-dice", ["counter"], lineup_games=4)
+    enter(tmp_path, "blurt", "def choose(view, _):\n    raise KeyError(view.hand)\n")
+    league.run(4, jobs=1)
+    get = create_app(Repository(tmp_path)).test_client().get
+    whole, seen = get("/games/1").text, get("/games/1?seat=0").text
+    assert "rolls in secret" in seen and "rolls in secret" not in whole
+    assert "blurt faults" in whole and get("/games/1?seat=2").status_code == 404
+    for page in ("/games/1", "/games/1.yaml", "/bots/2", "/api/standings"):
+        assert get(page).status_code == 200 and "KeyError" not in get(page).text

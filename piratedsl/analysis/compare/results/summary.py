@@ -54,8 +54,11 @@ class Summary:
             yield f"Little or no difference shows in {in_words(small, 'or')}."
         if needed := self._differences.open:
             ranked = sorted(needed, key=needed.__getitem__)
-            listed = in_words([f"{label} ({needed[label]:,})" for label in ranked], "or")
-            yield f"Too few games to tell about {listed}. So many --games would settle it."
+            games = in_words(f"{needed[label]:,}" for label in ranked)
+            yield (
+                f"Too few games to tell about {in_words(ranked, 'or')}. "
+                f"About {games} games would settle {'them' if ranked[1:] else 'it'}."
+            )
 
     def _description(self, variant: Variant) -> Iterator[str]:
         def shown(measure: Measure) -> str:

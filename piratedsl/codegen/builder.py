@@ -274,4 +274,7 @@ class Module:
         """`small` code is a little slower, and is much quicker to compile."""
         weights = '!0 = !{!"branch_weights", i32 1, i32 2000}'
         text = "\n".join((*self.globals, *(f.text() for f in self._functions), weights))
-        return text.replace(" nounwind", " optsize nounwind") if small else text
+        if small:
+            text = text.replace(" nounwind {", " noinline nounwind {")
+            return text.replace(" nounwind", " optsize nounwind")
+        return text

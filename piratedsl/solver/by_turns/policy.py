@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
-from joblib import cpu_count
 
 from piratedsl.engine.actions import Action, action_for
 from piratedsl.engine.compiler.program import COUNT, DIGEST, ROWS
@@ -48,6 +47,8 @@ class TurnPolicy(Solved):
     @staticmethod
     def of(game: Game, plain: Reduction, effort: Effort) -> "TurnPolicy":
         """Solves the game, or raises NeedsGraph."""
+        from joblib import cpu_count  # a small game is solved in little more than this import
+
         left_alone: list[int] = []
         while True:
             outline = Outline(game, left_alone)

@@ -16,13 +16,16 @@ from piratedsl.solver.by_turns.stores import GROWTH, MOST_WORDS, bytes_of, make_
 from piratedsl.solver.graph.positions import Integers, Positions, grown
 from piratedsl.solver.kernels.loader import address_of_kernel
 
+_FIRST_ROOM = 10**7  # costs nothing until it is used, while growing by steps leaves holes
+
 
 class Templates:
     """The turns that have been unfolded, as native code reads them, and their distinct exits."""
 
     def __init__(self, outline: Outline, tables: Struct) -> None:
         self._outline, self._tables = outline, tables
-        self.code, self.data = np.zeros(0, np.int32), np.zeros(0, np.int64)
+        self.code, self.data = np.zeros(_FIRST_ROOM, np.int32), np.zeros(_FIRST_ROOM, np.int64)
+        tables.set(CODE=self.code, DATA=self.data)
         self.keys, self.exits = Positions(outline.by_template), Positions(outline.by_exit)
         self.places, self._moves = np.zeros(0, np.int64), np.zeros(0, np.int64)  # by template
         self._dice_parts = WeakKeyDictionary[TurnGraph, int]()

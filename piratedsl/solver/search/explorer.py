@@ -95,7 +95,7 @@ class Explorer:
                 next_look = done * 3 // 2
                 self._look_ahead()
             work = 8 * len(positions) + self._edge_count
-            if most_work and work > most_work / 8:
+            if most_work and work > most_work / 5:
                 foreseen = foreseen or work * self._growth_ahead()
                 if max(work, foreseen) > most_work:
                     raise self._too_large("its graph is not small")

@@ -325,4 +325,4 @@ def test_a_number_that_grows_without_end_is_refused_and_one_with_a_far_limit_is_
     with pytest.raises(TooLargeError, match=r"no end.\n'gained' has reached \d\d\d\. If it can"):
         solve(written(tmp_path, CLIMB))
     limited = CLIMB.replace("  climb:\n", "  climb:\n    when: gained < 600\n")
-    assert solve(written(tmp_path, limited)).states > 10_000
+    assert 0 < solve(written(tmp_path, limited)).values[0] < 0.5

@@ -79,7 +79,8 @@ class TurnPolicy(Solved):
 
     def seat_values(self, state: State) -> Floats:
         values = self._chooser.values_of(totalled := self.outline.totalled.state_for(state))
-        return np.array(values[: self.outline.game.seats]) + self._paid(totalled)
+        paid = self._paid(totalled)
+        return np.array([value + paid for value in values[: self.outline.game.seats]])
 
     def choose(self, state: State) -> int:
         state = state[: self._plain.game.state_words + STEPS] + state[STEPS:]  # drops any meters

@@ -55,7 +55,8 @@ class Schedule:
         starts = self._bounds[part].astype(np.int64)
         members = self._order[runs(starts, self._bounds[part + 1] - starts)]
         places = self._search.entries[members, Entry.TEMPLATE]
-        return members[self._search.templates.code[places + Template.RANK].argsort(kind="stable")]
+        ranks: Numbers = self._search.templates.code[places + Template.RANK]
+        return np.take(members, ranks.argsort(kind="stable"))
 
     def _plays(self, level: Numbers) -> bool:
         """The ends of the game have a level to themselves."""

@@ -25,6 +25,7 @@ from piratedsl.league.store import entrants, versions
 PIRATE_SIM = [sys.executable, "-m", "piratedsl"]
 HOUSE = ["hold:at=7", "hold:at=9"]
 TIGHT = Limits(start_seconds=1, reserve_seconds=0.3, memory_megabytes=100)
+AMPLE = Limits(start_seconds=30, reserve_seconds=30)  # so that a busy machine causes no fault
 
 
 def holding(at, pure=False):
@@ -37,8 +38,8 @@ def entry(source, number=1, house=False):
 
 
 @cache
-def config(rules="crows-nest", players=2, isolated=True):
-    return MatchConfig(json.dumps(load_rules(rules).bundle()), players, TIGHT, isolated)
+def config(rules="crows-nest", players=2, isolated=True, limits=TIGHT):
+    return MatchConfig(json.dumps(load_rules(rules).bundle()), players, limits, isolated)
 
 
 def new_league(folder, rules="crows-nest", house=HOUSE, lineup_games=2000, **limits):

@@ -18,8 +18,12 @@ from tests.league.helpers import holding, new_league, query, tokens_for
 @pytest.fixture
 def pauses(monkeypatch):
     """The client's pauses, which move its clock and take no time."""
-    taken, monotonic = [], time.monotonic
-    monkeypatch.setattr(time, "sleep", taken.append)
+    taken, monotonic, sleep, ours = [], time.monotonic, time.sleep, threading.get_ident()
+
+    def pause(seconds):
+        (taken.append if threading.get_ident() == ours else sleep)(seconds)
+
+    monkeypatch.setattr(time, "sleep", pause)
     monkeypatch.setattr(time, "monotonic", lambda: monotonic() + sum(taken))
     return taken
 

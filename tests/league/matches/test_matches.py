@@ -20,7 +20,7 @@ from piratedsl.ratings.deals import DealBlock
 from piratedsl.ratings.tally import Tally
 from piratedsl.records.reading import parse_record
 from piratedsl.records.replay import narrate
-from tests.league.helpers import config, entry, holding
+from tests.league.helpers import AMPLE, config, entry, holding
 
 pytestmark = pytest.mark.usefixtures("can_isolate")
 SAILOR = """
@@ -68,7 +68,7 @@ def played_here(game, block, sources):
     ids=["two", "faults", "second table", "buccaneer bones", "solo"],
 )
 def test_batched_games_are_the_engines_games(rules, players, table, deals, sources):
-    block, report = play(sources, deals, config(rules, players), table)
+    block, report = play(sources, deals, config(rules, players, limits=AMPLE), table)
     block = attrs.evolve(block, deals=range(report.tally.deals))
     expected = played_here(load_rules(rules).tables(players)[table], block, sources)
     assert report.tally.to_json() == expected.to_json()

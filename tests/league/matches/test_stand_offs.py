@@ -4,7 +4,7 @@ import pytest
 
 from piratedsl.records.reading import parse_record
 from piratedsl.records.replay import narrate
-from tests.league.helpers import config
+from tests.league.helpers import AMPLE, config
 from tests.league.matches.test_matches import play
 from tests.stand_offs import PURE_WAITER, STRIKER, TRUCE, VETO, WAITER, waiting_until, written
 
@@ -12,7 +12,8 @@ pytestmark = pytest.mark.usefixtures("can_isolate")
 
 
 def report_of(folder, rules, sources, deals=2):
-    return play(sources, deals, config(str(written(folder, "game.yaml", rules)), len(sources)))[1]
+    file = str(written(folder, "game.yaml", rules))
+    return play(sources, deals, config(file, len(sources), limits=AMPLE))[1]
 
 
 @pytest.mark.parametrize("rival", [WAITER, PURE_WAITER])

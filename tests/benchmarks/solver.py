@@ -42,7 +42,7 @@ from piratedsl import load_rules, solve
 from piratedsl.solver import limits
 limits.SMALL_GRAPH_MEMORY, limits.SMALL_GRAPH_WORK = limits.MEMORY, None
 """
-YATZY_SOLVER = 'Solver.build(Variant("american")).state_value("upper 0 | filled -")'
+YATZY_SOLVER = 'Solver.build(Variant("american+forced-joker")).state_value("upper 0 | filled -")'
 FAMILY = {
     "ship-deck": 0.493683180,
     "short-plank": 0.497682896,

@@ -51,7 +51,9 @@ def strength(name, players, expert, rival, games, target):
     standings = run_tournament(
         name, [f"expert={expert}", *rivals], players=players, games=games, seed=1
     )
-    print(standings.verdict, f"Target: {target}.", flush=True)
+    row = standings["expert"]
+    mean = f"Its mean is {row.rating:.3f} (95%: {row.low:.3f} to {row.high:.3f})."
+    print(standings.verdict if rivals else mean, f"Target: {target}.", flush=True)
 
 
 def speed(expert):

@@ -5,6 +5,8 @@ extends: buccaneer-bones
 params:
   opening_rerolls: 1
 rules:
-  head start: at turn start, if round == 1 and me == first_player then rerolls_left += opening_rerolls
+  head start: |
+    at turn start before "first throw", if round == 1 and me == first_player then
+      rerolls_left += opening_rerolls
 says:
   head start: "{me} goes first, and so may reroll {new rerolls_left} times"

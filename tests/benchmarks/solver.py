@@ -4,7 +4,7 @@ python -m tests.benchmarks.solver [PART ...]
 
 Each game is solved by a new process with an empty cache, so reading the rules and compiling
 count. Its imports do not, on either side. The peers come with the `benchmark` extra. Two-player
-Buccaneer Bones takes minutes and 3.5 GB, and so runs only when its part, `duel`, is named.
+Buccaneer Bones takes minutes and 3.6 GB, and so runs only when its part, `duel`, is named.
 """
 
 import json

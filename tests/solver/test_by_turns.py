@@ -15,6 +15,7 @@ from piratedsl.solver import limits, objectives, perfect_play
 from piratedsl.solver.by_turns import links
 from piratedsl.solver.by_turns.policy import TurnPolicy
 from piratedsl.solver.effort import Effort
+from piratedsl.solver.kernels.structs import CERTAIN
 from piratedsl.solver.limits import TooLargeError
 from piratedsl.solver.perfect_play import policy_by_turns
 from piratedsl.solver.policy import Policy
@@ -159,7 +160,9 @@ def assert_agrees(game):
     (rows, _, worths), (plain_rows, _, plain_worths) = policy.options(states), plain.options(states)
     assert rows.tolist() == plain_rows.tolist()
     assert worths == pytest.approx(plain_worths, abs=1e-9)
-    for state in (array("q", row) for row in states[:10].tolist()):
+    rolls = np.flatnonzero(graph.roles >= CERTAIN)
+    waiting = [*states[:10], *graph.positions.states(rolls[:: len(rolls) // 30 + 1])]
+    for state in (array("q", row.tobytes()) for row in waiting):
         assert policy.seat_values(state) == pytest.approx(plain.seat_values(state), abs=1e-9)
     return policy
 

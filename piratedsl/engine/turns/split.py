@@ -16,7 +16,7 @@ from piratedsl.engine.turns.factoring import factor_rerolls
 from piratedsl.ir import code
 from piratedsl.ir.code import BasicBlock, Const, Variable
 from piratedsl.ir.game import Game
-from piratedsl.ir.liveness import Liveness, variables_in, words_of
+from piratedsl.ir.liveness import Liveness, is_stop, variables_in, words_of
 from piratedsl.ir.rewards import GAIN
 from piratedsl.ir.rewrite import GameEditor
 from piratedsl.ir.walk import expressions, targets
@@ -85,6 +85,8 @@ def split_turns(game: Game, shown: Iterable[Variable] | None = None, exact: bool
             blocks[number] = _HALT
     # `compare` also asks for worths where the end rules begin.
     entries = edge if exact else edge | ({game.landmarks.turn_end} & liveness.live.keys())
+    # A real game waits at rolls that factoring has made into branches, and is judged there too.
+    entries = entries | {n for n in inside if n < len(game.program) and is_stop(game.program[n])}
     tail = _part(whole, blocks, (0, *resume.values(), *sorted(entries)), liveness)
     dice_part, changed, at_edge = _cut_out(whole, inside, edge, liveness)
     if for_any_seat := _ignores_the_seat(dice_part):

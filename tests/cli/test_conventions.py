@@ -81,7 +81,7 @@ def test_version(sim):
         ("tou", ["plain,tourney"]),
         ("league st", ["plain,standings"]),
         ("solve --rules mu", ["plain,mutiny", "plain,mud.yaml"]),
-        ("tourney --bot ho", ["plain,hold"]),
+        ("tourney --bot hol", ["plain,hold"]),
         ("tourney --bot class/", ["file,class/"]),
     ],
 )

@@ -10,6 +10,7 @@ from tests.games.scripted import rules_of
 
 WITH_GOLD = [name for name in rule_files() if "gold" in rules_of(name).names]
 WITH_SHIPS = [name for name in rule_files() if "ships" in rules_of(name).names]
+DICE_IN_CUP = {"free-scout": range(4, 8), "optional-moves": range(7)}
 MOST_DECISIONS = 20_000
 seeds, choosers = st.integers(0, 2**32), st.randoms(use_true_random=True)
 
@@ -53,7 +54,7 @@ def test_ships_stay_in_their_lanes(name, seed, rng, fullest):
             assert set(view.ships.values()) <= {0, 1, 2}
             assert view.treasure >= 0
             assert view.victim != view.seat
-        assert 4 <= len(views[0].cup) <= 6
+        assert len(views[0].cup) in DICE_IN_CUP.get(name, range(4, 7))
 
 
 @pytest.mark.parametrize("name", rule_files())

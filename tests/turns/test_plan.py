@@ -12,6 +12,7 @@ from piratedsl.engine.actions import move_of
 from piratedsl.engine.interpreter import Interpreter, Reader
 from piratedsl.engine.position import fork
 from piratedsl.engine.state import Stop
+from piratedsl.engine.turns.split import split_turns
 from piratedsl.ir import code, dice
 from piratedsl.ir.game import STEPS
 from tests.engine.generated_games import game_text
@@ -207,6 +208,17 @@ def fleet(after):
 )
 def test_buccaneer_bones_and_its_house_rules(rules, text):
     agree_along_a_game(rules(text, dice=2), 3, fleet, (0, 1, 2, 60, 61))
+
+
+def test_a_counter_is_told_apart_only_as_far_as_the_rules_compare_it(rules):
+    text = """\
+extends: buccaneer-bones
+rules:
+  early wind: at turn start, if round <= 2 then rerolls_left += 1
+"""
+    game = rules(text, dice=2)
+    assert list(split_turns(game.table(2, 1)).ceilings.values()) == [3]
+    agree_along_a_game(game, 2, lambda after: fleet(after) * after.round, (0, 8, 9, 16, 17, 40))
 
 
 def test_choices_between_turns(rules):

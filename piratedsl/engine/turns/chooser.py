@@ -73,6 +73,7 @@ class SteadyChooser(Chooser):
         super().__init__(evaluator)
         self._judge, self._turn = judge, evaluator.turn
         self._valid_at = -1  # the evaluator's count, while its own turn is the one in hand
+        self._purges = evaluator.purges
         self._met: dict[tuple[TurnGraph, bytes], Struct | None] = {}
         self._bytes, self._position = 0, np.frombuffer(evaluator.position, np.int64)
         words = range(len(self._position))
@@ -112,8 +113,9 @@ class SteadyChooser(Chooser):
         if evaluator.tail.is_cut:
             return False
         self._valid_at = evaluator.evaluations
-        if len(self._met) > _MOST_REMEMBERED or self._bytes > _MOST_BYTES:
-            self._met, self._bytes = {}, 0
+        is_full = len(self._met) > _MOST_REMEMBERED or self._bytes > _MOST_BYTES
+        if is_full or self._purges != evaluator.purges:  # its keys would keep those graphs alive
+            self._met, self._bytes, self._purges = {}, 0, evaluator.purges
         self._met[key] = self._copy_of_turn(graph, context) if key in self._met else None
         return True
 

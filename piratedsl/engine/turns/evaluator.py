@@ -77,7 +77,7 @@ class TurnEvaluator:
         self._kept: dict[int, TurnGraph] = {}
         self._kept_bytes, self._leaf_classes = 0, LeafClasses(self.split)
         self.dice_part: TurnGraph | None = None
-        self.evaluations = 0
+        self.evaluations = self.purges = 0
         self.is_wide = not self.is_exact and self._has_wide_turns()
 
     def values_of(self, state: State, judge: Judge) -> list[float]:
@@ -186,7 +186,7 @@ class TurnEvaluator:
                 graph = self._built(self._budget, MOST_ROLLS)
                 graph.set(IS_CUT=1)
             if self._kept_bytes > self._memory:
-                self._kept, self._kept_bytes = {}, 0
+                self._kept, self._kept_bytes, self.purges = {}, 0, self.purges + 1
             graph = self._kept[key] = graph.trimmed()
             self._kept_bytes += graph.bytes
         return graph

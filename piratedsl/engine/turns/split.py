@@ -15,6 +15,7 @@ from attrs import evolve, frozen
 from piratedsl.engine.turns.factoring import factor_rerolls
 from piratedsl.ir import code
 from piratedsl.ir.code import BasicBlock, Const, Variable
+from piratedsl.ir.counter_ceilings import ceilings
 from piratedsl.ir.game import Game
 from piratedsl.ir.liveness import Liveness, is_stop, variables_in, words_of
 from piratedsl.ir.rewards import GAIN
@@ -48,6 +49,7 @@ class Split:
     for_any_seat: bool  # the dice part is the same for all seats, and its nodes name none
     changed: list[int]  # by seat: the words that the dice part may write
     context: list[int]  # by seat: the other words that matter when the dice part ends
+    ceilings: Mapping[int, int]  # by word: the value past which the dice part sees no difference
     in_order: bool  # each decision lists the actions of the rule file, in their order
 
 
@@ -107,6 +109,7 @@ def split_turns(game: Game, shown: Iterable[Variable] | None = None, exact: bool
         for_any_seat,
         changed,
         context,
+        {} if exact else _ceilings(dice_part.game, reduce(or_, changed)),
         in_order,
     )
 
@@ -201,6 +204,16 @@ def _cut_out(
     changed = [reduce(or_, (liveness.words(part, seat) for part in parts), 1) for seat in seats]
     after = [reduce(or_, (liveness.live[n][seat] for n in (*edge, *starts)), 0) for seat in seats]
     return _part(halted, _pruned(halted, own), starts, own), changed, after
+
+
+def _ceilings(dice_part: Game, changed: int) -> dict[int, int]:
+    """Without these, a rule such as "if round == 1" would need a new graph for every round."""
+    return {
+        dice_part.slots[variable] + offset: highest
+        for variable, highest in ceilings(dice_part.program).items()
+        if not words_of(dice_part, [variable]) & changed
+        for offset in range(variable.size)
+    }
 
 
 def _ignores_the_seat(part: Part) -> bool:

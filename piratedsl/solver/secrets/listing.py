@@ -1,7 +1,6 @@
 """A mixed strategy as a table: the decisions that come up most, and the chance of each action."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 from attrs import frozen
@@ -22,17 +21,12 @@ from piratedsl.solver.units import ValueUnits
 @frozen
 class MixedStrategy(Strategy):
     def described(self, units: ValueUnits, names_table: bool) -> list[Renderable]:
-        from piratedsl.output.terminal import Column, TextTable, text
+        from piratedsl.output.terminal import text
 
         if not self.rows:
             return ["", text("Nothing is decided while anything is hidden.")]
-        place = f" at table {self.rows[0].table}" * names_table
-        title = f"Strategy{place}: the commonest decisions that are made with something hidden"
-        parts: list[Renderable] = ["", text(title, "bold")]
-        for decision, rows in groupby(self.rows, lambda row: row.decision):
-            columns = [Column("when", "left"), Column(decision, "left")]
-            parts += ["", TextTable(columns, [(row.when, row.action) for row in rows])]
-        return parts
+        title = "the commonest decisions that are made with something hidden"
+        return self._tables(title, names_table)
 
 
 def strategy_of(

@@ -39,16 +39,11 @@ class Strategy:
     loss: float | None  # to a solved seat that follows it, on average; None if it may never end
 
     def described(self, units: ValueUnits, names_table: bool) -> list[Renderable]:
-        from piratedsl.output.terminal import Column, TextTable, text
+        from piratedsl.output.terminal import text
 
         if not self.rows:
             return ["", text("There is nothing to decide, so there is no strategy.")]
-        place = f" at table {self.rows[0].table}" * names_table
-        title = f"Strategy{place}: take the first row that fits and whose action is legal"
-        parts: list[Renderable] = ["", text(title, "bold")]
-        for decision, rows in groupby(self.rows, lambda row: row.decision):
-            columns = [Column("when", "left"), Column(decision, "left")]
-            parts += ["", TextTable(columns, [(row.when, row.action) for row in rows])]
+        parts = self._tables("take the first row that fits and whose action is legal", names_table)
         if self.loss is None:
             verdict = "may never end the game; try more rows"
         elif self.loss < limits.TOLERANCE:
@@ -56,6 +51,16 @@ class Strategy:
         else:
             verdict = f"loses {units.amount(self.loss)} a game"
         return [*parts, "", text(f"Beside the solved play, this table {verdict}.")]
+
+    def _tables(self, how_to_read: str, names_table: bool) -> list[Renderable]:
+        from piratedsl.output.terminal import Column, TextTable, text
+
+        place = f" at table {self.rows[0].table}" * names_table
+        parts: list[Renderable] = ["", text(f"Strategy{place}: {how_to_read}", "bold")]
+        for decision, rows in groupby(self.rows, lambda row: row.decision):
+            columns = [Column("when", "left"), Column(decision, "left")]
+            parts += ["", TextTable(columns, [(row.when, row.action) for row in rows])]
+        return parts
 
 
 @frozen

@@ -50,6 +50,11 @@ class Expander:
     def normalise(self, target: Memory, state: Memory) -> Word:
         """Writes a state as a node holds it, and gives its hash."""
         live = self._states.live(self.name, self.part, state)
+        if not self._is_tail and self._split.ceilings:
+            self._states.set(target, lambda chunk: chunk(state))
+            for word, highest in self._split.ceilings.items():
+                target[word] = (target[word] > highest).pick(highest, target[word])
+            return self._states.mask_and_hash(target, target, live)
         return self._states.mask_and_hash(target, state, live)
 
     def in_dice_part(self, state: Memory) -> Word:

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -14,7 +15,17 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    os.environ["PIRATEDSL_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    """One for the whole run, so that xdist's workers compile each game once between them."""
+    own = tmp_path_factory.getbasetemp()
+    run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ["PIRATEDSL_CACHE"] = str(run / "shared-cache")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def seldom_collect():
+    """As the command does. Otherwise each collection walks all the imports and all the tests."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

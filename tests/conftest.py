@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 
+import joblib
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -11,6 +12,11 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a time limit or a server."""
+    return joblib.cpu_count() + 1
 
 
 @pytest.fixture(scope="session", autouse=True)

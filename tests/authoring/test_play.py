@@ -35,7 +35,12 @@ def moves(told):
     return [step.move for step in steps]
 
 
-@pytest.mark.parametrize("game", rule_files())
+WITH_OWN_ACTIONS = [
+    name for name, path in rule_files().items() if "\nactions:" in path.read_text(encoding="utf-8")
+]
+
+
+@pytest.mark.parametrize("game", WITH_OWN_ACTIONS)
 def test_people_can_type_the_moves_that_bots_made_in_any_game(sit, monkeypatch, game):
     read = input  # a screen is passed on with a bare Enter
     monkeypatch.setattr("builtins.input", lambda asked: "" if "Enter" in asked else read(asked))

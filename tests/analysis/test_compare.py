@@ -181,6 +181,7 @@ def test_a_variant_of_buccaneer_bones_needs_no_bot(written):
     found = compare(path, games=60, seed=1, jobs=1, memory=0.01)
     (variant,) = found.variants
     assert "as Tailwind cannot be solved in 0.01 GB" in found.notes[0]
+    assert "little training" in found.notes[0]
     assert variant.played_by == "expert"
     assert not any(figure.exact for figure in variant.figures.values())
     assert variant.figures["skill"].value > 0.7

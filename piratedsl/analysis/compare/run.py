@@ -11,7 +11,7 @@ from attrs import evolve
 from joblib import cpu_count
 
 from piratedsl.analysis.compare import planning
-from piratedsl.analysis.compare.budget import MOST_GAMES, Budget
+from piratedsl.analysis.compare.budget import LITTLE_TRAINING, MOST_GAMES, SOUND_EFFORT, Budget
 from piratedsl.analysis.compare.follow_up import saved_stand_off, with_proofs
 from piratedsl.analysis.compare.inputs import Question, RulesLike, Sweep, VariantSpec, subjects
 from piratedsl.analysis.compare.measuring import variant_of
@@ -120,7 +120,8 @@ def _plans(
             return solved, "Played perfectly."
         reason = f", as {solved}"
     plans = planner.with_expert(found)
-    return plans, f"Played by expert at effort {plans[0].effort:.2g}{reason}."
+    caution = f" {LITTLE_TRAINING}" * ((plans[0].effort or 0) < SOUND_EFFORT)
+    return plans, f"Played by expert at effort {plans[0].effort:.2g}{reason}.{caution}"
 
 
 def _play(

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Any
 
+from piratedsl.analysis.compare.budget import LITTLE_TRAINING
 from piratedsl.analysis.compare.results import measures
 from piratedsl.analysis.compare.results.comparison import Comparison
 from piratedsl.analysis.compare.results.differences import Differences, Entry, Finding
@@ -60,9 +61,14 @@ def _shown(comparison: Comparison, is_final: bool) -> dict[str, Any]:
             for title, rows in sections.items()
             if (shown := [row for row in rows if any(row["cells"])])
         ],
-        "summary": _summary(comparison),
+        "summary": [*_caution(comparison), *_summary(comparison)],
         "notes": comparison.notes,
     }
+
+
+def _caution(comparison: Comparison) -> list[str]:
+    """The notes come last on the page, and this one must be read before the verdict."""
+    return [LITTLE_TRAINING] if LITTLE_TRAINING in comparison.notes[0] else []
 
 
 def _summary(comparison: Comparison) -> list[str]:

@@ -2,12 +2,25 @@
 
 import difflib
 import math
+import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
+
+from piratedsl.errors import InputError
 
 # No bytes are valid in two of these, so the detector has nothing to guess.
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def read_bounded(path: str | os.PathLike[str], most: int, failure: str = "cannot be read") -> bytes:
+    """A file's bytes. Of one that has over `most`, only enough to show that."""
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(most + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {failure}: {error.strerror}") from None
 
 
 def decode(data: bytes) -> str:

@@ -13,7 +13,7 @@ from piratedsl.errors import InputError
 from piratedsl.ir import limits
 from piratedsl.language.document import Document, read_document
 from piratedsl.language.layout_warnings import moved_elses
-from piratedsl.text import decode, suggestion
+from piratedsl.text import decode, read_bounded, suggestion
 
 SUFFIXES = (".yaml", ".yml")
 _VERSION_LINE = re.compile(r"^language: \d+\n", re.M)
@@ -56,11 +56,7 @@ def is_rule_file_in(folder: Path, path: Path) -> bool:
 
 
 def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-    except OSError as failure:
-        raise InputError(f"{path}: cannot be read: {failure.strerror}") from None
+    data = read_bounded(path, limits.FILE_BYTES)
     if len(data) > limits.FILE_BYTES:
         raise _too_large(path)
     return decode(data)

@@ -15,7 +15,7 @@ from piratedsl.league.store import deadlines, names, versions
 from piratedsl.league.store.entrants import Entrant
 from piratedsl.output.formats import Result
 from piratedsl.players.decoding import decode_source
-from piratedsl.text import decode, printable
+from piratedsl.text import decode, printable, read_bounded
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -54,11 +54,7 @@ class Upload:
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], name: str | None) -> "Upload":
-        try:
-            with Path(path).open("rb") as file:
-                data = file.read(MAX_SOURCE_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"{path}: cannot read the bot: {error.strerror}") from None
+        data = read_bounded(path, MAX_SOURCE_BYTES, "cannot read the bot")
         return cls.of(data, Path(path).name, name)
 
     def store(self, db: Connection, entrant: Entrant | None) -> versions.Version:

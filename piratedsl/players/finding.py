@@ -21,7 +21,7 @@ from piratedsl.players.decoding import decode_source
 from piratedsl.players.interface import Bot
 from piratedsl.players.spec import BotSpec, Original, PythonFile, UnfitBotError
 from piratedsl.players.sweeps import swept
-from piratedsl.text import printable, suggestion
+from piratedsl.text import printable, read_bounded, suggestion
 
 if TYPE_CHECKING:
     from piratedsl.language.rules import Rules
@@ -164,11 +164,7 @@ def _locate(name: str) -> list[BotSpec]:
 
 
 def _read(path: Path) -> PythonFile:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_SOURCE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the bot: {error.strerror}.") from None
+    data = read_bounded(path, MAX_SOURCE_BYTES, "cannot read the bot")
     if len(data) > MAX_SOURCE_BYTES:
         raise InputError(f"{path}: a bot file may hold {MAX_SOURCE_BYTES // 2**20} MiB at most.")
     text, warning = decode_source(data, str(path))

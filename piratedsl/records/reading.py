@@ -15,7 +15,7 @@ from piratedsl.language.yaml_tree import ListNode, MappingNode, Node, read_tree
 from piratedsl.records.action_text import faces_spelt, words_of
 from piratedsl.records.record import Chose, Event, Faulted, Outcome, Record, RecordedGame, Rolled
 from piratedsl.records.writing import VERSION
-from piratedsl.text import decode
+from piratedsl.text import decode, read_bounded
 
 MOST_BYTES = 4_000_000
 _KEYS = ("record", "games", "rules", "set", "game_count")
@@ -27,11 +27,7 @@ RESTORE = "The record was edited or damaged. Get the file again, or undo the cha
 
 
 def read_record(path: str | Path) -> Record:
-    try:
-        with Path(path).open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as failure:
-        raise InputError(f"{path}: cannot be read: {failure.strerror}") from None
+    data = read_bounded(path, MOST_BYTES)
     if len(data) > MOST_BYTES:
         raise InputError(f"{path}: too large: a record may hold {MOST_BYTES:,} bytes")
     return parse_record(decode(data), str(path))

@@ -8,14 +8,13 @@ import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from pathlib import Path
 
 import attrs
 
 from piratedsl.errors import InputError
 from piratedsl.league.store import names
 from piratedsl.league.store.entrants import Person
-from piratedsl.text import decode, in_words
+from piratedsl.text import decode, in_words, read_bounded
 
 _MOST_BYTES = 2**22
 _MOST_PEOPLE = 5_000
@@ -55,11 +54,7 @@ def read_class_list(path: str | os.PathLike[str], name_columns: Sequence[str] = 
 
 
 def _text(path: str | os.PathLike[str]) -> str:
-    try:
-        with Path(path).open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the class list: {error.strerror}") from None
+    data = read_bounded(path, _MOST_BYTES, "cannot read the class list")
     if len(data) > _MOST_BYTES:
         raise InputError(f"{path}: a class list may hold {_MOST_BYTES // 2**20} MiB at most")
     if "\0" in (text := decode(data)):

@@ -46,7 +46,7 @@ def retold(
     if model is not None:
         table.refuse_secrets("a chart of the chances")
     with _JUDGING:
-        if not table.secrets and (judge := quick_judge(rules, game.players, game.table, model)):
+        if judge := quick_judge(rules, game.players, game.table, model):
             reviewed = review(table, told, game.outcome, *judge)
     winners = game.outcome.winners if game.outcome else []
     data = page_data(told, winners, asdict(reviewed) if reviewed else None)

@@ -270,11 +270,10 @@ class Module:
     def declare(self, signature: str) -> None:
         self.globals[f"declare {signature}"] = None
 
-    def text(self, small: bool = False) -> str:
-        """`small` code is a little slower, and is much quicker to compile."""
+    def text(self, small: bool = False, inlined: bool = False) -> str:
+        """`small` code compiles much sooner. It keeps its loops, and its calls unless `inlined`."""
         weights = '!0 = !{!"branch_weights", i32 1, i32 2000}'
         text = "\n".join((*self.globals, *(f.text() for f in self._functions), weights))
-        if small:
+        if small and not inlined:
             text = text.replace(" nounwind {", " noinline nounwind {")
-            return text.replace(" nounwind", " optsize nounwind")
-        return text
+        return text.replace(" nounwind", " optsize nounwind") if small else text

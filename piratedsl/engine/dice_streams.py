@@ -6,6 +6,7 @@ where that would be biased (Lemire, "Fast random integer generation in an interv
 """
 
 import hashlib
+import secrets
 from collections.abc import MutableSequence, Sequence
 
 from piratedsl.ir.game import KEY0, KEY1, STEPS, STREAM
@@ -18,6 +19,11 @@ MIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
 MIX_LAST_SHIFT = 31
 DICE_IN_A_DRAW = 6
 _WORD = 1 << 64
+
+
+def seed_or_new(seed: int | None) -> int:
+    """A new one is short, since the user is shown it and may type it again."""
+    return secrets.randbelow(10**9) if seed is None else seed
 
 
 def key_from(*parts: object) -> Key:

@@ -52,6 +52,11 @@ def too_large(name: str, reason: str, hint: str = "") -> TooLargeError:
     return TooLargeError("\n".join(filter(None, [f"{name} is too large: {reason}.", hint, advice])))
 
 
+def roughly(count: float) -> str:
+    """An estimate, to two digits."""
+    return f"{float(f'{count:.1e}'):,.0f}"
+
+
 def checked_memory(gigabytes: float) -> float:
     """No more than most of what the machine, or its container, has."""
     if not isinstance(gigabytes, int | float) or not 0 < gigabytes < float("inf"):

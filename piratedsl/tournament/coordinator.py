@@ -1,6 +1,5 @@
 """Runs one tournament: loads the bots, plays the schedule and gives the standings."""
 
-import secrets
 import warnings
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future
@@ -9,6 +8,7 @@ from itertools import chain
 
 import attrs
 
+from piratedsl.engine.dice_streams import seed_or_new
 from piratedsl.errors import InputError
 from piratedsl.expert.entry import with_model
 from piratedsl.language.rules import Rules
@@ -62,7 +62,7 @@ class Tournament:
         ]
         self._recorder = Recorder(pool, rules, self._setup, field, self._limits, options)
         self._checkpoint: Checkpoint | None = None
-        self._seed = secrets.randbelow(10**9) if options.seed is None else options.seed
+        self._seed = seed_or_new(options.seed)
 
     def play(self, measured: Future[tuple[float, list[str]]], report: OnProgress) -> Standings:
         with ExitStack() as stack:

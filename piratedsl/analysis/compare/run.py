@@ -1,7 +1,6 @@
 """Runs a comparison."""
 
 import heapq
-import secrets
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain
@@ -20,6 +19,7 @@ from piratedsl.analysis.compare.play.jobs import TaskJob, simulate
 from piratedsl.analysis.compare.play.tasks import Totals
 from piratedsl.analysis.compare.results.comparison import Comparison
 from piratedsl.analysis.compare.results.variant import Variant
+from piratedsl.engine.dice_streams import seed_or_new
 from piratedsl.language.rules import Rules
 from piratedsl.output.progress import progress_bar
 from piratedsl.players.finding import BotLike
@@ -60,7 +60,7 @@ def compare(
     allowed = TimeLimits.of(time_limit)
     sources = [rules] if isinstance(rules, str | Path | Rules) else list(rules)
     questions = [*_questions(of, final=False), *_questions(final, final=True)]
-    seed = secrets.randbelow(10**9) if seed is None else int(seed)
+    seed = int(seed_or_new(seed))
     with open_pool(jobs, preload=[planning.__name__]) as pool:
         found = subjects(sources, sweep or {}, players, questions)
         planner = Planner(pool, budget, progress)

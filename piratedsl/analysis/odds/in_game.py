@@ -115,7 +115,7 @@ def _size_up(question: Question, effort: Effort) -> None:
                     return  # random play would tell apart throws that the search merges
     positions = fewest_positions(Reduction(question.cut, {}))
     if positions > _OUT_OF_REACH * effort.memory * limits.QUESTIONS_PER_GIGABYTE:
-        reason = f"to its end it has by a low estimate over {float(f'{positions:.1e}'):,.0f} states"
+        reason = f"to its end it has by a low estimate over {limits.roughly(positions)} states"
         raise limits.too_large(question.game.name, reason + " (--memory)")
 
 

@@ -1,7 +1,6 @@
 """Runs a search for the values that reach a target."""
 
 import math
-import secrets
 from collections.abc import Callable, Iterator, Mapping
 
 from attrs import evolve
@@ -24,6 +23,7 @@ from piratedsl.analysis.tune.grid import Grid, Point
 from piratedsl.analysis.tune.search import Search
 from piratedsl.analysis.tune.target import Target
 from piratedsl.analysis.tune.tuning import Tried, Tuning
+from piratedsl.engine.dice_streams import seed_or_new
 from piratedsl.errors import InputError
 from piratedsl.language.rules import load_rules
 from piratedsl.players.finding import BotLike, find_bot
@@ -66,7 +66,7 @@ def tune(
 
     first = subject(grid.corners[0])
     goal = Target.of(target, within, first.game)
-    seed = secrets.randbelow(10**9) if seed is None else int(seed)
+    seed = int(seed_or_new(seed))
     with open_pool(jobs, preload=[candidates.__name__]) as pool:
         trials = Trials(Planner(pool, budget, progress), goal, seed, allowed, memory, bot)
         search, manner = _search(grid, subject, trials, simulate)

@@ -1,7 +1,6 @@
 """One sitting: a game at each table, told as it goes and saved before every wait."""
 
 import random
-import secrets
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import cached_property, partial
@@ -55,7 +54,7 @@ def play(
     loaded = load_rules(rules)
     entrants = line_up(loaded, bots, [humans] if isinstance(humans, str) else humans, players, seat)
     file, limits = RecordFile.open(loaded, record), TimeLimits.of(time_limit)
-    seed = secrets.randbelow(10**9) if seed is None else seed
+    seed = dice_streams.seed_or_new(seed)
     waiting, tables = iter(entrants), list[_TableSession]()
     for number, game in enumerate(loaded.tables(len(entrants)), 1):
         by_seat = list(islice(waiting, game.seats))

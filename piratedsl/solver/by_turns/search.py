@@ -82,7 +82,7 @@ class Search:
 
     def _size_up(self) -> None:
         def check(positions: float, templates: float) -> None:
-            count = f"by a low estimate over {float(f'{positions:.1e}'):,.0f}"
+            count = f"by a low estimate over {limits.roughly(positions)}"
             self._check_fit(positions, templates, count)
 
         outline, known = self.outline, len(self.templates)

@@ -231,7 +231,7 @@ class Explorer:
         if not self._fits(
             *map(int, (nodes, self._edge_count * times, positions.key_words * times))
         ):
-            raise self._out_of_memory(f"by a low estimate over {float(f'{nodes:.1e}'):,.0f}")
+            raise self._out_of_memory(f"by a low estimate over {limits.roughly(nodes)}")
 
     def _out_of_memory(self, count: str) -> limits.TooLargeError:
         return self._too_large(

@@ -207,4 +207,4 @@ class Graph:
 
 
 def _roughly(number: float) -> str:
-    return f"{float(f'{number:.1e}'):,.0f}" if number < 1e15 else "over 10^15"
+    return limits.roughly(number) if number < 1e15 else "over 10^15"

@@ -27,8 +27,8 @@ class GameCode:
         write_mask(module, outline.game)
         write_keys(module, outline)
         write_walk(module, outline)
-        self.source = module.text()
-        function = _small(self.source).function
+        self.source = module.text(small=True, inlined=True)
+        function = compiled(self.source).function
         self.advance, self._mask = function("advance", 3), function("mask", 3)
         self.expand, self.refill = function("expand", 2), function("refill", 3)
         self.is_open, self.look_up = function("is_open", 1), function("look_up", 3)
@@ -61,9 +61,5 @@ def _loops() -> Compiled:
     module = Module()
     write_regret(module)
     write_sweeps(module)
-    return _small(module.text())
-
-
-def _small(source: str) -> Compiled:
-    """Most of these loops run only a few times, so unrolling them would just slow compiling."""
-    return compiled(source.replace(" nounwind", " optsize nounwind"))
+    # Most of these loops run only a few times, so unrolling them would just slow compiling.
+    return compiled(module.text(small=True, inlined=True))

@@ -11,7 +11,7 @@ class NotYoursError(InputError):
     """The bot belongs to somebody else."""
 
 
-class ClosedError(InputError):
+class TooLateError(InputError):
     """The deadline has passed."""
 
 
@@ -31,7 +31,7 @@ def status_of(refusal: InputError) -> int:
     statuses: dict[type, int] = {
         UnknownTokenError: 401,
         NotYoursError: 403,
-        ClosedError: 403,
+        TooLateError: 403,
         NotFoundError: 404,
         UploadTooLargeError: 413,
         TooOftenError: 429,

@@ -47,7 +47,7 @@ class Improvement:
 
 
 @attrs.frozen
-class Change:
+class VersionChange:
     """What a version's page says of the version before."""
 
     earlier: Version
@@ -59,7 +59,9 @@ class Change:
         return _TOO_CLOSE if self.same_file or not self.improvement else self.improvement.verdict
 
 
-def change(repository: Repository, db: Connection, new: Version, finished: bool) -> Change | None:
+def change(
+    repository: Repository, db: Connection, new: Version, finished: bool
+) -> VersionChange | None:
     """Against the last earlier version that played. `finished`: it has no games left to play."""
     if new.state not in _PASSED:
         return None
@@ -76,7 +78,7 @@ def change(repository: Repository, db: Connection, new: Version, finished: bool)
     else:
         evidence = Evidence.of(matched(tallies, new.id, old.id), repository.scale)
     same_file = versions.entry(db, new).source == versions.entry(db, old).source
-    return Change(old, same_file, Improvement.of(evidence, new.id, old.id, finished))
+    return VersionChange(old, same_file, Improvement.of(evidence, new.id, old.id, finished))
 
 
 def matched(tallies: Collection[Tally], new: int, old: int) -> list[Tally]:

@@ -65,7 +65,7 @@ class Evidence:
 
 
 @attrs.frozen
-class Place:
+class Placing:
     rank: int  # shared by a tie, after which it skips: 1, 1, 3
     tied: bool
     best: int  # the ranks between which the true one lies
@@ -75,7 +75,7 @@ class Place:
 
 def places(
     evidence: Evidence, ranked: Collection[int], benchmarks: Collection[int], error_rate: float
-) -> tuple[dict[int, Place], bool]:
+) -> tuple[dict[int, Placing], bool]:
     """Each rated bot's place, and whether every pair was told apart.
 
     `error_rate` bounds the chance that any of it is wrong (Bonferroni). Two bots that cannot be
@@ -88,14 +88,14 @@ def places(
         lead, margin = evidence.lead(bot, rival, error_rate / len(pairs))
         if abs(lead) > margin:
             beats.add((bot, rival) if lead > 0 else (rival, bot))
-    found: dict[int, Place] = {}
+    found: dict[int, Placing] = {}
     for tie in _ties(order, beats):
         rank = len(found) + 1
         for bot in tie:
             best = 1 + sum((rival, bot) in beats for rival in order)
             worst = len(order) - sum((bot, rival) in beats for rival in order)
             beaten = tuple(mark for mark in marks if (bot, mark) in beats)
-            found[bot] = Place(rank, len(tie) > 1, best, worst, beaten)
+            found[bot] = Placing(rank, len(tie) > 1, best, worst, beaten)
     return found, len(beats) == len(pairs)
 
 

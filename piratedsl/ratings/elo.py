@@ -124,9 +124,9 @@ class _Model:
         chances = self._chances(strengths)
         residual = np.eye(chances.shape[1]) - chances[:, :, None]
         observed = residual @ self.products @ residual.transpose(0, 2, 1)
-        seated = self.copies > 0
-        deals_of = self._by_bot(self.deals[:, None] * seated)
-        fewest = np.where(seated, deals_of[self.bots].min(axis=0), np.inf).min(axis=1)
+        is_present = self.copies > 0
+        deals_of = self._by_bot(self.deals[:, None] * is_present)
+        fewest = np.where(is_present, deals_of[self.bots].min(axis=0), np.inf).min(axis=1)
         doubt = _DOUBTFUL_DEALS * self.deals / fewest * 2 * self.copies.sum(axis=1) * self.width
         meat = self._by_pair(observed + doubt[:, None, None] * _spread(chances))
         bread = np.linalg.inv(self._information(strengths))

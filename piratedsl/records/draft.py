@@ -19,7 +19,7 @@ from piratedsl.records.values import Change, Dice
 
 
 @define
-class Draft:
+class StepDraft:
     """A step whose changes are still coming in."""
 
     kind: str
@@ -51,7 +51,7 @@ class Draft:
         items = (Reader(game, state).value(item, {}) for item in saying.loop_items)
         self._topic = (len(saying.sentences), *items)
 
-    def goes_on_as(self, new: "Draft") -> bool:
+    def goes_on_as(self, new: "StepDraft") -> bool:
         """Whether one sentence covers both: they are one rule, at one item of its loops."""
         return (self.kind, self.rule, self._topic) == (new.kind, new.rule, new._topic)
 

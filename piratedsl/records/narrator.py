@@ -20,7 +20,7 @@ from piratedsl.ir.secrets import CHOICES_SEALED, CHOICES_SHOWN
 from piratedsl.records.action_text import spelt
 from piratedsl.records.audience import Audience
 from piratedsl.records.board import Board, Scene
-from piratedsl.records.draft import Draft
+from piratedsl.records.draft import StepDraft
 from piratedsl.records.record import Outcome
 from piratedsl.records.reveals import Reveal, told_reveals
 from piratedsl.records.state_tracker import StateTracker, is_shown
@@ -58,7 +58,9 @@ class Narrator(Listener):
         self.turns_ended = self.round = 0
         self.turn: int | None = None  # whose it is
         self._tracker = StateTracker(game, self.names)
-        self._draft: Draft | None = Draft("start", f"{game.name}: {', '.join(self.names)}", None)
+        self._draft: StepDraft | None = StepDraft(
+            "start", f"{game.name}: {', '.join(self.names)}", None
+        )
         self._rule = self._action = ""
         self._last_write = game.round, 0, 0  # to declared state: where, and the value before
         self._awaits_roll = False
@@ -94,7 +96,7 @@ class Narrator(Listener):
         landed = self.engine.roll(self.state, faces)
         if not (draft := self._draft):  # see `_draws_on`
             who = "the table" if seat is None else self.names[seat]
-            draft = Draft("roll", who, seat, self._rule or self._action, origin=origin)
+            draft = StepDraft("roll", who, seat, self._rule or self._action, origin=origin)
             draft.cell, draft.is_draw = (variable, index), isinstance(landed, Drawn)
             self._open(draft)
         if is_seen:
@@ -129,7 +131,7 @@ class Narrator(Listener):
         self.tell("end", f"A stand-off: {joined(sharing)} share the win.")
 
     def tell(self, kind: str, text: str, seat: int | None = None) -> None:
-        self._open(Draft(kind, text, seat))
+        self._open(StepDraft(kind, text, seat))
         self._close()
 
     def board(self) -> Board:
@@ -148,10 +150,10 @@ class Narrator(Listener):
             self._is_sealing = note.kind == CHOICES_SEALED
         elif note.kind == "round start":
             self.round = read(self.game, state, self.game.round)
-            self._open(Draft("round", f"Round {self.round}", None))
+            self._open(StepDraft("round", f"Round {self.round}", None))
         elif note.kind == "turn start":
             self.turn = read(self.game, state, self.game.turn_seat)
-            self._open(Draft("turn", f"{self.names[self.turn]} to play", self.turn))
+            self._open(StepDraft("turn", f"{self.names[self.turn]} to play", self.turn))
         elif note.kind == "turn end":
             self.turn, self.turns_ended = None, self.turns_ended + 1
 
@@ -178,7 +180,7 @@ class Narrator(Listener):
         """Whether the draw that is being told has more to take: onto a pile, dice go one by one."""
         return bool(self._draft and self._draft.is_draw)
 
-    def _announce(self, seat: int, action: Action, how: str, forced: bool = False) -> Draft:
+    def _announce(self, seat: int, action: Action, how: str, forced: bool = False) -> StepDraft:
         name, move = self.names[seat], spelt(action)
         self._action, self._starts_action = action.name, not self._is_sealing
         if self._is_sealing:
@@ -189,7 +191,9 @@ class Narrator(Listener):
             heading = f"{name}, in secret: {move}"
         else:
             heading = f"{name}: {move}"
-        draft = Draft("choice", heading, seat, self._action, forced=forced, aside=how, move=move)
+        draft = StepDraft(
+            "choice", heading, seat, self._action, forced=forced, aside=how, move=move
+        )
         self._open(draft)
         return draft
 
@@ -197,12 +201,12 @@ class Narrator(Listener):
         if not self._starts_action:
             action = self._sealed[seat := self.engine.actor(self.state)].pop()
             self._action, heading = action.name, f"{self.names[seat]} chose {spelt(action)}"
-            self._open(Draft("reveal", heading, seat, action.name, move=spelt(action)))
+            self._open(StepDraft("reveal", heading, seat, action.name, move=spelt(action)))
         self._starts_action = False
         if self._draft and self._action != _SECRET_CHOICE:
             self._begin(self._draft, note)
 
-    def _begin(self, draft: Draft, note: Note) -> None:
+    def _begin(self, draft: StepDraft, note: Note) -> None:
         if saying := self.presentation.sayings.get(note.place):
             if state := self._audience.state_for(saying):
                 draft.begin(saying, self.game, state)
@@ -236,7 +240,7 @@ class Narrator(Listener):
         self._rule, draft = note.rule, self._draft
         if note.rule or draft is None or draft.kind in ("roll", "rule"):
             name = note.rule or self._action
-            new = Draft("rule", name, self.turn, name)
+            new = StepDraft("rule", name, self.turn, name)
             self._begin(new, note)
             if not (draft and draft.goes_on_as(new)):
                 self._open(new)
@@ -257,7 +261,7 @@ class Narrator(Listener):
             if write.target.variable is variable
         )
 
-    def _open(self, draft: Draft) -> None:
+    def _open(self, draft: StepDraft) -> None:
         self._close()
         self._draft = draft
 
@@ -270,9 +274,9 @@ class Narrator(Listener):
             self._add_step(draft, changes)
         if draft.reveals:  # these are told whatever the rule file says
             said = told_reveals(draft.reveals, self.names, self.presentation)
-            self._add_step(Draft("reveal", said, draft.seat, draft.rule), ())
+            self._add_step(StepDraft("reveal", said, draft.seat, draft.rule), ())
 
-    def _add_step(self, draft: Draft, changes: tuple[Change, ...]) -> None:
+    def _add_step(self, draft: StepDraft, changes: tuple[Change, ...]) -> None:
         if draft.kind in ("start", "round", "turn"):
             changes = ()
         scene = self._scene()

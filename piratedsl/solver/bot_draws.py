@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from attrs import define, evolve, frozen
 
 
-class Inexact(BaseException):
+class InexactBot(BaseException):
     """A bot did what cannot be followed exactly."""
 
 
@@ -42,7 +42,7 @@ class EveryWay(random.Random):
 
     def random(self) -> Any:
         if not self._has_reals:
-            raise Inexact("draws a real number from view.rng (choice and randrange would do)")
+            raise InexactBot("draws a real number from view.rng (choice and randrange would do)")
         self._intervals.append(interval := _Interval(self))
         return _Real(interval)
 
@@ -81,7 +81,7 @@ class _Interval:
 
 
 def _refuse(*_operands: object) -> NoReturn:
-    raise Inexact("does more with a real number from view.rng than to scale and compare it")
+    raise InexactBot("does more with a real number from view.rng than to scale and compare it")
 
 
 @frozen(eq=False)

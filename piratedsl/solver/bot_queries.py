@@ -24,7 +24,7 @@ from piratedsl.players.faults.tracebacks import describe
 from piratedsl.players.seating import ready_bot
 from piratedsl.players.spec import BotSpec, UnfitBotError
 from piratedsl.solver import limits
-from piratedsl.solver.bot_draws import EveryWay, Inexact
+from piratedsl.solver.bot_draws import EveryWay, InexactBot
 from piratedsl.workers.heartbeat import CALLS, NOBODY, SEAT, Heartbeat
 
 Answer = tuple[tuple[int, ...], tuple[int, ...]]  # which actions, and the ways to come to each
@@ -94,7 +94,7 @@ class QueriedBot(ViewSource):
         return self._rng
 
     def fork(self, manual_dice: bool = False) -> NoReturn:
-        raise Inexact("plays ahead with view.fork() or view.plan()")
+        raise InexactBot("plays ahead with view.fork() or view.plan()")
 
     def state(self, words_read: Mapping[int, WordsRead]) -> State:
         if (block := self._state[0]) not in self._allowed_states:
@@ -115,7 +115,7 @@ class QueriedBot(ViewSource):
         try:
             index = self._choice(actions)
             return self._mixture(index, actions) if self._rng.wheels else ((index,), (1,))
-        except Inexact as inexact:
+        except InexactBot as inexact:
             raise self._inexact(str(inexact)) from None
         except BaseException as error:
             passes = isinstance(error, KeyboardInterrupt | Unwatched | UnfitBotError)
@@ -149,7 +149,7 @@ class QueriedBot(ViewSource):
                     ways[taken] += total // of * times
                 return tuple(ways), tuple(ways.values())
             index = self._choice(actions)
-        raise Inexact(f"draws from view.rng in more than {limits.WAYS:,} ways at one decision")
+        raise InexactBot(f"draws from view.rng in more than {limits.WAYS:,} ways at one decision")
 
     def _reader(self, offset: int) -> Callable[[Probe], Callable[..., object]]:
         return lambda probe: lambda _view, *given: self._observe(probe, offset, given)

@@ -97,8 +97,8 @@ def estimated_coaching(
             judge = None if judged.is_full else judged
             judged_deals += len(step) if judge else 0
             for seat in range(game.seats):
-                seated = seat_for(bot, Random(first * game.seats + seat), lambda: signal[DEAL])
-                seats = [*experts[:seat], _watched(seated, clock, judge), *experts[seat + 1 :]]
+                bot_seat = seat_for(bot, Random(first * game.seats + seat), lambda: signal[DEAL])
+                seats = [*experts[:seat], _watched(bot_seat, clock, judge), *experts[seat + 1 :]]
                 outcomes = engine.play(seats, _KEY, step, signal)
                 columns.append(_values(game, outcomes, spec)[:, seat])
             own.append(np.stack(columns, axis=1))

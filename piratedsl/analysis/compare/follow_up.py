@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from piratedsl import cache
-from piratedsl.analysis.compare.planning import Plan
+from piratedsl.analysis.compare.planning import VariantPlan
 from piratedsl.analysis.compare.play.bot_games import record_stand_off
 from piratedsl.analysis.compare.play.jobs import TaskJob
 from piratedsl.analysis.compare.play.tasks import Matchup
@@ -23,7 +23,7 @@ from piratedsl.workers.supervisor import TimeLimits
 _MOST_MEMORY = 0.05  # gigabytes, for a proof
 
 
-def with_proofs(pool: Pool, plan: Plan, variant: Variant, memory: float) -> Variant:
+def with_proofs(pool: Pool, plan: VariantPlan, variant: Variant, memory: float) -> Variant:
     """Moves from `unused` to `impossible` the rules and actions that no play can reach."""
     pieces = [(section, name) for section, names in variant.unused.items() for name in names]
     if not pieces:
@@ -41,7 +41,7 @@ def with_proofs(pool: Pool, plan: Plan, variant: Variant, memory: float) -> Vari
 
 
 def saved_stand_off(
-    pool: Pool, plan: Plan, seed: int, deals: Sequence[int], allowed: TimeLimits
+    pool: Pool, plan: VariantPlan, seed: int, deals: Sequence[int], allowed: TimeLimits
 ) -> str | None:
     """The path of a record, in the cache folder, of one of these deals."""
     for deal in deals:

@@ -26,7 +26,7 @@ _COMMA = re.compile(r",(?![^\[]*\])")  # one inside a list is part of a value
 
 
 @frozen
-class Question:
+class AskedExpression:
     """An expression, taken after each turn or, if `final`, for each player at the end."""
 
     text: str
@@ -49,7 +49,7 @@ class VariantSpec:
     written: Rules
     rules: Rules
     players: int
-    terms: Mapping[Question, str]
+    terms: Mapping[AskedExpression, str]
     swept: Mapping[str, int | str]
 
     @property
@@ -58,7 +58,10 @@ class VariantSpec:
 
 
 def subjects(
-    sources: Sequence[RulesLike], sweep: Sweep, players: int | None, questions: Sequence[Question]
+    sources: Sequence[RulesLike],
+    sweep: Sweep,
+    players: int | None,
+    questions: Sequence[AskedExpression],
 ) -> list[VariantSpec]:
     values = {name: values_of(name, given, MOST_VARIANTS) for name, given in sweep.items()}
     if not sources:
@@ -79,7 +82,7 @@ def subjects(
         fewest = max(rules.players[0] for rules in loaded)
         players = fewest if all(fewest in rules.players for rules in loaded) else None
     names = _told_apart([name for name, *_ in named])
-    failures = dict[Question, InputError]()
+    failures = dict[AskedExpression, InputError]()
     found = [
         _asking(variant_spec(name, rules, players, swept), questions, failures)
         for name, (_, rules, swept) in zip(names, named, strict=True)
@@ -159,11 +162,13 @@ def _told_apart(names: Sequence[str]) -> list[str]:
 
 
 def _asking(
-    spec: VariantSpec, questions: Sequence[Question], failures: dict[Question, InputError]
+    spec: VariantSpec,
+    questions: Sequence[AskedExpression],
+    failures: dict[AskedExpression, InputError],
 ) -> VariantSpec:
     """A question may make sense for only some of the variants, so its failure is only noted."""
     rules, players = spec.rules, spec.players
-    terms, stem = dict[Question, str](), unused_name(rules)
+    terms, stem = dict[AskedExpression, str](), unused_name(rules)
     for number, question in enumerate(questions, 1):
         term, flag = f"{stem}{number}", "--final" if question.final else "--of"
         try:

@@ -3,7 +3,7 @@
 import math
 from statistics import NormalDist
 
-from piratedsl.analysis.compare.planning import Plan
+from piratedsl.analysis.compare.planning import VariantPlan
 from piratedsl.analysis.compare.results import measures
 from piratedsl.analysis.compare.results.estimates import Figure, Sums
 from piratedsl.analysis.compare.results.measures import Measure
@@ -11,10 +11,10 @@ from piratedsl.analysis.compare.results.variant import Variant, WeakerPlay
 from piratedsl.ratings.elo import ELO_A_UNIT
 
 _LEAST_CHANCE = 1e-4
-_LARGEST_SLIP = 0.05  # as a share of a win: shallow play makes no gross blunder, however rarely
+_LARGEST_MISTAKE = 0.05  # as a share of a win: shallow play makes no gross blunder, however rarely
 
 
-def figures_of(plan: Plan, sums: Sums) -> dict[str, Figure]:
+def figures_of(plan: VariantPlan, sums: Sums) -> dict[str, Figure]:
     figures = {}
     for measure in measures.all_measures(plan.subject.game.seats):
         # The lead is followed in a block only if the ranking can be worked out after every round.
@@ -30,7 +30,7 @@ def figures_of(plan: Plan, sums: Sums) -> dict[str, Figure]:
     return figures
 
 
-def variant_of(plan: Plan, sums: Sums) -> Variant:
+def variant_of(plan: VariantPlan, sums: Sums) -> Variant:
     subject, game, figures = plan.subject, plan.subject.game, figures_of(plan, sums)
     if "stand_offs" in figures and not figures["stand_offs"].value:
         del figures["stand_offs"]
@@ -65,14 +65,14 @@ def _mean(sums: Sums, key: object, measure: Measure, rare: float = 1) -> Figure:
     return sums.mean(key, least, 1 if measure.is_share else math.inf, rare)
 
 
-def _depth(plan: Plan, sums: Sums) -> Figure:
+def _depth(plan: VariantPlan, sums: Sums) -> Figure:
     """The Elo of a strong player over the shallow one.
 
     Alone, the two are taken to play side by side, with results that are normally distributed.
     """
     assert plan.yardstick
     teams, luck = len(plan.subject.game.teams), plan.yardstick.luck
-    rare = _LARGEST_SLIP * (luck if teams == 1 else 1)
+    rare = _LARGEST_MISTAKE * (luck if teams == 1 else 1)
     loss = sums.mean("shallow loss", rare=rare)
 
     def elo(loss: float) -> float:
@@ -86,9 +86,9 @@ def _depth(plan: Plan, sums: Sums) -> Figure:
     return Figure(elo(loss.value), elo(loss.low), elo(loss.high))
 
 
-def _weaker(plan: Plan, sums: Sums) -> WeakerPlay | None:
+def _weaker(plan: VariantPlan, sums: Sums) -> WeakerPlay | None:
     is_free_of_luck = not plan.strong.is_expert and len(plan.subject.game.teams) == 2
-    rare = _LARGEST_SLIP if is_free_of_luck else 1
+    rare = _LARGEST_MISTAKE if is_free_of_luck else 1
     figures = {
         measure.key: _mean(sums, ("weaker", measure.key), measure, rare)
         for measure in measures.all_measures(plan.subject.game.seats)
@@ -98,7 +98,7 @@ def _weaker(plan: Plan, sums: Sums) -> WeakerPlay | None:
     return WeakerPlay(played_by, sums.games(("weaker", "stand_offs")), figures) if figures else None
 
 
-def _useless(plan: Plan, sums: Sums) -> list[str]:
+def _useless(plan: VariantPlan, sums: Sums) -> list[str]:
     """Those of the trial, if the far larger run bears it out."""
     if not plan.yardstick:
         return []

@@ -32,7 +32,7 @@ _WORK_OF_A_MIXED_CHOICE = 1e4, 2e5  # by `perfect` and by `expert`, in nanosecon
 
 
 @frozen
-class Plan:
+class VariantPlan:
     """`games` are those of strong play, and `block` of them make a job of about a second."""
 
     subject: VariantSpec
@@ -84,12 +84,12 @@ class Plan:
 
 
 @frozen
-class Planner:
+class VariantPlanner:
     pool: Pool
     budget: Budget
     progress: bool
 
-    def with_bot(self, subjects: Sequence[VariantSpec], bot: BotLike) -> list[Plan]:
+    def with_bot(self, subjects: Sequence[VariantSpec], bot: BotLike) -> list[VariantPlan]:
         specs = [find_bot(bot, subject.rules) for subject in subjects]
         if specs[0].is_expert:
             models = [self._with_model(*pair) for pair in zip(subjects, specs, strict=True)]
@@ -101,7 +101,9 @@ class Planner:
             plans.append(_plan(subject, spec, games / 2))
         return plans
 
-    def with_perfect_play(self, subjects: Sequence[VariantSpec], memory: float) -> list[Plan] | str:
+    def with_perfect_play(
+        self, subjects: Sequence[VariantSpec], memory: float
+    ) -> list[VariantPlan] | str:
         """Or else why one of them cannot be played so: all must be played alike to be compared."""
         calls = (CallJob(exact_figures, (s.rules, s.players, memory)) for s in subjects)
         plans = []
@@ -112,7 +114,7 @@ class Planner:
                 plans.append(perfect_plan(subject, exact, memory))
         return self.tried_out(plans)
 
-    def with_expert(self, subjects: Sequence[VariantSpec]) -> list[Plan]:
+    def with_expert(self, subjects: Sequence[VariantSpec]) -> list[VariantPlan]:
         """The weaker models come first, and show how fast this machine trains."""
         effort, started = self.budget.effort_for(len(subjects)), time.monotonic()
         weaker: list[BotSpec | None] = [None] * len(subjects)
@@ -128,11 +130,13 @@ class Planner:
         spec = evolve(find_bot("expert", subject.rules), arguments={"effort": effort})
         return self._with_model(subject, spec)
 
-    def with_models(self, subjects: Sequence[VariantSpec], bots: Sequence[BotSpec]) -> list[Plan]:
+    def with_models(
+        self, subjects: Sequence[VariantSpec], bots: Sequence[BotSpec]
+    ) -> list[VariantPlan]:
         pairs = zip(subjects, bots, strict=True)
         return self.tried_out([_plan(subject, bot, _MOST_WHEN_RATED) for subject, bot in pairs])
 
-    def tried_out(self, plans: Sequence[Plan]) -> list[Plan]:
+    def tried_out(self, plans: Sequence[VariantPlan]) -> list[VariantPlan]:
         """With yardsticks, which do not depend on the seed. They also show how slow play is.
 
         A game with secrets gets none, since neither strong player knows its actions' worths.
@@ -165,21 +169,21 @@ class Planner:
         return with_model(spec, subject.written, subject.players, self.pool, self.progress)
 
 
-def _work_with_secrets(plan: Plan) -> float:
+def _work_with_secrets(plan: VariantPlan) -> float:
     """Of a game. Strong players bid for longer than the random ones that are counted here."""
     decisions = native_engine(plan.subject.game).decisions_per_game()
     return decisions * _WORK_OF_A_MIXED_CHOICE[plan.strong.is_expert]
 
 
-def perfect_plan(subject: VariantSpec, exact: Mapping[str, Figure], memory: float) -> Plan:
+def perfect_plan(subject: VariantSpec, exact: Mapping[str, Figure], memory: float) -> VariantPlan:
     spec = evolve(find_bot("perfect", subject.rules), arguments={"memory": memory})
     decisions = exact["decisions"].value if "decisions" in exact else 0
     games = min(_DECISIONS_A_VARIANT / (1 + decisions), _MOST_WHEN_RATED)
     return evolve(_plan(subject, spec, games), exact=exact)
 
 
-def _plan(subject: VariantSpec, bot: BotSpec, games: float) -> Plan:
-    return Plan(subject, bot, _rounded(games), int(min(games / _BLOCKS, _LARGEST_BLOCK)))
+def _plan(subject: VariantSpec, bot: BotSpec, games: float) -> VariantPlan:
+    return VariantPlan(subject, bot, _rounded(games), int(min(games / _BLOCKS, _LARGEST_BLOCK)))
 
 
 def _rounded(games: float) -> int:

@@ -12,9 +12,15 @@ from joblib import cpu_count
 from piratedsl.analysis.compare import planning
 from piratedsl.analysis.compare.budget import LITTLE_TRAINING, MOST_GAMES, SOUND_EFFORT, Budget
 from piratedsl.analysis.compare.follow_up import saved_stand_off, with_proofs
-from piratedsl.analysis.compare.inputs import Question, RulesLike, Sweep, VariantSpec, subjects
+from piratedsl.analysis.compare.inputs import (
+    AskedExpression,
+    RulesLike,
+    Sweep,
+    VariantSpec,
+    subjects,
+)
 from piratedsl.analysis.compare.measuring import variant_of
-from piratedsl.analysis.compare.planning import Plan, Planner
+from piratedsl.analysis.compare.planning import VariantPlan, VariantPlanner
 from piratedsl.analysis.compare.play.jobs import TaskJob, simulate
 from piratedsl.analysis.compare.play.tasks import Totals
 from piratedsl.analysis.compare.results.comparison import Comparison
@@ -63,7 +69,7 @@ def compare(
     seed = int(seed_or_new(seed))
     with open_pool(jobs, preload=[planning.__name__]) as pool:
         found = subjects(sources, sweep or {}, players, questions)
-        planner = Planner(pool, budget, progress)
+        planner = VariantPlanner(pool, budget, progress)
         plans, manner = _plans(planner, found, bot, simulate, memory)
         if games or seconds:
             plans = [evolve(plan, games=int(games or MOST_GAMES)) for plan in plans]
@@ -96,18 +102,20 @@ def compare(
     return comparison(done, *cut_short)
 
 
-def _questions(texts: str | Iterable[str], final: bool) -> Iterable[Question]:
-    questions = (Question(text, final) for text in ([texts] if isinstance(texts, str) else texts))
+def _questions(texts: str | Iterable[str], final: bool) -> Iterable[AskedExpression]:
+    questions = (
+        AskedExpression(text, final) for text in ([texts] if isinstance(texts, str) else texts)
+    )
     return {question.title: question for question in questions}.values()
 
 
 def _plans(
-    planner: Planner,
+    planner: VariantPlanner,
     found: Sequence[VariantSpec],
     bot: BotLike | None,
     simulate: bool,
     memory: float,
-) -> tuple[list[Plan], str]:
+) -> tuple[list[VariantPlan], str]:
     if bot is not None:
         plans = planner.with_bot(found, bot)
         lacks = any(not (plan.yardstick or plan.subject.game.secrets) for plan in plans)
@@ -125,8 +133,8 @@ def _plans(
 
 
 def _play(
-    planner: Planner,
-    plans: Sequence[Plan],
+    planner: VariantPlanner,
+    plans: Sequence[VariantPlan],
     totals: dict[str, Totals],
     seed: int,
     allowed: TimeLimits,

@@ -43,7 +43,7 @@ def odds_in_game(
     specs: list[BotSpec | None]
     if seat is not None:
         players = players or min(max(len(bots), rules.players[0]), rules.players[-1])
-        specs = _seated(bots, rules, players, seat, aim)
+        specs = _bots_by_seat(bots, rules, players, seat, aim)
     elif bots and aim:
         flag = "--minimise" if aim < 0 else "--maximise"
         raise InputError(f"{flag} says how to play the turn, and so does --bot: give one.")
@@ -55,7 +55,7 @@ def odds_in_game(
     return supervised(finding, specs, memory, progress, time_limit)
 
 
-def _seated(
+def _bots_by_seat(
     bots: list[Any], rules: Rules, players: int, seat: int, aim: int
 ) -> list[BotSpec | None]:
     """Who plays each seat of a whole game. With an aim, the seat in question has nobody."""

@@ -9,7 +9,7 @@ from piratedsl.analysis.compare.budget import FEWEST_GAMES
 from piratedsl.analysis.compare.exact import COUNTED, exact_figures
 from piratedsl.analysis.compare.inputs import VariantSpec
 from piratedsl.analysis.compare.measuring import figures_of
-from piratedsl.analysis.compare.planning import Plan, Planner, perfect_plan
+from piratedsl.analysis.compare.planning import VariantPlan, VariantPlanner, perfect_plan
 from piratedsl.analysis.compare.play.jobs import TaskJob, simulate
 from piratedsl.analysis.compare.play.tasks import Matchup, SimulationTask, Totals
 from piratedsl.analysis.compare.results import measures
@@ -32,7 +32,7 @@ _MATCHUPS = {
 
 @define
 class Candidate:
-    plan: Plan
+    plan: VariantPlan
     figure: Figure | None
     games: int = 0
     totals: Totals = field(factory=Totals)
@@ -42,7 +42,7 @@ class Candidate:
 class Trials:
     """Readies candidates and plays them. With no `bot` and no `effort`, play is perfect."""
 
-    planner: Planner
+    planner: VariantPlanner
     target: Target
     seed: int
     allowed: TimeLimits
@@ -93,7 +93,7 @@ class Trials:
                 if self.planner.budget.seconds_left <= 0 and all(c.games for c in by_name.values()):
                     break
 
-    def _plans(self, subjects: Sequence[VariantSpec]) -> Sequence[Plan | str]:
+    def _plans(self, subjects: Sequence[VariantSpec]) -> Sequence[VariantPlan | str]:
         planner, measure = self.planner, self.target.measure
         for subject in subjects if measure in measures.JUDGED else ():
             subject.game.refuse_secrets(f"--target {measure.key}")
@@ -105,11 +105,13 @@ class Trials:
                 raise InputError(f"--target: leave out --bot to get {self.target.measure.key}.")
             return plans
         solved = list(self._perfect_plans(subjects))
-        inexact = {n: p for n, p in enumerate(solved) if isinstance(p, Plan) and not self._exact(p)}
+        inexact = {
+            n: p for n, p in enumerate(solved) if isinstance(p, VariantPlan) and not self._exact(p)
+        }
         tried = dict(zip(inexact, planner.tried_out([*inexact.values()]), strict=True))
         return [tried.get(number, plan) for number, plan in enumerate(solved)]
 
-    def _perfect_plans(self, subjects: Sequence[VariantSpec]) -> Iterator[Plan | str]:
+    def _perfect_plans(self, subjects: Sequence[VariantSpec]) -> Iterator[VariantPlan | str]:
         counts = self.target.measure.key in COUNTED
         calls = (
             CallJob(exact_figures, (s.rules, s.players, self.memory, counts)) for s in subjects
@@ -125,15 +127,15 @@ class Trials:
                 else:
                     yield perfect_plan(subject, exact, self.memory)
 
-    def _exact(self, plan: Plan) -> Figure | None:
+    def _exact(self, plan: VariantPlan) -> Figure | None:
         return self.target.among(plan.exact, plan.subject.game)
 
-    def _matchup(self, plan: Plan) -> Matchup:
+    def _matchup(self, plan: VariantPlan) -> Matchup:
         if self.target.measure == measures.CLOSE_DECISIONS and Matchup.RATED in plan.shares:
             return Matchup.RATED
         return _MATCHUPS.get(self.target.measure, Matchup.STRONG)
 
-    def _most_games(self, plan: Plan) -> int:
+    def _most_games(self, plan: VariantPlan) -> int:
         return self.planner.budget.games or _MOST_TIMES * plan.deals(self._matchup(plan))
 
     def _tasks(self, candidate: Candidate) -> Iterator[SimulationTask]:

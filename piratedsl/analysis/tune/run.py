@@ -16,7 +16,7 @@ from piratedsl.analysis.compare.inputs import (
     variant_spec,
     with_values,
 )
-from piratedsl.analysis.compare.planning import Planner
+from piratedsl.analysis.compare.planning import VariantPlanner
 from piratedsl.analysis.tune import candidates
 from piratedsl.analysis.tune.candidates import Trials
 from piratedsl.analysis.tune.grid import Grid, Point
@@ -68,22 +68,22 @@ def tune(
     goal = Target.of(target, within, first.game)
     seed = int(seed_or_new(seed))
     with open_pool(jobs, preload=[candidates.__name__]) as pool:
-        trials = Trials(Planner(pool, budget, progress), goal, seed, allowed, memory, bot)
+        trials = Trials(VariantPlanner(pool, budget, progress), goal, seed, allowed, memory, bot)
         search, manner = _search(grid, subject, trials, simulate)
     notes = [manner, "A figure is exact, or has its 95% interval after ±.", *_caveats(grid, search)]
     if budget.seconds_left <= 0:
         notes.append(f"The clock ran out at {seconds:g} s, so the seed alone does not repeat this.")
     count = "" if PLAYERS in vary or first.players == 1 else f", {first.players} players"
-    standing, figures = search.standing, sorted(search.figures.items())
+    contenders, figures = search.contenders, sorted(search.figures.items())
     return Tuning(
         f"{base.name}{count}",
         seed,
         goal,
         tuple(Tried(grid.at(p), figure, search.candidates[p].games) for p, figure in figures),
-        best=grid.at(standing.best),
-        reached=standing.reached,
-        ties=[grid.at(point) for point in sorted(standing.ties)],
-        in_doubt=[grid.at(point) for point in sorted(standing.open)],
+        best=grid.at(contenders.best),
+        reached=contenders.reached,
+        ties=[grid.at(point) for point in sorted(contenders.ties)],
+        in_doubt=[grid.at(point) for point in sorted(contenders.open)],
         notes=tuple(notes),
     )
 
@@ -98,7 +98,7 @@ def _search(
     reason = ""
     if not simulate:
         search = Search(grid, subject, trials, trains=False)
-        if not search.unsolved or (search.candidates and search.standing.reached):
+        if not search.unsolved or (search.candidates and search.contenders.reached):
             return search, "Played perfectly."
         reason = f", as {search.unsolved[min(search.unsolved)]}"
     likely = min(len(grid), 2 + math.ceil(math.log2(len(grid))))  # the models of a bisection

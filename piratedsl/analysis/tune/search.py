@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from piratedsl.analysis.compare.inputs import VariantSpec
 from piratedsl.analysis.compare.results.estimates import Figure
 from piratedsl.analysis.tune.candidates import Candidate, Trials
+from piratedsl.analysis.tune.contenders import Contenders
 from piratedsl.analysis.tune.grid import Grid, Point
-from piratedsl.analysis.tune.standing import Standing
 from piratedsl.analysis.tune.target import measure_in
 
 # How many candidates are all tried, and how many a wider search tries. Training is what costs.
@@ -33,8 +33,8 @@ class Search:
         return {point: each.figure for point, each in self.candidates.items() if each.figure}
 
     @property
-    def standing(self) -> Standing:
-        return Standing(self._trials.target, self.figures)
+    def contenders(self) -> Contenders:
+        return Contenders(self._trials.target, self.figures)
 
     @property
     def _tried(self) -> set[Point]:
@@ -59,7 +59,7 @@ class Search:
             if len(self._tried) < most and (points := self._grid.refine(offsets, self._tried)):
                 self._try(points)
                 continue
-            doubts = [self.candidates[point] for point in self.standing.in_doubt]
+            doubts = [self.candidates[point] for point in self.contenders.in_doubt]
             if not (doubts := [candidate for candidate in doubts if trials.can_play(candidate)]):
                 return
             fewest = min(candidate.games for candidate in doubts)

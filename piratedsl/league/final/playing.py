@@ -13,7 +13,7 @@ from piratedsl.league.matches.runner import Runner
 from piratedsl.league.repository import Repository
 from piratedsl.league.schedule import ScheduledBlock
 from piratedsl.league.store import deadlines, final, results, strikes, versions
-from piratedsl.league.store.final import Plan, Stop, StoredFinal
+from piratedsl.league.store.final import FinalPlan, Stoppage, StoredFinal
 from piratedsl.output.progress import OnProgress
 from piratedsl.ratings.deals import derive
 
@@ -64,7 +64,9 @@ def begin(repository: Repository, runner: Runner, games: int | None, minutes: fl
                 return
 
 
-def _plan(repository: Repository, db: Connection, games: int | None, minutes: float | None) -> Plan:
+def _plan(
+    repository: Repository, db: Connection, games: int | None, minutes: float | None
+) -> FinalPlan:
     field = entries.field(db)
     if all(version.entrant_id is None for version in field):
         raise InputError(
@@ -78,7 +80,7 @@ def _plan(repository: Repository, db: Connection, games: int | None, minutes: fl
         games = max(_TIMES_THE_STANDINGS * repository.settings.lineup_games * lineups, least)
     elif games < least:
         raise InputError(f"these {len(bots)} bots need at least {least:,} games, not {games:,}")
-    return Plan(bots, games, minutes or _MINUTES, stages.stages(games, least))
+    return FinalPlan(bots, games, minutes or _MINUTES, stages.stages(games, least))
 
 
 class FinalPlay:
@@ -119,7 +121,7 @@ class FinalPlay:
     def _playing(self, db: Connection) -> list[int]:
         return sorted(self._code.keys() - final.stops(db).keys())
 
-    def _missing(self, db: Connection, plan: Plan) -> list[ScheduledBlock]:
+    def _missing(self, db: Connection, plan: FinalPlan) -> list[ScheduledBlock]:
         seed, played = derive("final", self._seed, plan.stage), final.blocks_played(db, plan.stage)
         bots, tables = self._playing(db), self._repository.tables
         return schedule.stage(seed, bots, tables, played, stages.stage_games(plan))
@@ -138,11 +140,11 @@ class FinalPlay:
                     each.loss for each in report.strikes if each.version_id == last.version_id
                 )
                 cause = f"it {strikes.losses_in_words(losses)} in one block of games"
-                final.stop(db, last.version_id, Stop(cause, last.problem))
+                final.stop(db, last.version_id, Stoppage(cause, last.problem))
             elif final.add_block(db, stage, scheduled.number, report.tally):
                 results.keep_games(db, (game for game in report.games if game.problems))
 
-    def _end_stage(self, plan: Plan) -> None:
+    def _end_stage(self, plan: FinalPlan) -> None:
         with self._database.writing() as db:
             stored = self._stored(db)
             if stored.result or stored.plan != plan or self._missing(db, plan):

@@ -2,7 +2,7 @@
 
 import attrs
 
-from piratedsl.league.store.final import Plan
+from piratedsl.league.store.final import FinalPlan
 
 _GROWTH = 4  # few looks lose little certainty
 _FIRST_DEALS = 50  # for each line-up: with fewer, ratings are too far from normal to test
@@ -17,11 +17,11 @@ def stages(budget: int, one_deal_each: int) -> list[int]:
     return totals
 
 
-def stage_games(plan: Plan) -> int:
+def stage_games(plan: FinalPlan) -> int:
     return plan.stages[plan.stage] - [0, *plan.stages][plan.stage]
 
 
-def advanced(plan: Plan, seconds: float) -> Plan | None:
+def advanced(plan: FinalPlan, seconds: float) -> FinalPlan | None:
     """The plan at its next stage, cut down to the time left. None if the budget is spent."""
     stage, so_far = plan.stage + 1, plan.stages[plan.stage]
     in_time = so_far * 60 * plan.minutes / max(seconds, 1e-3)

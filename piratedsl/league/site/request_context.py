@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from flask import Response, current_app, g, send_file
 
 from piratedsl.league.errors import NotFoundError, UnknownTokenError
-from piratedsl.league.improvement import Change, change
+from piratedsl.league.improvement import VersionChange, change
 from piratedsl.league.repository import LeagueSnapshot, Repository
 from piratedsl.league.site import sessions
 from piratedsl.league.store import deadlines, entrants, final, upload_keys, versions
@@ -86,7 +86,7 @@ def own_submission(number: int, entrant: Entrant) -> Version:
     return version
 
 
-def change_in(db: Connection, version: Version, now: LeagueSnapshot) -> Change | None:
+def change_in(db: Connection, version: Version, now: LeagueSnapshot) -> VersionChange | None:
     return change(repository(), db, version, not repository().games_to_play(now)[version.id])
 
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import attrs
 
-from piratedsl.league.errors import ClosedError
+from piratedsl.league.errors import TooLateError
 from piratedsl.league.store import final
 from piratedsl.league.store.entrants import Entrant
 
@@ -68,9 +68,9 @@ def check_open(db: Connection, entrant: Entrant | None, received: float) -> None
     """Refuse a change to an entry that was asked for too late."""
     deadline = of(db, entrant)
     if final.has_begun(db):
-        raise ClosedError(f"the league closed on {deadline}, and the final's bots are fixed")
+        raise TooLateError(f"the league closed on {deadline}, and the final's bots are fixed")
     if deadline and received > deadline.time:
-        raise ClosedError(
+        raise TooLateError(
             f"the league closed on {deadline}, so this came too late and changed nothing. "
             "Only the organiser can give longer."
         )

@@ -13,7 +13,7 @@ from piratedsl.ratings.tally import Tally
 
 
 @attrs.frozen
-class Plan:
+class FinalPlan:
     versions: list[int]
     games: int  # the budget
     minutes: float
@@ -24,20 +24,20 @@ class Plan:
 @attrs.frozen
 class StoredFinal:
     seed: int = attrs.field(repr=False)
-    plan: Plan
+    plan: FinalPlan
     seconds: float  # of play so far
     result: dict[str, Any] | None
 
 
 @attrs.frozen
-class Stop:
+class Stoppage:
     """Why a version was taken out of the final."""
 
     cause: str
     problem: str  # may quote the source, so it is for the owner alone
 
 
-def begin(db: Connection, plan: Plan) -> None:
+def begin(db: Connection, plan: FinalPlan) -> None:
     row = secrets.token_bytes(32), json.dumps(attrs.asdict(plan))
     db.execute("INSERT INTO final (id, seed, plan) VALUES (1, ?, ?)", row)
 
@@ -49,12 +49,12 @@ def has_begun(db: Connection) -> bool:
 def find(db: Connection) -> StoredFinal | None:
     for seed, plan, seconds, result in db.execute("SELECT seed, plan, seconds, result FROM final"):
         return StoredFinal(
-            int.from_bytes(seed), Plan(**json.loads(plan)), seconds, json.loads(result)
+            int.from_bytes(seed), FinalPlan(**json.loads(plan)), seconds, json.loads(result)
         )
     return None
 
 
-def replan(db: Connection, plan: Plan) -> None:
+def replan(db: Connection, plan: FinalPlan) -> None:
     db.execute("UPDATE final SET plan = ?", (json.dumps(attrs.asdict(plan)),))
 
 
@@ -101,10 +101,10 @@ def game_count(db: Connection) -> int:
     return int(db.execute(f"SELECT total({games}) FROM final_blocks").fetchone()[0])
 
 
-def stop(db: Connection, version_id: int, why: Stop) -> None:
+def stop(db: Connection, version_id: int, why: Stoppage) -> None:
     row = version_id, why.cause, why.problem
     db.execute("INSERT OR IGNORE INTO final_stops VALUES (?, ?, ?)", row)
 
 
-def stops(db: Connection) -> dict[int, Stop]:
-    return {version: Stop(*why) for version, *why in db.execute("SELECT * FROM final_stops")}
+def stops(db: Connection) -> dict[int, Stoppage]:
+    return {version: Stoppage(*why) for version, *why in db.execute("SELECT * FROM final_stops")}

@@ -27,10 +27,11 @@ def keep(db: Connection, lineup: LineupKey, samples: Sequence[Sample]) -> None:
 
 def between(db: Connection, version_id: int, rival_bot_id: int) -> list[Sample]:
     """A version's games against any version of another bot, the newest line-up first."""
-    seated = "SELECT 1 FROM json_each(members, '$[1]') WHERE value"
+    has_seat = "SELECT 1 FROM json_each(members, '$[1]') WHERE value"
     rows = db.execute(
-        f"SELECT games FROM samples WHERE EXISTS ({seated} = ?)"
-        f" AND EXISTS ({seated} IN (SELECT id FROM versions WHERE bot_id = ?)) ORDER BY rowid DESC",
+        f"SELECT games FROM samples WHERE EXISTS ({has_seat} = ?)"
+        f" AND EXISTS ({has_seat} IN (SELECT id FROM versions WHERE bot_id = ?))"
+        " ORDER BY rowid DESC",
         (version_id, rival_bot_id),
     )
     return [

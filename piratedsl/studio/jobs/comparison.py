@@ -8,7 +8,7 @@ from typing import Any
 from piratedsl.analysis.compare.budget import LITTLE_TRAINING
 from piratedsl.analysis.compare.results import measures
 from piratedsl.analysis.compare.results.comparison import Comparison
-from piratedsl.analysis.compare.results.differences import Differences, Entry, Finding
+from piratedsl.analysis.compare.results.differences import Differences, Gap, NamedFigure
 from piratedsl.analysis.compare.results.estimates import Figure
 from piratedsl.analysis.compare.results.measures import COUNT, Measure, all_measures
 from piratedsl.analysis.compare.results.summary import Summary
@@ -93,8 +93,8 @@ def _row(
     judge: Differences,
 ) -> dict[str, Any]:
     figures = [column.get(key) for column in columns]
-    entries, direction = [Entry("", figure, 0) for figure in figures if figure], 0
-    if len(entries) == 2 and judge.between(measure, *entries) is Finding.REAL:
+    entries, direction = [NamedFigure("", figure, 0) for figure in figures if figure], 0
+    if len(entries) == 2 and judge.between(measure, *entries) is Gap.REAL:
         direction = 1 if entries[0].figure.value > entries[1].figure.value else -1
     return {
         "label": label,

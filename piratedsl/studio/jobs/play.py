@@ -41,7 +41,7 @@ def hint(draft: Draft, sitting: Sitting) -> dict[str, Any]:
     if table.chooser is None or _must_pass_the_screen(table):
         raise InputError("It is not your move.")
     if table.loaded.game.secrets:  # a judge would look at the real state, and a bot cannot
-        bot = table.seated(STRONGEST, table.chooser, len(sitting.moves))
+        bot = table.load_bot(STRONGEST, table.chooser, len(sitting.moves))
         credit = "From what you can see. Against a sharp rival, it pays to vary."
         verdicts = {table.ask(STRONGEST, bot): "is what the strongest bot would play"}
     else:

@@ -65,7 +65,7 @@ class Table:
         with suppress(GameError):
             self._play(_bot_moves.setdefault(identity, {}))
 
-    def seated(self, name: str, seat: int, people_moves: int) -> BotSeat:
+    def load_bot(self, name: str, seat: int, people_moves: int) -> BotSeat:
         """Loaded afresh after each move of a person, so that it plays alike after an undo."""
         loaded, seed = self.loaded, self.sitting.seed + people_moves
         request = SeatRequest(opponent(loaded, name), loaded.rules, loaded.players, 1, seat, seed)
@@ -95,7 +95,7 @@ class Table:
                 if moves[:made] in known:
                     replies.append(known[moves[:made]][len(replies)])
                 else:
-                    bots[seat] = bots.get(seat) or self.seated(name, seat, made)
+                    bots[seat] = bots.get(seat) or self.load_bot(name, seat, made)
                     replies.append(self.ask(name, bots[seat]))
                 narrator.choose(actions[replies[-1]])
                 continue

@@ -48,7 +48,7 @@ async function route() {
   } catch (error) {
     warn(error.message);
   }
-  byId("desk").hidden = byId("file-bar").hidden = !draft.file;
+  byId("workspace").hidden = byId("file-bar").hidden = !draft.file;
   byId("start").hidden = Boolean(draft.file);
   if (!draft.file) return showStart();
   editor.resize();

@@ -11,7 +11,7 @@ from piratedsl.league import schedule
 from piratedsl.league.final import stages
 from piratedsl.league.final.ranking import Ranking
 from piratedsl.league.improvement import Improvement, matched
-from piratedsl.league.store.final import Plan
+from piratedsl.league.store.final import FinalPlan
 from piratedsl.league.store.versions import Version
 from piratedsl.ratings.comparison import Evidence
 from piratedsl.ratings.elo import ELO_A_UNIT
@@ -66,7 +66,7 @@ def final(elo, seats, games, seed, quirks=0):
         for n in bots
     ]
     least = sum(each.block.games for each in schedule.stage(0, bots, [Teams.alone(seats)], {}, 0))
-    plan, tallies = Plan([*bots], games, 60, stages.stages(games, least)), {}
+    plan, tallies = FinalPlan([*bots], games, 60, stages.stages(games, least)), {}
     while plan:
         field.play(bots, stages.stage_games(plan), (seed, plan.stage), tallies)
         evidence = Evidence.of(tallies.values(), Scale(), (0, 1), field.sampled(bots))

@@ -76,7 +76,7 @@ class RatedGames:
         game, engine, judge = self._game, self._engine, self._judge
         state, rng = engine.start(key, deal), Random(key[0] + deal)
         watch = stand_off.Watch.begin(game)
-        # With three or more teams, it is known only what a slip costs the one that makes it.
+        # With three or more teams, it is known only what a mistake costs the one that makes it.
         teams = game.teams
         shallow_teams = [roles[seat] for seat in teams.firsts].count(Role.SHALLOW)
         follows_luck = Role.RANDOM not in roles and (len(teams) < 3 or shallow_teams < 2)
@@ -110,7 +110,9 @@ class RatedGames:
                 if roles[seat] is Role.SHALLOW:
                     index = self._yardstick.shallow_choice(actions, best, worths, rng)
                     if index != best and expected is not None:
-                        expected = _after_slip(expected, teams, seat, worths[best] - worths[index])
+                        expected = _after_mistake(
+                            expected, teams, seat, worths[best] - worths[index]
+                        )
             engine.take(state, move_of(actions[index]))
         payoffs = self._payoffs(state)
         luck += 0 if expected is None else payoffs - expected
@@ -154,7 +156,7 @@ class RatedGames:
         return ranking.shares(np.array(self._engine.places(state)) == 0, self._game.teams)
 
 
-def _after_slip(expected: Floats, teams: Teams, seat: int, cost: float) -> Floats:
+def _after_mistake(expected: Floats, teams: Teams, seat: int, cost: float) -> Floats:
     """The rivals are taken to share what the seat's team lost, which is exact for one rival."""
     after, team = expected + cost / max(len(teams) - 1, 1), list(teams.of(seat))
     after[team] = expected[team] - cost

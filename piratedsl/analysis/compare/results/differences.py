@@ -23,14 +23,14 @@ _RATIO_OF_JUDGED = 0.1
 _AMOUNT_OF_JUDGED = {measures.DEPTH: 2.0, measures.CLOSE_DECISIONS: 0.1}
 
 
-class Finding(Enum):
+class Gap(Enum):
     REAL = auto()
     SMALL = auto()
     OPEN = auto()
 
 
 @frozen
-class Entry:
+class NamedFigure:
     """A variant's figure, and the games of strong play behind it."""
 
     name: str
@@ -68,32 +68,34 @@ class Differences:
         self.small: list[str] = []
         self.open: dict[str, int] = {}
 
-    def between(self, measure: Measure, one: Entry, other: Entry) -> Finding:
+    def between(self, measure: Measure, one: NamedFigure, other: NamedFigure) -> Gap:
         gap, least = (
             abs(one.figure.value - other.figure.value),
             noticeable(measure, one.figure, other.figure),
         )
         margin = math.hypot(one.figure.margin, other.figure.margin)
         if gap > max(least, self._caution * margin):
-            return Finding.REAL
-        return Finding.SMALL if gap <= least and gap + margin <= 2 * least else Finding.OPEN
+            return Gap.REAL
+        return Gap.SMALL if gap <= least and gap + margin <= 2 * least else Gap.OPEN
 
-    def leave_open(self, label: str, measure: Measure, one: Entry, other: Entry) -> None:
+    def leave_open(
+        self, label: str, measure: Measure, one: NamedFigure, other: NamedFigure
+    ) -> None:
         """With so many games, chance is below the noticeable, and no finding can be open."""
         variance = sum(entry.figure.margin**2 * entry.games for entry in (one, other))
         games = variance * (self._caution / noticeable(measure, one.figure, other.figure)) ** 2
         self.open[label] = max(rounded_up(games), self.open.get(label, 0))
 
     def ends(
-        self, measure: Measure, label: str, entries: Sequence[Entry]
-    ) -> tuple[Entry, Entry] | None:
+        self, measure: Measure, label: str, entries: Sequence[NamedFigure]
+    ) -> tuple[NamedFigure, NamedFigure] | None:
         """The highest and the lowest, if they really differ."""
         if len(entries) < 2:
             return None
         low, *_, high = sorted(entries, key=lambda entry: entry.figure.value)
-        if (finding := self.between(measure, high, low)) is Finding.REAL:
+        if (finding := self.between(measure, high, low)) is Gap.REAL:
             return high, low
-        if finding is Finding.SMALL:
+        if finding is Gap.SMALL:
             self.small.append(label)
         else:
             self.leave_open(label, measure, high, low)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
-from piratedsl.analysis.compare.results.differences import Entry
+from piratedsl.analysis.compare.results.differences import NamedFigure
 from piratedsl.analysis.compare.results.estimates import Figure
 from piratedsl.analysis.compare.results.measures import DEPTH, ROLLS, SKILL, TURNS
 from piratedsl.analysis.compare.results.variant import Variant
@@ -33,7 +33,9 @@ class Extreme:
 
 def extremes(variants: Sequence[Variant]) -> Iterator[Extreme]:
     edges = [
-        Entry(v.name, seat_edge(v.shares, v.fair_share), v.games) for v in variants if v.seats > 1
+        NamedFigure(v.name, seat_edge(v.shares, v.fair_share), v.games)
+        for v in variants
+        if v.seats > 1
     ]
     turns = [entry.figure for entry in _entries(variants, TURNS.key)]
     length = ROLLS if all(_are_level(turns[0], other) for other in turns) else TURNS
@@ -48,8 +50,8 @@ def extremes(variants: Sequence[Variant]) -> Iterator[Extreme]:
             yield Extreme(title, first.name, words.format(measure.shown(first.figure)), rivals)
 
 
-def _entries(variants: Sequence[Variant], key: str) -> list[Entry]:
-    return [Entry(v.name, v.figures[key], v.games) for v in variants if key in v.figures]
+def _entries(variants: Sequence[Variant], key: str) -> list[NamedFigure]:
+    return [NamedFigure(v.name, v.figures[key], v.games) for v in variants if key in v.figures]
 
 
 def seat_edge(shares: Sequence[Figure], fair: float) -> Figure:

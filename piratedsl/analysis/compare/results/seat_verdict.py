@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from piratedsl.analysis.compare.results import measures
-from piratedsl.analysis.compare.results.differences import Differences, Entry, Finding
+from piratedsl.analysis.compare.results.differences import Differences, Gap, NamedFigure
 from piratedsl.analysis.compare.results.estimates import Figure
 from piratedsl.analysis.compare.results.measures import SKILL, STAND_OFFS
 from piratedsl.analysis.compare.results.variant import Variant
@@ -23,11 +23,14 @@ def _edge(tables: Sequence[Variant], differences: Differences, is_alone: bool) -
     edges, is_open = [], False
     for variant in tables:
         seat, share = max(enumerate(variant.shares), key=lambda each: each[1].value)
-        pair = Entry("", share, variant.games), Entry("", Figure.known(variant.fair_share), 0)
-        if (finding := differences.between(SKILL, *pair)) is Finding.OPEN:
+        pair = (
+            NamedFigure("", share, variant.games),
+            NamedFigure("", Figure.known(variant.fair_share), 0),
+        )
+        if (finding := differences.between(SKILL, *pair)) is Gap.OPEN:
             differences.leave_open("the seats", SKILL, *pair)
             is_open = True
-        edges.append((finding is Finding.REAL, share.value - variant.fair_share, seat, variant))
+        edges.append((finding is Gap.REAL, share.value - variant.fair_share, seat, variant))
     is_real, edge, seat, variant = max(edges, key=lambda each: each[:2])
     share, where = variant.shares[seat], "" if is_alone else f" in {variant.name}"
     facts = f"{variant.side(seat)} takes {SKILL.shown(share)} of the wins{where}"
@@ -51,11 +54,11 @@ def _second_opinion(tables: Sequence[Variant], differences: Differences) -> Iter
         others = [weaker.figures[measures.seat(seat).key] for seat in range(variant.seats)]
         gaps = [round(abs(a.value - b.value), 9) for a, b in zip(shares, others, strict=True)]
         seat = gaps.index(max(gaps))
-        pair = [Entry("", figures[seat], variant.games) for figures in (shares, others)]
+        pair = [NamedFigure("", figures[seat], variant.games) for figures in (shares, others)]
         findings.add(finding := differences.between(SKILL, *pair))
-        if finding is Finding.OPEN:
+        if finding is Gap.OPEN:
             differences.leave_open(f"the seats with {rival}", SKILL, *pair)
-        elif finding is Finding.REAL:
+        elif finding is Gap.REAL:
             disagreements.append(
                 f"Two strengths of play disagree on the seats of {variant.name}: "
                 f"{variant.side(seat)} takes {SKILL.shown(shares[seat])} with strong play, and "
@@ -64,7 +67,7 @@ def _second_opinion(tables: Sequence[Variant], differences: Differences) -> Iter
     yield from disagreements[:_MOST_SENTENCES]
     if more := len(disagreements[_MOST_SENTENCES:]):
         yield f"They disagree in {more} more of the variants."
-    if findings == {Finding.SMALL}:
+    if findings == {Gap.SMALL}:
         yield f"The seats fare the same with {rival}."
 
 

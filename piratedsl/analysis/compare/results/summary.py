@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from piratedsl.analysis.compare.results import measures
-from piratedsl.analysis.compare.results.differences import Differences, Entry
+from piratedsl.analysis.compare.results.differences import Differences, NamedFigure
 from piratedsl.analysis.compare.results.extremes import extremes
 from piratedsl.analysis.compare.results.measures import (
     CLOSE_DECISIONS,
@@ -22,7 +22,7 @@ from piratedsl.analysis.compare.results.variant import Variant
 from piratedsl.text import in_words
 
 _MOST_SENTENCES = 3  # of one kind
-Ends = tuple[Entry, Entry]  # the highest and the lowest
+Ends = tuple[NamedFigure, NamedFigure]  # the highest and the lowest
 
 
 class Summary:
@@ -130,13 +130,13 @@ class Summary:
     def _expressions(self) -> Iterator[str]:
         for title in {title: None for v in self._variants for title in v.expressions}:
             having = [v for v in self._variants if title in v.expressions]
-            means = [Entry(v.name, v.expressions[title].mean, v.games) for v in having]
+            means = [NamedFigure(v.name, v.expressions[title].mean, v.games) for v in having]
             if ends := self._differences.ends(COUNT, f"the mean of {title}", means):
                 yield _range(f"The mean of {title} goes", COUNT, ends)
 
     def _ends(self, measure: Measure, label: str, variants: Sequence[Variant]) -> Ends | None:
         having = [v for v in variants if measure.key in v.figures]
-        entries = [Entry(v.name, v.figures[measure.key], v.games) for v in having]
+        entries = [NamedFigure(v.name, v.figures[measure.key], v.games) for v in having]
         return self._differences.ends(measure, label, entries)
 
 

@@ -12,7 +12,7 @@ _SAME = 1e-9  # the solver's tolerance
 _LOOKS = 4  # allowed for at each candidate, which is looked at again as its games double
 
 
-class Standing:
+class Contenders:
     """The `best` point, its `ties`, and the rivals that more games would settle, which are `open`.
 
     A rival is beaten if chance cannot explain its gap, allowing for all that were looked at. It

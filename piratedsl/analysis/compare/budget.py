@@ -11,13 +11,19 @@ from piratedsl.expert.train import LEAST_EFFORT, check_training
 
 FEWEST_GAMES, MOST_GAMES = 30, 10**9
 WEAKER = 8  # the model that checks a verdict gets this many times less training
-SOUND_EFFORT = 0.1  # below it, a large game's seats can be off by several points
+_SOUND_EFFORT = 0.1  # below it, a large game's seats can be off by several points
 LITTLE_TRAINING = "The bots had little training, so in a large game trust only a longer run."
 # Work is counted in seconds of a nominal core.
 _WORK_IN_ALL, _MOST_WORK, _LEAST_WORK = 300, 150, 40  # the last two are for one variant
 _WORK_OF_TRAINING = 100  # at effort 1
 _SHARE_OF_TRAINING = 0.4
 _GAMES_FOR_EFFORT_1 = 8_000
+
+
+def played_by_expert(effort: float, reason: str) -> str:
+    """The note on who played. `reason` is a clause on why play is not perfect."""
+    played = f"Played by expert at effort {effort:.2g}{reason}."
+    return f"{played} {LITTLE_TRAINING}" if effort < _SOUND_EFFORT else played
 
 
 @frozen

@@ -42,7 +42,6 @@ class VariantPlan:
     exact: Mapping[str, Figure] = field(factory=dict)
     yardstick: Yardstick | None = None
     weaker: BotSpec | None = None
-    effort: float | None = None  # of the strong player's training
 
     @property
     def shares(self) -> dict[Matchup, float]:
@@ -114,17 +113,15 @@ class VariantPlanner:
                 plans.append(perfect_plan(subject, exact, memory))
         return self.tried_out(plans)
 
-    def with_expert(self, subjects: Sequence[VariantSpec]) -> list[VariantPlan]:
-        """The weaker models come first, and show how fast this machine trains."""
+    def with_expert(self, subjects: Sequence[VariantSpec]) -> tuple[list[VariantPlan], float]:
+        """Also the effort. The weaker models come first, and show how fast this machine trains."""
         effort, started = self.budget.effort_for(len(subjects)), time.monotonic()
         weaker: list[BotSpec | None] = [None] * len(subjects)
         if effort / WEAKER >= LEAST_EFFORT:
             weaker = [None if s.game.secrets else self.expert(s, effort / WEAKER) for s in subjects]
             effort = self.budget.affordable(effort, time.monotonic() - started)
         plans = self.with_models(subjects, [self.expert(subject, effort) for subject in subjects])
-        return [
-            evolve(plan, weaker=bot, effort=effort) for plan, bot in zip(plans, weaker, strict=True)
-        ]
+        return [evolve(plan, weaker=bot) for plan, bot in zip(plans, weaker, strict=True)], effort
 
     def expert(self, subject: VariantSpec, effort: float) -> BotSpec:
         spec = evolve(find_bot("expert", subject.rules), arguments={"effort": effort})

@@ -10,7 +10,7 @@ from attrs import evolve
 from joblib import cpu_count
 
 from piratedsl.analysis.compare import planning
-from piratedsl.analysis.compare.budget import LITTLE_TRAINING, MOST_GAMES, SOUND_EFFORT, Budget
+from piratedsl.analysis.compare.budget import MOST_GAMES, Budget, played_by_expert
 from piratedsl.analysis.compare.follow_up import saved_stand_off, with_proofs
 from piratedsl.analysis.compare.inputs import (
     AskedExpression,
@@ -127,9 +127,8 @@ def _plans(
         if not isinstance(solved, str):
             return solved, "Played perfectly."
         reason = f", as {solved}"
-    plans = planner.with_expert(found)
-    caution = f" {LITTLE_TRAINING}" * ((plans[0].effort or 0) < SOUND_EFFORT)
-    return plans, f"Played by expert at effort {plans[0].effort:.2g}{reason}.{caution}"
+    plans, effort = planner.with_expert(found)
+    return plans, played_by_expert(effort, reason)
 
 
 def _play(

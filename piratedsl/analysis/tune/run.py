@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from attrs import evolve
 from joblib import cpu_count
 
-from piratedsl.analysis.compare.budget import Budget
+from piratedsl.analysis.compare.budget import Budget, played_by_expert
 from piratedsl.analysis.compare.inputs import (
     PLAYERS,
     RulesLike,
@@ -104,7 +104,7 @@ def _search(
     likely = min(len(grid), 2 + math.ceil(math.log2(len(grid))))  # the models of a bisection
     effort = trials.planner.budget.effort_for(likely)
     search = Search(grid, subject, evolve(trials, effort=effort), trains=True)
-    return search, f"Played by expert at effort {effort:.2g}{reason}."
+    return search, played_by_expert(effort, reason)
 
 
 def _caveats(grid: Grid, search: Search) -> Iterator[str]:

@@ -9,18 +9,17 @@ import attrs
 from piratedsl.errors import InputError
 from piratedsl.players.loading import load_bot
 from piratedsl.players.spec import BotSpec
-from piratedsl.workers.factory import open_pool
-from piratedsl.workers.pool import Pool
 
 if TYPE_CHECKING:
     from piratedsl.language.rules import Rules
+    from piratedsl.workers.pool import Pool
 
 
 def with_model(
     spec: BotSpec,
     rules: "Rules",
     players: int | None,
-    pool: Pool | None = None,
+    pool: "Pool | None" = None,
     progress: bool = False,
 ) -> BotSpec:
     """`expert` with its model read, recalled or trained. Any other bot is returned as it is.
@@ -31,6 +30,7 @@ def with_model(
         return spec
     from piratedsl.expert.model import Model  # late: most runs have no need of numpy here
     from piratedsl.expert.model_cache import cached_model, trained_model
+    from piratedsl.workers.factory import open_pool
 
     load_bot(spec)  # checks its parameters
     players = sum(game.seats for game in rules.tables(players))

@@ -1,5 +1,7 @@
 """Turns a bot that the user names into a player whose choices the solver must follow."""
 
+from typing import TYPE_CHECKING
+
 from piratedsl.ir.game import Game
 from piratedsl.language.rules import Rules
 from piratedsl.players.loading import load_bot
@@ -8,8 +10,9 @@ from piratedsl.solver.bot_queries import QueriedBot
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.perfect_play import policy_to_follow
 from piratedsl.solver.search.explorer import Player
-from piratedsl.solver.secrets.followed_bots import MaskedBot
-from piratedsl.solver.secrets.policy import MixedPolicy, mixed_policy
+
+if TYPE_CHECKING:
+    from piratedsl.solver.secrets import followed_bots
 
 
 def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -> Player:
@@ -22,8 +25,11 @@ def player_for(spec: BotSpec | None, rules: Rules, game: Game, effort: Effort) -
 
 def masked_player_for(
     spec: BotSpec | None, rules: Rules, game: Game, effort: Effort
-) -> MaskedBot | MixedPolicy | None:
+) -> "followed_bots.Player | None":
     """For a game with secrets."""
+    from piratedsl.solver.secrets.followed_bots import MaskedBot
+    from piratedsl.solver.secrets.policy import mixed_policy
+
     if spec is None:
         return None
     if spec.is_perfect:

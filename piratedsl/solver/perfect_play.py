@@ -1,36 +1,42 @@
 """The perfect play of a whole game, solved once and then kept in memory and on disk.
 
 A small game is solved on the plain graph, which is the quicker to set up. Any other is solved by
-turns, unless it proves to need the plain graph.
+turns, unless it proves to need the plain graph. The other methods are imported only when they are
+used, since a small game is solved in about the time that importing takes.
 """
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from piratedsl.ir.game import Game
 from piratedsl.solver import limits, objectives, solution_cache
-from piratedsl.solver.by_turns.outline import NeedsGraph, Outline
-from piratedsl.solver.by_turns.policy import TurnPolicy
 from piratedsl.solver.effort import Effort
 from piratedsl.solver.graph.positions import Positions
 from piratedsl.solver.graph.reduction import Reduction
 from piratedsl.solver.policy import Policy, Solved
 from piratedsl.solver.search.explore import raise_dropped_errors, raise_random_errors
 from piratedsl.solver.search.explorer import Explorer
-from piratedsl.solver.secrets.policy import MixedPolicy, mixed_policy
 
-_latest: dict[Game, Solved | MixedPolicy] = {}
+if TYPE_CHECKING:
+    from piratedsl.solver.by_turns.policy import TurnPolicy
+    from piratedsl.solver.secrets.policy import MixedPolicy
+
+_latest: dict[Game, "Solved | MixedPolicy"] = {}
 _MOST_IN_MEMORY = 2  # one for each table
 
 
-def perfect_policy(game: Game, effort: Effort) -> Solved | MixedPolicy:
+def perfect_policy(game: Game, effort: Effort) -> "Solved | MixedPolicy":
     if game not in _latest:
         if len(_latest) == _MOST_IN_MEMORY:
             del _latest[next(iter(_latest))]
-        _latest[game] = (
-            mixed_policy(game, effort) if game.secrets else _Solver(game, effort).by_best_method()
-        )
+        if game.secrets:
+            from piratedsl.solver.secrets.policy import mixed_policy
+
+            _latest[game] = mixed_policy(game, effort)
+        else:
+            _latest[game] = _Solver(game, effort).by_best_method()
     return _latest[game]
 
 
@@ -44,6 +50,8 @@ def solved_policy(game: Game, effort: Effort) -> Solved:
 
 def policy_to_follow(game: Game, effort: Effort) -> Solved:
     """For a search that asks about every position, and so gains from a graph that has them all."""
+    from piratedsl.solver.by_turns.policy import TurnPolicy
+
     policy = solved_policy(game, effort)
     if isinstance(policy, TurnPolicy) and policy.moves < limits.MOVES_WORTH_LISTING:
         solver = _Solver(game, effort)
@@ -52,7 +60,7 @@ def policy_to_follow(game: Game, effort: Effort) -> Solved:
     return policy
 
 
-def policy_by_turns(game: Game, effort: Effort) -> TurnPolicy | None:
+def policy_by_turns(game: Game, effort: Effort) -> "TurnPolicy | None":
     """None if the game needs the plain graph."""
     solver = _Solver(game, effort)
     with solution_cache.locked(solver.name):
@@ -101,15 +109,21 @@ class _Solver:
         solution_cache.store(self.name, arrays)
         return policy
 
-    def recalled_turns(self) -> TurnPolicy | None:
+    def recalled_turns(self) -> "TurnPolicy | None":
         if not (arrays := solution_cache.load(self._name_by_turns, 4)):
             return None
+        from piratedsl.solver.by_turns.outline import Outline
+        from piratedsl.solver.by_turns.policy import TurnPolicy
+
         keys, key_at, values, (moves, *left_alone) = *arrays[:3], arrays[3].tolist()
         outline = Outline(self._game, left_alone)
         positions = Positions(outline.between, (keys, key_at))
         return TurnPolicy(self._plain, outline, positions, values, moves)
 
-    def by_turns(self) -> TurnPolicy | None:
+    def by_turns(self) -> "TurnPolicy | None":
+        from piratedsl.solver.by_turns.outline import NeedsGraph
+        from piratedsl.solver.by_turns.policy import TurnPolicy
+
         try:
             policy = TurnPolicy.of(self._game, self._plain, self._effort)
         except NeedsGraph:

@@ -21,8 +21,6 @@ from piratedsl.solver.fixed_players import effort_for, masked_player_for, player
 from piratedsl.solver.perfect_play import solved_policy
 from piratedsl.solver.policy import Policy, Solved
 from piratedsl.solver.search.explore import explore
-from piratedsl.solver.secrets.policy import mixed_policy
-from piratedsl.solver.secrets.table import in_equilibrium, with_bots
 from piratedsl.solver.strategy.decision_list import Row, Strategy, strategy_of
 from piratedsl.solver.units import ValueUnits, precise
 
@@ -185,6 +183,9 @@ def _solution(rules: Rules, specs: list[BotSpec | None], strategy: int, effort: 
 def _with_secrets(
     target: float, rules: Rules, specs: list[BotSpec | None], rows: int, effort: Effort
 ) -> Solution:
+    from piratedsl.solver.secrets.policy import mixed_policy
+    from piratedsl.solver.secrets.table import in_equilibrium, with_bots
+
     games, waiting, seats, tables = rules.tables(len(specs)), iter(specs), list[SeatValue](), []
     for table, game in enumerate(games, 1):
         table_specs = list(islice(waiting, game.seats))

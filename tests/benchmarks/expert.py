@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.expert [EFFORT] [GAME ...]
 
-Every model is trained anew, so the whole takes about a quarter of an hour on two cores.
+Every model is trained anew, so the whole takes about half an hour on two cores.
 """
 
 import sys
@@ -28,6 +28,10 @@ MATCHES = [
     ("shut-the-box", 2, "shut_the_box", 20_000, "0"),
     ("farkle", 2, "farkle", 1_500, "0"),
     ("midnight", 2, "midnight", 20_000, "0"),
+    ("zombie-dice", 2, "zombie_dice", 2_000, "0"),
+    ("heckmeck", 2, "heckmeck", 400, "0"),
+    ("sushizock", 2, "sushizock", 2_000, "0"),
+    ("button-men", 2, "button_men", 2_000, "0"),
     ("liars-dice", 2, "counter", 3_000, "above 0"),
     ("liars-dice", 2, "bluffer", 3_000, "above 0"),
     ("liars-dice", 3, "counter", 1_500, "above 0"),
